@@ -1,0 +1,1 @@
+"""Tier 3: nightly consolidation. `night.py` lists the steps; each is a module of its own."""
