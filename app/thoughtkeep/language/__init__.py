@@ -1,0 +1,1 @@
+"""Words, sentences and dates: pure functions of text and a language."""
