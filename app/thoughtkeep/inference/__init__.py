@@ -1,0 +1,1 @@
+"""Local models on onnxruntime: embedders, a reranker and a tagger of names."""

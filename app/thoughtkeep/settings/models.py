@@ -1,0 +1,26 @@
+"""Which local models run. Each is a name on Hugging Face, or a folder that begins with `/`, `.` or `~`."""
+
+from pydantic import BaseModel, Field
+
+
+class ModelSettings(BaseModel):
+    """The local models."""
+
+    embedding_model: str = Field(
+        "intfloat/e5-small-v2",
+        min_length=1,
+        description="The sentence model for English accounts: a Hugging Face name or a local folder.",
+    )
+    multilingual_model: str = Field(
+        "ibm-granite/granite-embedding-97m-multilingual-r2",
+        min_length=1,
+        description="The sentence model for accounts in other languages, loaded when one needs it.",
+    )
+    rerank_model: str = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        description="The cross-encoder that reranks English results. Empty turns it off.",
+    )
+    entity_model: str = Field(
+        "dslim/bert-base-NER",
+        description="The model that finds names in English thoughts. Empty turns it off.",
+    )
