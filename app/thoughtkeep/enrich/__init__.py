@@ -1,0 +1,1 @@
+"""Tier 2: embedding a thought, then working out what it means."""

@@ -1,0 +1,58 @@
+"""Dropping filler from a text before it is embedded. Negations, numbers, names and code survive."""
+
+import re
+from functools import cache
+from typing import Literal
+
+Level = Literal["off", "lite", "full", "ultra"]
+
+_LEVELS: tuple[Level, ...] = ("lite", "full", "ultra")
+
+# What each level drops beyond the one before: hesitation, then hedges and articles, then auxiliaries.
+_FILLER = {
+    "en": (
+        r"u+m+|u+h+m*|erm|hm+|you know(?=,)|i mean(?=,)|like(?=,)|(?:ok|okay) so|so yeah|basically|literally"
+        r"|honestly|actually|anyway",
+        r"i think(?: that)?|i guess|kinda|sorta|just|really|very|quite|simply|totally|please|of course"
+        r"|by the way|btw|a|an|the",
+        r"am|is|are|was|were|be|been|being|that|which|there|some|also|so|then|and|of|it",
+    ),
+    "de": (
+        r"ä+h+m*|öh+m*|hm+|na ?ja|sozusagen|quasi|irgendwie|ehrlich gesagt",
+        r"ich glaube|ich denke|halt|eben|eigentlich|einfach|wirklich|sehr|ziemlich|bitte|übrigens|mal"
+        r"|der|die|das|den|dem|des",
+        r"bin|ist|sind|war|waren|dass|es|auch|also|so|dann|und|von",
+    ),
+}
+_VERBATIM = r"```.*?```|`[^`\n]+`|\"[^\"\n]{1,200}\""
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n]\s{0,2})$")
+_FOLLOWED_BY_NAME = re.compile(r"[A-Z]")
+
+
+def compress(text: str, level: Level, language: str) -> str:
+    """Return the text without its filler. A language with no list of filler is left as it is."""
+    if level == "off" or language not in _FILLER:
+        return text
+    shorter = _filler(level, language).sub(_drop, text).strip()
+    return shorter if any(character.isalnum() for character in shorter) else text
+
+
+@cache
+def _filler(level: Level, language: str) -> re.Pattern[str]:
+    words = "|".join(_FILLER[language][: _LEVELS.index(level) + 1])
+    return re.compile(rf"{_VERBATIM}|(?<!\S)(?P<filler>{words})(?:,|\.\.\.|…)? +", re.IGNORECASE | re.DOTALL)
+
+
+def _drop(match: re.Match[str]) -> str:
+    filler = match["filler"]
+    if filler is None:
+        return match[0]
+    if filler.islower() or filler.startswith("I "):
+        return ""
+    # A capital marks a name ("plan A", "The Hague"), except as a sentence's plain first word.
+    opens = _SENTENCE_START.search(match.string[max(0, match.start() - 3) : match.start()])
+    paused = not match[0].rstrip().isalpha()
+    named = len(filler) > 1 and filler.isupper()
+    if opens and not named and (paused or not _FOLLOWED_BY_NAME.match(match.string, match.end())):
+        return ""
+    return match[0]

@@ -1,0 +1,6 @@
+"""Dates in running text, resolved to ranges against a moment, a time zone and a language."""
+
+from thoughtkeep.language.dates.phrases import DatePhrase, find_dates, has_time_phrase, question_dates
+from thoughtkeep.language.dates.ranges import Precision
+
+__all__ = ["DatePhrase", "Precision", "find_dates", "has_time_phrase", "question_dates"]

@@ -1,0 +1,141 @@
+"""The words of dates, in English and German; other languages get their month names from CLDR."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from babel import Locale, localedata
+
+
+def _numbered(groups: str, first: int = 0) -> dict[str, int]:
+    return {word: n for n, group in enumerate(groups.split(), first) for word in group.split("/")}
+
+
+def any_of(words: Iterable[str]) -> str:
+    """Return a pattern for any of the words, the longest first."""
+    return "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True))
+
+
+_MONTHS = {
+    "en": _numbered(
+        "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug september/sep/sept "
+        "october/oct november/nov december/dec",
+        1,
+    ),
+    "de": _numbered(
+        "januar/jänner/jan februar/feb märz/maerz/mär/mrz april/apr mai juni/jun juli/jul august/aug "
+        "september/sep/sept oktober/okt november/nov dezember/dez",
+        1,
+    ),
+}
+WEEKDAYS = {
+    "en": _numbered(
+        "monday/mon tuesday/tue/tues wednesday/wed/weds thursday/thu/thur/thurs friday/fri saturday/sat "
+        "sunday/sun"
+    ),
+    "de": _numbered(
+        "montag/mo dienstag/di mittwoch/mi donnerstag/do freitag/fr samstag/sonnabend/sa sonntag/so"
+    ),
+}
+NUMBERS = {
+    "en": _numbered("a/an/one two three four five six seven eight nine ten eleven twelve", 1),
+    "de": _numbered(
+        "ein/eins/einem/einer/einen zwei drei vier fünf sechs sieben acht neun zehn elf zwölf", 1
+    ),
+}
+VAGUE_NUMBERS = {
+    "en": {"a couple of": 2, "a couple": 2, "couple of": 2, "a few": 3, "few": 3, "several": 4},
+    "de": {"ein paar": 3, "paar": 3, "einigen": 4, "wenigen": 3},
+}
+UNITS = {
+    "en": {
+        "minute": "minutes?|mins?",
+        "hour": "hours?|hrs?",
+        "day": "days?",
+        "weekend": "weekends?",
+        "week": "weeks?|wks?",
+        "month": "months?",
+        "quarter": "quarters?",
+        "year": "years?|yrs?",
+    },
+    "de": {
+        "minute": "minuten?|min",
+        "hour": "stunden?|std",
+        "day": "tag(?:en?)?",
+        "weekend": "wochenende",
+        "week": "wochen?",
+        "month": "monat(?:s|en?)?",
+        "quarter": "quartals?",
+        "year": "jahr(?:e[ns]?)?",
+    },
+}
+NEAR_DAYS = {
+    "en": _numbered("yesterday today/tonight/tonite/eod tomorrow/tmrw/tmr/tomorow/tommorow/tmw", -1)
+    | {"day before yesterday": -2, "day after tomorrow": 2, "last night": -1, "end of day": 0}
+    | {f"this {part}": 0 for part in ("morning", "afternoon", "evening")},
+    "de": _numbered("vorgestern gestern heute/heut morgen übermorgen/uebermorgen", -2) | {"letzte nacht": -1},
+}
+STEPS = {
+    "en": {-1: "last|(?:this )?past", 0: "this", 1: "next|(?:this )?coming"},
+    "de": {
+        -2: "vorletzte[mnrs]?",
+        -1: "(?:letzte|vergangene|vorige)[mnrs]?",
+        0: "diese[mnrs]?",
+        1: "(?:nächste|naechste|kommende)[mnrs]?",
+        2: "übernächste[mnrs]?",
+    },
+}
+THIRDS = {
+    "en": {0: "early|earlier|(?:start|beginning) of", 1: "mid|middle of", 2: "late|end of"},
+    "de": {0: "anfang", 1: "mitte", 2: "ende"},
+}
+# The first month of each season, north of the equator.
+SEASONS = {
+    "en": {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12},
+    "de": {"frühling": 3, "frühjahr": 3, "sommer": 6, "herbst": 9, "winter": 12},
+}
+HOLIDAYS = {
+    "en": {
+        "christmas eve": (12, 24),
+        "christmas": (12, 25),
+        "new year's eve": (12, 31),
+        "new year's day": (1, 1),
+        "halloween": (10, 31),
+        "valentine's day": (2, 14),
+    },
+    "de": {"heiligabend": (12, 24), "weihnachten": (12, 24), "silvester": (12, 31), "neujahr": (1, 1)},
+}
+
+# Verbs of planning look ahead, whatever their tense: "booked the dentist for Friday".
+TENSES = {
+    "en": re.compile(
+        r"\b(?:(?P<future>will|shall|won't|(?<=['’])ll|gonna|going to|needs?|must|should|ha(?:ve|s) to|is|are"
+        r"|(?<=i['’])m|wants?|due|deadline|remind|upcoming|coming|plan(?:s|ned|ning)?|booked|(?:re)?scheduled"
+        r"|promised|invited|postponed|expected|supposed|confirmed|reserved|closed|(?<=ed )to(?= [a-z]+ ))"
+        r"|(?P<past>was|were|wasn['’]?t|had|did|didn['’]?t|went|met|saw|came|got|took|made|gave|ran|ate|spoke"
+        r"|told|said|bought|sold|sent|left|paid|found|lost|won|broke|wrote|flew|drove|spent|felt|began|slept"
+        r"|fell|swam|rode|sang|taught|caught|brought|built|heard|forgot|woke|threw|became|born|been|since"
+        r"|[a-z]{2,}[a-df-z]ed|died|used))\b",
+        re.IGNORECASE,
+    ),
+    "de": re.compile(
+        r"\b(?:(?P<future>wird|werden?|muss|müssen|soll|sollen?|will|wollen|fällig|frist|geplant|gebucht"
+        r"|verschoben|reserviert|eingeladen|geschlossen|steht|nicht vergessen)"
+        r"|(?P<past>war|waren|warst|hatten?|wurden?|ging|gab|kam|kamen|traf|fand|fuhr|sah|seit|besucht|erledigt"
+        r"|bezahlt|bestellt|besprochen|bestanden|verloren|verkauft|passiert|telefoniert"
+        r"|(?-i:(?:an|ab|auf|aus|ein|um|mit|vor)?ge(?!h|ben\b|gen\b|samt|rade|stern)[a-zäöüß]{3,}(?:t|en))))\b",
+        re.IGNORECASE,
+    ),
+}
+
+
+@cache
+def month_names(language: str) -> dict[str, int]:
+    """Return the number of each month name that a language's notes may use."""
+    if language in _MONTHS:
+        return _MONTHS[language]
+    names = dict(_MONTHS["en"])
+    if localedata.exists(language):
+        for context in Locale(language).months.values():
+            names |= {name.lower(): number for number, name in context["wide"].items()}
+    return names
