@@ -1,0 +1,83 @@
+"""Every setting. The environment overrides `config.toml` in the data folder."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from thoughtkeep.errors import CannotStart
+from thoughtkeep.settings.core import (
+    HookSettings,
+    LimitSettings,
+    NetworkSettings,
+    StorageSettings,
+    default_data_dir,
+)
+from thoughtkeep.settings.enrich import EnrichSettings
+from thoughtkeep.settings.llm import LlmSettings
+from thoughtkeep.settings.models import ModelSettings
+from thoughtkeep.settings.oauth import OAuthSettings
+from thoughtkeep.settings.ops import OpsSettings
+from thoughtkeep.settings.recall import RecallSettings
+from thoughtkeep.settings.repos import RepoSettings
+from thoughtkeep.settings.sleep import SleepSettings
+from thoughtkeep.settings.transfer import TransferSettings
+from thoughtkeep.settings.web import WebSettings
+
+
+class Settings(
+    StorageSettings,
+    NetworkSettings,
+    LimitSettings,
+    ModelSettings,
+    LlmSettings,
+    EnrichSettings,
+    RecallSettings,
+    SleepSettings,
+    WebSettings,
+    OAuthSettings,
+    RepoSettings,
+    HookSettings,
+    TransferSettings,
+    OpsSettings,
+    BaseSettings,
+):
+    model_config = SettingsConfigDict(
+        env_prefix="THOUGHTKEEP_", env_ignore_empty=True, validate_by_name=True, hide_input_in_errors=True
+    )
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+def variable_name(field: str) -> str:
+    """The environment variable that sets a field."""
+    known = Settings.model_fields.get(field)
+    alias = known.validation_alias if known else None
+    return alias if isinstance(alias, str) else f"THOUGHTKEEP_{field.upper()}"
+
+
+def config_file() -> Path:
+    return Path(os.environ.get("THOUGHTKEEP_DATA_DIR") or default_data_dir()).expanduser() / "config.toml"
+
+
+def load_settings() -> Settings:
+    """Read the configuration, or say which setting is wrong."""
+    path = config_file()
+    try:
+        return Settings(**(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}))
+    except ValidationError as error:
+        causes = (f"{variable_name(str(each['loc'][0]))}: {each['msg']}" for each in error.errors())
+        raise CannotStart(f"Correct the environment or {path}. {'; '.join(causes)}") from None
+    except (SettingsError, OSError, tomllib.TOMLDecodeError) as error:
+        raise CannotStart(f"Correct the environment or {path}: {error}") from None

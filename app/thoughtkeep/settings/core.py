@@ -1,0 +1,121 @@
+"""Where things are kept, how the server is reached, and the limits."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
+from pydantic_settings import NoDecode
+
+
+def _default_folder(system: str, xdg_variable: str, in_home: str) -> Path:
+    # Root's home is closed to the system user that Postgres runs as.
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        return Path(system, "thoughtkeep")
+    return Path(os.environ.get(xdg_variable) or Path.home() / in_home, "thoughtkeep")
+
+
+def default_data_dir() -> Path:
+    return _default_folder("/var/lib", "XDG_DATA_HOME", ".local/share")
+
+
+def default_cache_dir() -> Path:
+    return _default_folder("/var/cache", "XDG_CACHE_HOME", ".cache")
+
+
+def _split(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url.strip().lower())
+    if not (parts.scheme and parts.hostname) or parts.path.strip("/") or parts.query:
+        raise ValueError("give a scheme and a host with no path, such as https://memory.example.org")
+    default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
+    return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
+
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Origin = Annotated[str, AfterValidator(_origin)]
+HookEvent = Literal["preStore", "postStore", "preRecall", "postRecall", "preForget", "postForget"]
+Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Origins = Annotated[list[Origin], NoDecode, BeforeValidator(_split)]
+
+
+class StorageSettings(BaseModel):
+    """Storage."""
+
+    data_dir: Folder = Field(
+        default_factory=default_data_dir,
+        description="The cluster, the master key and logs. `/var/lib/thoughtkeep` for root, else "
+        "`~/.local/share/thoughtkeep`.",
+    )
+    cache_dir: Folder = Field(
+        default_factory=default_cache_dir,
+        description="Postgres binaries and prepared models. `/var/cache/thoughtkeep` for root, else "
+        "`~/.cache/thoughtkeep`.",
+    )
+    database_url: str | None = Field(
+        None,
+        validation_alias="DATABASE_URL",
+        repr=False,
+        description="Postgres, as `thoughtkeep_app`. Without it, `serve` runs a private cluster.",
+    )
+    database_admin_url: str | None = Field(
+        None,
+        validation_alias="DATABASE_ADMIN_URL",
+        repr=False,
+        description="A direct connection as `thoughtkeep_admin`, for migrations, backups and LISTEN.",
+    )
+    pool_size: int = Field(10, ge=2, description="Database connections of each process.")
+    prepared_statements: bool = Field(
+        True, description="Turn off behind a pooler that cannot keep them (PgBouncer before 1.21)."
+    )
+    master_key: SecretStr | None = Field(
+        None,
+        validation_alias="TENANT_MASTER_KEY",
+        description="The master key itself, then any retired ones, separated by commas.",
+    )
+    master_key_file: Folder | None = Field(
+        None,
+        validation_alias="TENANT_MASTER_KEY_FILE",
+        description="The file that holds the master key. `master.key` in the data folder by default.",
+    )
+
+
+class NetworkSettings(BaseModel):
+    """Network."""
+
+    public_url: Origin | None = Field(None, description="The address at which others reach the server.")
+    allowed_hosts: Words = Field(
+        [], description="Host names to answer to, besides the public URL's, IP addresses and local names."
+    )
+    allowed_origins: Origins = Field([], description="Other web origins whose pages may call the API.")
+    trusted_proxies: Words = Field(
+        [], description="Addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` count."
+    )
+
+
+class LimitSettings(BaseModel):
+    """Limits."""
+
+    max_text_length: int = Field(100_000, ge=1, description="Characters in a thought or a note.")
+    max_tags: int = Field(50, ge=0, description="Tags on a thought.")
+    max_batch: int = Field(500, ge=1, description="Thoughts in a batch.")
+    max_query_length: int = Field(4_000, ge=1, description="Characters in a query.")
+    max_results: int = Field(100, ge=1, description="Results of a recall, or items on a page.")
+    max_body_bytes: int = Field(16 * 2**20, ge=1024, description="Bytes in a JSON body.")
+    max_json_depth: int = Field(64, ge=8, le=200, description="Levels of nesting in a JSON body.")
+    rate_limit: int = Field(6_000, ge=0, description="Requests a minute for each user; 0 turns it off.")
+    max_failed_sign_ins: int = Field(10, ge=1, description="Failed sign-ins in 10 minutes.")
+    max_job_attempts: int = Field(5, ge=2, description="Tries that a job gets before it is set aside.")
+
+
+class HookSettings(BaseModel):
+    """Hooks."""
+
+    hooks: dict[HookEvent, list[Annotated[list[str], Field(min_length=1)]]] = Field(
+        {}, description='Commands by event, as JSON: `{"preStore": [["/path/to/check", "--strict"]]}`.'
+    )
+    hook_timeout: float = Field(5, gt=0, description="Seconds that a hook may take.")

@@ -1,0 +1,7 @@
+"""Settings of enrichment."""
+
+from pydantic import BaseModel
+
+
+class EnrichSettings(BaseModel):
+    """Enrichment."""

@@ -1,0 +1,7 @@
+"""Settings of the LLM gateway."""
+
+from pydantic import BaseModel
+
+
+class LlmSettings(BaseModel):
+    """The LLM gateway."""

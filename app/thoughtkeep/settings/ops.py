@@ -1,0 +1,7 @@
+"""Settings of running the server."""
+
+from pydantic import BaseModel
+
+
+class OpsSettings(BaseModel):
+    """Running the server."""

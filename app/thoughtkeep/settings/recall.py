@@ -1,0 +1,7 @@
+"""Settings of recall."""
+
+from pydantic import BaseModel
+
+
+class RecallSettings(BaseModel):
+    """Recall."""

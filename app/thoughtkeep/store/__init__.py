@@ -1,0 +1,1 @@
+"""Postgres: connections, the tenant transaction, migrations, the graph, and the private cluster."""
