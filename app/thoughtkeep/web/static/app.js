@@ -1,0 +1,77 @@
+// What every page can do without a script of its own.
+//
+// A form or button with data-api="METHOD /url" calls the API. A form sends its named fields as JSON;
+// data-body adds fixed JSON. data-confirm asks first, and data-done is shown afterwards. Then the page
+// reloads, unless data-then is "stay" or an address, in which {id} is the reply's id. The element also
+// emits "api:done", whose detail is the reply.
+//
+// A button with data-copy="ID" copies that element's text, and data-open="ID" opens that dialog.
+import { api } from "./api.js";
+import { toast } from "./dom.js";
+import { _ } from "./i18n.js";
+
+/** An empty field is left out, or sent as null with data-empty="null". data-list splits at commas. */
+function valueOf(field) {
+  if (field.type === "checkbox") return field.checked;
+  if ("list" in field.dataset) return field.value.split(",").map((part) => part.trim()).filter(Boolean);
+  if (field.value === "") return field.dataset.empty === "null" ? null : undefined;
+  return ["number", "range"].includes(field.type) ? field.valueAsNumber : field.value;
+}
+
+/** A form's fields as an object. Checkboxes that have a value make a list under their shared name. */
+export function fieldsOf(form) {
+  const fields = {};
+  for (const field of form.elements) {
+    if (!field.name || field.disabled || (field.type === "radio" && !field.checked)) continue;
+    if (field.type === "checkbox" && field.hasAttribute("value")) {
+      fields[field.name] = [...(fields[field.name] ?? []), ...(field.checked ? [field.value] : [])];
+    } else {
+      fields[field.name] = valueOf(field);
+    }
+  }
+  return fields;
+}
+
+async function call(source, fields) {
+  const { api: target, body, confirm: question, done, then } = source.dataset;
+  if (source.ariaBusy === "true" || (question && !confirm(question))) return;
+  const [method, url] = target.split(" ");
+  source.ariaBusy = "true";
+  try {
+    const reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
+    source.dispatchEvent(new CustomEvent("api:done", { detail: reply, bubbles: true }));
+    if (then === "stay") return done && toast(done);
+    if (done) sessionStorage.setItem("toast", done);
+    if (then) location.assign(then.replace("{id}", reply?.id));
+    else location.reload();
+  } catch (problem) {
+    toast(problem.message, "error");
+  } finally {
+    source.ariaBusy = null;
+  }
+}
+
+async function copy(node) {
+  getSelection().selectAllChildren(node);
+  // Plain HTTP has no clipboard API, so there the text is left selected.
+  if (!navigator.clipboard) return toast(_("Selected. Copy it with your keyboard or menu."));
+  await navigator.clipboard.writeText(node.textContent);
+  toast(_("Copied"));
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.api) return;
+  event.preventDefault();
+  call(event.target, fieldsOf(event.target));
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.api) call(button);
+  if (button?.dataset.copy) copy(document.getElementById(button.dataset.copy));
+  if (button?.dataset.open) document.getElementById(button.dataset.open).showModal();
+});
+
+const carried = sessionStorage.getItem("toast");
+sessionStorage.removeItem("toast");
+if (carried) toast(carried);

@@ -1,0 +1,21 @@
+// Building the page without innerHTML, so that a user's text is never read as markup.
+const TOAST_MS = 4000;
+const ERROR_TOAST_MS = 10000;
+
+/** el("a", {href, class: "chip", onclick}, "text", child). Null and false are left out. */
+export function el(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...children.flat().filter((child) => child != null && child !== false));
+  return node;
+}
+
+/** Show a passing message, which screen readers announce. `kind` may be "error". */
+export function toast(message, kind = "") {
+  const node = el("p", { class: `toast ${kind}`, onclick: () => node.remove() }, message);
+  document.getElementById("toasts").replaceChildren(node);
+  setTimeout(() => node.remove(), kind ? ERROR_TOAST_MS : TOAST_MS);
+}

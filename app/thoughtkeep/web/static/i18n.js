@@ -1,0 +1,19 @@
+// gettext for scripts. The server sends the translations of just the messages that scripts use.
+export const language = document.documentElement.lang;
+
+const address = document.documentElement.dataset.messages;
+const messages = address ? (await import(address)).default : {};
+const plurals = new Intl.PluralRules(language);
+
+const fill = (text, values) => text.replace(/%\((\w+)\)[sd]/g, (_match, name) => values[name]);
+
+/** Translate a message, and fill its %(name)s placeholders. */
+export function _(message, values = {}) {
+  return fill(messages[message] ?? message, values);
+}
+
+/** Translate a message about a count, which fills %(num)s. */
+export function ngettext(singular, plural, num, values = {}) {
+  const forms = messages[singular] ?? [singular, plural];
+  return fill(forms[plurals.select(num) === "one" ? 0 : 1], { num: num.toLocaleString(language), ...values });
+}

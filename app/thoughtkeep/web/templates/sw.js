@@ -1,0 +1,64 @@
+// The service worker. It caches the capture page, which holds nothing private, and that page's files.
+import { drain, entries } from "{{ static('outbox.js') }}";
+
+const STATIC = "{{ static('') }}";
+const FILES = {{ files | tojson }};
+const PAGE = "/capture";
+
+/** Keep the page, unless this is the sign-in page instead, or a newer release's whose files we lack. */
+async function refreshPage() {
+  const response = await fetch(PAGE, { redirect: "manual" });
+  if (response.ok && (await response.clone().text()).includes(STATIC)) await (await caches.open(STATIC)).put(PAGE, response);
+  return response.ok;
+}
+
+async function install() {
+  await (await caches.open(STATIC)).addAll(FILES);
+  if (!(await refreshPage())) throw new Error("Signed out; the previous version stays in use.");
+  await skipWaiting();
+}
+
+async function activate() {
+  for (const name of await caches.keys()) if (name !== STATIC) await caches.delete(name);
+  await clients.claim();
+}
+
+/** Rejecting makes the browser try again later. The server refuses the accounts that are not signed in. */
+async function sendAll() {
+  for (const account of new Set((await entries()).map((entry) => entry.account))) {
+    const obstacle = await drain(account);
+    if (obstacle && obstacle !== "signed_out") throw new Error(obstacle);
+  }
+}
+
+const cached = async (key, request) => (await caches.match(key, { cacheName: STATIC, ignoreVary: true })) ?? fetch(request);
+
+addEventListener("install", (event) => event.waitUntil(install()));
+addEventListener("activate", (event) => event.waitUntil(activate()));
+addEventListener("sync", (event) => event.waitUntil(sendAll()));
+addEventListener("message", (event) => event.waitUntil(refreshPage()));
+
+addEventListener("fetch", (event) => {
+  const { request } = event;
+  const { pathname } = new URL(request.url);
+  if (request.method !== "GET") return;
+  if (pathname === PAGE) {
+    // The cache comes first: on a train the network does not fail, it hangs.
+    event.respondWith(cached(PAGE, request));
+    event.waitUntil(refreshPage().catch(console.info));
+  } else if (FILES.includes(pathname)) {
+    event.respondWith(cached(pathname, request));
+  } else if (request.mode === "navigate" && !navigator.onLine) {
+    event.respondWith(fetch(request).catch(() => Response.redirect(PAGE)));
+  }
+});
+
+addEventListener("push", (event) => {
+  const { title, body, url, tag } = event.data.json();
+  event.waitUntil(registration.showNotification(title, { body, tag, data: url, icon: `${STATIC}icon-192.png` }));
+});
+
+addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(clients.openWindow(event.notification.data));
+});
