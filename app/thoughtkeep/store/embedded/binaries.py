@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from thoughtkeep.errors import Unavailable
+from thoughtkeep.errors import CannotStart
 from thoughtkeep.store.embedded import debian
 from thoughtkeep.store.embedded.programs import run, server_can_enter
 
@@ -21,7 +21,7 @@ _PACKAGED_FOLDERS = ("/usr/lib/postgresql/17/bin", "/usr/pgsql-17/bin")
 def postgres_binaries(cache_dir: Path) -> Path:
     """The folder that holds `postgres` and `pg_dump`, unpacked into the cache if the machine has none."""
     if sys.platform != "linux":
-        raise Unavailable(
+        raise CannotStart(
             "The built-in database runs on Linux only: install Docker and run ./install.sh, "
             "or set DATABASE_URL.",
             code="postgres_missing",

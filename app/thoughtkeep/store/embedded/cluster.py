@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from thoughtkeep.errors import Unavailable
+from thoughtkeep.errors import CannotStart
 from thoughtkeep.store.embedded.binaries import postgres_binaries
 from thoughtkeep.store.embedded.lock import only_server, server_state
 from thoughtkeep.store.embedded.postmaster import (
@@ -99,7 +99,7 @@ def running_postgres(data_dir: Path) -> Postgres | None:
         if state == "ready" and postmaster and postmaster.ready:
             return Postgres(postmaster.socket_dir, _passwords(data_dir / _CLUSTER))
         if time.monotonic() > deadline:
-            raise Unavailable(
+            raise CannotStart(
                 f"The database in {data_dir} is not up. See logs/postgres.log there.", code="postgres_failed"
             )
         time.sleep(POLL_SECONDS)
@@ -145,7 +145,7 @@ def _passwords(cluster: Path) -> dict[str, str]:
     try:
         return dict(json.loads((cluster / _PASSWORDS).read_text()))
     except (FileNotFoundError, ValueError) as error:
-        raise Unavailable(
+        raise CannotStart(
             f"{cluster} is damaged, or is not Thoughtkeep's: it has no readable {_PASSWORDS}. "
             "Move it aside and run `thoughtkeep backup restore`.",
             code="postgres_failed",

@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from thoughtkeep.errors import Unavailable
+from thoughtkeep.errors import CannotStart
 from thoughtkeep.store.embedded.programs import run
 
 BINARIES = Path("usr/lib/postgresql/17/bin")
@@ -66,7 +66,7 @@ def _mirror() -> str:
         sources = (line.partition(" ") for line in targets.splitlines())
         mirrors = [address for address, _, suite in sources if suite in _SUITES]
     if not mirrors:
-        raise Unavailable(
+        raise CannotStart(
             "Install PostgreSQL 17 with pgvector, Apache AGE and pg_cron (or Docker, and run ./install.sh): "
             "this machine has neither them nor a Debian mirror to fetch them from.",
             code="postgres_missing",

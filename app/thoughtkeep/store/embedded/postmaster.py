@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from thoughtkeep.errors import Unavailable
+from thoughtkeep.errors import CannotStart
 from thoughtkeep.store.embedded.programs import as_server, environment
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def _stop_leftover(cluster: Path) -> None:
     deadline = time.monotonic() + _STOP_SECONDS
     while leftover := find_postmaster(cluster):
         if time.monotonic() > deadline:
-            raise Unavailable(
+            raise CannotStart(
                 f"An earlier PostgreSQL (process {leftover.pid}) still uses {cluster}. End it first.",
                 code="postgres_failed",
             )
@@ -128,7 +128,7 @@ class _Supervisor(threading.Thread):
         while not ((found := find_postmaster(self._cluster)) and found.ready):
             if self._exited.wait(POLL_SECONDS):
                 cause = "\n".join(self._last_lines)
-                raise Unavailable(f"PostgreSQL did not start:\n{cause}", code="postgres_failed")
+                raise CannotStart(f"PostgreSQL did not start:\n{cause}", code="postgres_failed")
 
     def stop(self) -> None:
         """Ask for a fast shutdown, which writes a checkpoint, and wait for it."""

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from thoughtkeep.errors import Unavailable
+from thoughtkeep.errors import CannotStart
 
 SYSTEM_USER = "thoughtkeep-db"
 _USERADD_ATTEMPTS = 3
@@ -25,7 +25,7 @@ def run(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | 
         umask=0o022,
     )
     if done.returncode != 0:
-        raise Unavailable(f"Setting up PostgreSQL failed: {done.stderr.strip()}", code="postgres_failed")
+        raise CannotStart(f"Setting up PostgreSQL failed: {done.stderr.strip()}", code="postgres_failed")
     return done.stdout
 
 
@@ -48,7 +48,7 @@ def server_account() -> tuple[int, int]:
             subprocess.run([*add, SYSTEM_USER], env=environment(), capture_output=True)
         else:
             return entry.pw_uid, entry.pw_gid
-    raise Unavailable(
+    raise CannotStart(
         f"PostgreSQL cannot run as root: add the system user {SYSTEM_USER}, or start as an ordinary user.",
         code="postgres_failed",
     )
