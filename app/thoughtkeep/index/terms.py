@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from thoughtkeep.language.words import analyse, analyser_name
-from thoughtkeep.store.database import Transaction
+from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
 _MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
@@ -45,7 +45,7 @@ def blind_terms(tenant: Tenant, document: Document) -> Terms:
     return Terms(document.id, analyser_name(tenant.language), blind)
 
 
-async def index_terms(db: Transaction, terms: Sequence[Terms], *, replace: bool = False) -> None:
+async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) -> None:
     """Make thoughts findable by keyword. With `replace`, forget the terms that they had."""
     ids = [each.id for each in terms]
     if replace:
