@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from thoughtkeep.store.database import Transaction
+from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
 Axis = Literal["category", "entity_type", "relation_type"]
@@ -68,7 +68,7 @@ class Ontology:
     relation_types: dict[str, Kind]
 
 
-async def load_ontology(db: Transaction, tenant: Tenant) -> Ontology:
+async def load_ontology(db: Db, tenant: Tenant) -> Ontology:
     """Return the tenant's ontology."""
     kinds = {
         axis: {name: Kind(name=name, description=description) for name, description in built_in.items()}
@@ -89,6 +89,6 @@ async def load_ontology(db: Transaction, tenant: Tenant) -> Ontology:
     return Ontology(kinds["category"], kinds["entity_type"], kinds["relation_type"])
 
 
-async def category_names(db: Transaction, tenant: Tenant) -> set[str]:
+async def category_names(db: Db, tenant: Tenant) -> set[str]:
     """Return the categories that a thought may have."""
     return set((await load_ontology(db, tenant)).categories)
