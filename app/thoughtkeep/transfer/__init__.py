@@ -1,0 +1,1 @@
+"""Import and export: bring a past in, and take everything out."""

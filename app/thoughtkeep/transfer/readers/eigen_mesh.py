@@ -1,0 +1,42 @@
+"""Eigen Mesh's export. Its thoughts and text files are read; the rest is derived, and is derived again."""
+
+from collections.abc import Iterator
+from typing import TextIO
+
+from thoughtkeep.transfer.readers.csv_file import Header, rows
+from thoughtkeep.transfer.readers.moments import moment
+from thoughtkeep.transfer.readers.records import Fault, Item, Place, Reading, Record, contained, content_key
+from thoughtkeep.transfer.readers.rows import STATUSES
+
+FORMAT = "eigen-mesh"
+TABLES = ("thoughts.csv", "text_files.csv")
+
+
+def matches(header: Header) -> bool:
+    """Whether this is its table of thoughts or of text files."""
+    cells = set(header.cells)
+    return {"id", "raw_text", "normalized_text"} <= cells or {"id", "title", "body_text"} <= cells
+
+
+def read(name: str, text: TextIO, header: Header, reading: Reading) -> Iterator[Item]:
+    """Thoughts as thoughts, and text files as notes."""
+    for row in rows(name, text, header):
+        if isinstance(row, Fault):
+            yield row
+        else:
+            yield from contained(row[0], _row(*row, reading))
+
+
+def _row(place: Place, row: dict[str, str], reading: Reading) -> Iterator[Item]:
+    is_note = "body_text" in row
+    text = row.get("body_text" if is_note else "raw_text", "")
+    yield Record(
+        format=FORMAT,
+        place=place,
+        key=content_key(is_note, row.get("id") or text),
+        text=text,
+        title=(row.get("title") or "Untitled") if is_note else None,
+        captured_at=moment(row.get("created_at"), reading),
+        category=row.get("category", "").casefold() or None,
+        status=STATUSES.get(row.get("status", "").casefold(), "open"),
+    )

@@ -1,0 +1,97 @@
+"""What the readers yield: records, and the place and cause of whatever was left out."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Literal, NamedTuple
+
+from pydantic import ValidationError
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+class Unreadable(ValueError):
+    """A file or record that cannot be read. The message gives the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The choices that a file cannot make for itself."""
+
+    timezone: tzinfo = UTC
+    language: str = "en"
+    date_order: DateOrder | None = None
+    assistant_replies: bool = False
+
+
+class Place(NamedTuple):
+    """A file, and where in it: a line, a row or a message."""
+
+    file: str
+    within: str = ""
+
+    def at(self, part: str) -> "Place":
+        """A place inside this one."""
+        return Place(self.file, f"{self.within}, {part}" if self.within else part)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One thought, or with a title one note. `key` is the same each time its source is imported."""
+
+    format: str
+    place: Place
+    key: str
+    text: str
+    title: str | None = None
+    captured_at: datetime | None = None
+    tags: tuple[str, ...] = ()
+    thread: str | None = None
+    speaker: str | None = None
+    author: Literal["user", "agent"] = "user"
+    status: Literal["open", "completed", "archived"] = "open"
+    category: str | None = None
+    importance: float | None = None
+    forget_after: datetime | None = None
+    space: str | None = None
+    from_chat: bool = False
+
+
+class Skipped(NamedTuple):
+    """Something understood, and left out on purpose. `format` is None for a file that is no export."""
+
+    reason: str
+    format: str | None = None
+
+
+class Fault(NamedTuple):
+    """Something that could not be read."""
+
+    place: Place
+    cause: str
+
+
+Item = Record | Skipped | Fault
+
+
+def content_key(*parts: object) -> str:
+    """A key for a record that has no id of its own."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def contained(place: Place, items: Iterable[Item]) -> Iterator[Item]:
+    """Turn a reader's refusal into a located fault, so that one bad record never stops the rest."""
+    try:
+        yield from items
+    except ValidationError as error:
+        yield Fault(place, describe(error))
+    except Unreadable as error:
+        yield Fault(place, str(error))
+
+
+def describe(error: ValidationError) -> str:
+    """The first thing wrong with a record, without its value."""
+    first = error.errors(include_input=False)[0]
+    field = str(first["loc"][0]) if first["loc"] else "record"
+    return f"The {field} cannot be read: {first['msg'].removeprefix('Value error, ')}."
