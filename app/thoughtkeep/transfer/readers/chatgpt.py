@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from thoughtkeep.fields import AnyCase
 from thoughtkeep.transfer.readers.moments import moment
 from thoughtkeep.transfer.readers.records import (
     Item,
@@ -24,7 +25,7 @@ _MEMORY_NUMBER = re.compile(r"^\d+\. (?:\[[\d-]+\]\.? )?")
 
 
 class Author(BaseModel):
-    role: str
+    role: AnyCase[Literal["user", "assistant", "system", "developer", "tool"]]
 
 
 class Content(BaseModel):

@@ -1,10 +1,11 @@
 """Claude's export: conversations, memories and projects."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from thoughtkeep.fields import AnyCase
 from thoughtkeep.transfer.readers.moments import moment
 from thoughtkeep.transfer.readers.records import (
     Item,
@@ -28,7 +29,7 @@ class Block(BaseModel):
 
 class Message(BaseModel):
     uuid: str | None = None
-    sender: str
+    sender: AnyCase[Literal["human", "user", "assistant"]]
     text: str | None = None
     content: list[Block] | None = None
     created_at: str | None = None

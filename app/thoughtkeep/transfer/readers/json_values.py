@@ -63,7 +63,8 @@ class _Window:
                 if at_end and len(self.text) - self.position >= MAX_RECORD:
                     raise Unreadable(f"One record is over {MAX_RECORD:,} characters. Split it.") from None
                 if not (at_end and self.extend()):
-                    cause = "it is cut off" if at_end else error.msg.removesuffix(" at").lower()
+                    is_cut = error.msg.startswith("Unterminated") or error.pos == len(self.text)
+                    cause = "it is cut off" if is_cut else error.msg.removesuffix(" at").lower()
                     raise Unreadable(f"This is not valid JSON: {cause}.") from None
             except RecursionError:
                 raise Unreadable("This JSON is nested too deeply.") from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from thoughtkeep.transfer.readers.moments import moment
 from thoughtkeep.transfer.readers.records import Item, Place, Reading, Record, Unreadable, content_key
@@ -45,7 +45,7 @@ class Row(BaseModel):
     author: str = "user"
     status: str = "open"
     category: str | None = None
-    importance: float | None = Field(None, ge=0, le=1)
+    importance: float | None = None
     space: str | None = None
     forget_after: str | None = None
 
@@ -61,8 +61,10 @@ class Row(BaseModel):
 
     @field_validator("importance", mode="before")
     @classmethod
-    def _decimal_comma(cls, value: object) -> object:
-        return value.replace(",", ".") if isinstance(value, str) else value
+    def _share(cls, value: object) -> object:
+        # "High", or 3 of 5, is on a scale of the file's own, and no reason to lose the row.
+        share = str(value).replace(",", ".")
+        return share if re.fullmatch(r"0?\.[0-9]+|[01](\.0*)?", share) else None
 
 
 def columns(names: Iterable[str]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""What runs beside a coding agent: its checkout, its files and its client. No server code is imported."""

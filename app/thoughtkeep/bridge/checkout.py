@@ -1,0 +1,59 @@
+"""Which repository a folder belongs to. Every clone and worktree of it gives the same name."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+MAX_LOCAL_CLONES = 5
+
+_URL = re.compile(
+    r"(?:[\w+]+://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^/@]*@)?(?P<scp>[^/:\\]{2,}):(?!//))(.+)"
+)
+# Where a host's SSH and HTTPS addresses differ by more than their form.
+_HOST_SPELLINGS = re.compile(r"^(?:ssh|altssh|www)\.|(?<=dev\.azure\.com)/v3(?=/)|/_git(?=/)|/scm(?=/.+/)")
+
+
+class Checkout(NamedTuple):
+    """A repository's name, and the top folder of this copy of it."""
+
+    name: str
+    root: Path
+
+
+def find_checkout(folder: Path, name: str | None = None) -> Checkout:
+    """The checkout that holds a folder, named by its remote, or else by its folder."""
+    root = Path(_git(folder, "rev-parse", "--show-toplevel") or folder).resolve()
+    return Checkout(name or _name(root, MAX_LOCAL_CLONES), root)
+
+
+def remote_name(url: str) -> str | None:
+    """`host/owner/name` for a remote's URL, without any credentials. A local path has none."""
+    parts = _URL.fullmatch(url.strip())
+    if not parts:
+        return None
+    name = f"{parts['host'] or parts['scp']}/{parts[3].strip('/')}".lower().removesuffix(".git")
+    return _HOST_SPELLINGS.sub("", name)
+
+
+def _name(root: Path, hops: int) -> str:
+    remotes = _git(root, "remote").split()
+    if remotes:
+        url = _git(root, "remote", "get-url", "origin" if "origin" in remotes else remotes[0])
+        if name := remote_name(url):
+            return name
+        source = root / url.removeprefix("file://")
+        if hops and source.is_dir():
+            return _name(source.resolve(), hops - 1)
+    # Worktrees share the first one's git folder.
+    shared = (root / _git(root, "rev-parse", "--git-common-dir")).resolve()
+    return (shared.parent if shared.name == ".git" else shared).name.removesuffix(".git") or "root"
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    """What git prints, which is nothing outside a repository or on a machine without it."""
+    if not shutil.which("git"):
+        return ""
+    command = ["git", "-C", str(folder), *arguments]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout.strip()

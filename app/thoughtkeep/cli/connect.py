@@ -1,0 +1,77 @@
+"""`thoughtkeep connect`: make the MCP clients on this machine start the bridge."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from thoughtkeep.bridge import clients
+from thoughtkeep.bridge.clients import Client
+from thoughtkeep.errors import Invalid
+
+Change = tuple[Path, Callable[[str], str]]
+
+
+@click.command("connect")
+@click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(clients.known_clients())))
+@click.option("--print", "only_print", is_flag=True, help="Show what to add, and change nothing.")
+@click.option(
+    "--hook/--no-hook", default=None, help="Load the context at the start of a Claude Code session."
+)
+@click.option("--rules/--no-rules", default=None, help="Add a few lines on memory to CLAUDE.md or AGENTS.md.")
+def command(names: tuple[str, ...], only_print: bool, hook: bool | None, rules: bool | None) -> None:
+    """Set up coding agents, once for all your repositories.
+
+    CLIENT is claude-code, claude-desktop, cursor, vscode or codex; by default, all that are installed.
+    What is in their configuration is kept, and each changed file is backed up.
+    """
+    known = clients.known_clients()
+    chosen = names or [name for name, client in known.items() if client.is_installed]
+    if not chosen:
+        raise click.ClickException(f"No client was found. Name one: {', '.join(known)}.")
+    failed = False
+    for name in chosen:
+        for path, change in _changes(known[name], hook, rules, only_print=only_print):
+            if only_print:
+                click.echo(f"{name}: add this to {path}", err=True)
+                click.echo(change(""))
+            else:
+                failed |= not _apply(name, path, change)
+    if failed:
+        sys.exit(1)
+    if not only_print:
+        click.echo("Restart the client. The bridge uses the server that `thoughtkeep login` saved.")
+
+
+def _changes(client: Client, hook: bool | None, rules: bool | None, *, only_print: bool) -> list[Change]:
+    def wanted(choice: bool | None, question: str, flag: str) -> bool:
+        if choice is not None:
+            return choice
+        if sys.stdin.isatty() and not only_print:
+            return click.confirm(question, default=True)
+        click.echo(f"{question} Run again with {flag}.", err=True)
+        return False
+
+    changes: list[Change] = [(client.config, partial(clients.with_server, client))]
+    if client.hooks and wanted(hook, "Load the context with a SessionStart hook?", "--hook"):
+        changes.append((client.hooks, partial(clients.with_hook, client.hooks)))
+    if client.rules and wanted(rules, f"Tell the agent in {client.rules.name} to use its memory?", "--rules"):
+        changes.append((client.rules, clients.with_rules))
+    return changes
+
+
+def _apply(name: str, path: Path, change: Callable[[str], str]) -> bool:
+    try:
+        before = clients.read_config(path)
+        after = change(before)
+        if after == before:
+            click.echo(f"{name}: {path} is set up already.")
+        else:
+            backup = clients.replace_file(path, after)
+            click.echo(f"{name}: wrote {path}" + (f" (backup: {backup.name})" if backup else ""))
+    except (Invalid, OSError) as error:
+        click.echo(f"{name}: {error}", err=True)
+        return False
+    return True

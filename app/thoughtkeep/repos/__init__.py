@@ -1,0 +1,1 @@
+"""Memory for coding agents: typed memories, context, intake, packs and quality."""

@@ -1,0 +1,78 @@
+"""`thoughtkeep connect`, always under a temporary home."""
+
+import json
+import tomllib
+
+import pytest
+from click.testing import CliRunner
+
+from thoughtkeep.cli.connect import command
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    return tmp_path
+
+
+def connect(*arguments):
+    return CliRunner().invoke(command, arguments)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def test_installed_clients_are_found_and_keep_what_they_had(home):
+    cursor = write(home / ".cursor/mcp.json", '{"mcpServers": {"other": {"url": "u"}}, "theme": "dark"}')
+    codex = write(home / ".codex/config.toml", '# mine\nmodel = "o"\n\n[mcp_servers.other]\ncommand = "x"\n')
+    before = cursor.read_text()
+    cursor.chmod(0o640)
+
+    assert connect().exit_code == 0
+
+    config = json.loads(cursor.read_text())
+    assert (config["theme"], config["mcpServers"]["other"]) == ("dark", {"url": "u"})
+    assert config["mcpServers"]["thoughtkeep"]["args"][-3:] == ["mcp", "--folder", "${workspaceFolder}"]
+    assert cursor.stat().st_mode & 0o777 == 0o640
+    assert [backup.read_text() for backup in cursor.parent.glob("*.bak")] == [before]
+    assert codex.read_text().startswith("# mine\n")
+    assert set(tomllib.loads(codex.read_text())["mcp_servers"]) == {"other", "thoughtkeep"}
+    assert not (home / ".claude.json").exists()
+
+
+def test_the_hook_and_the_rules_are_added_once(home):
+    rules = write(home / ".claude/CLAUDE.md", "Be brief.\n")
+    settings = write(home / ".claude/settings.json", '{"hooks": {"SessionStart": [{"hooks": []}]}}')
+    assert "--hook" in connect("claude-code").output
+    assert rules.read_text() == "Be brief.\n"
+
+    connect("claude-code", "--hook", "--rules")
+    again = connect("claude-code", "--hook", "--rules")
+
+    assert again.output.count("set up already") == 3
+    theirs, ours = json.loads(settings.read_text())["hooks"]["SessionStart"]
+    assert theirs == {"hooks": []}
+    assert ours["hooks"][0]["command"].endswith("thoughtkeep repo context")
+    assert rules.read_text().startswith("Be brief.\n\n")
+    assert rules.read_text().count("eidet_recall") == 1
+
+
+@pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor", "vscode", "codex"])
+def test_print_shows_a_valid_entry_and_writes_nothing(home, client):
+    printed = connect(client, "--print").stdout
+    [servers] = (tomllib.loads(printed) if client == "codex" else json.loads(printed)).values()
+    assert "mcp" in servers["thoughtkeep"]["args"]
+    assert list(home.iterdir()) == []
+
+
+def test_a_file_that_cannot_be_rewritten_is_left_alone_and_the_others_are_done(home):
+    commented = write(home / ".cursor/mcp.json", "{ // mine\n}")
+    result = connect("cursor", "codex")
+    assert (result.exit_code, commented.read_text()) == (1, "{ // mine\n}")
+    assert "--print" in result.output
+    assert (home / ".codex/config.toml").exists()
