@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from thoughtkeep.inference.encoder import Encoder, Floats, unit
-from thoughtkeep.inference.passages import Range, token_windows
+from thoughtkeep.inference.passages import Range, passage_ranges
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +52,7 @@ class Embedder:
     def split(self, text: str, size: int, overlap: int = 0) -> list[Range]:
         """The start and end in `text` of passages of at most `size` tokens; always at least one."""
         offsets = self._encoder.tokenize([text])[0].offsets
-        windows = token_windows(text, offsets, min(size, self.max_tokens), overlap)
-        if len(windows) == 1:
-            return [(0, len(text))]
-        return [(offsets[first][0], offsets[end - 1][1]) for first, end in windows]
+        return passage_ranges(text, offsets, min(size, self.max_tokens), overlap)
 
     def _embed(self, texts: Sequence[str], prefix: str, tokens: bool, *, background: bool) -> list[Embedding]:
         encodings = self._encoder.tokenize([prefix + text for text in texts])

@@ -10,6 +10,7 @@ from thoughtkeep.inference.tagger import Tagger
 from thoughtkeep.settings import Settings
 
 ENGLISH = "en"
+OFF = "off"
 
 
 class Models:
@@ -23,19 +24,19 @@ class Models:
             self._multilingual = self._english
         self._reranker = Loader("rerank model", settings.rerank_model, cache, Reranker)
         self._tagger = Loader("entity model", settings.entity_model, cache, Tagger)
-        self._extras: list[Loader[Any]] = [each for each in (self._reranker, self._tagger) if each.source]
+        self._embeds_locally = not settings.remote_embedding_model
         self._started = False
 
     def start(self) -> None:
         """Load the English models in the background. The multilingual one waits until it is asked for."""
         self._started = True
-        self._english.start()
-        for loader in self._extras:
-            loader.start(after=self._english.tried)
+        for loader in self._needed(ENGLISH):
+            first = loader is self._english or not self._embeds_locally
+            loader.start(after=None if first else self._english.tried)
 
     def close(self) -> None:
         """Stop downloading and preparing."""
-        for loader in (self._english, self._multilingual, *self._extras):
+        for loader in (self._english, self._multilingual, self._reranker, self._tagger):
             loader.close()
 
     def embedder(self, language: str) -> Embedder | None:
@@ -74,9 +75,12 @@ class Models:
 
     def _embedding(self, language: str) -> Loader[Embedder]:
         loader = self._english if language == ENGLISH else self._multilingual
-        if self._started:
+        if self._started and self._embeds_locally:
             loader.start()
         return loader
 
     def _needed(self, language: str) -> list[Loader[Any]]:
-        return [self._embedding(language), *(self._extras if language == ENGLISH else ())]
+        needed: list[Loader[Any]] = [self._embedding(language)] if self._embeds_locally else []
+        if language == ENGLISH:
+            needed += [loader for loader in (self._reranker, self._tagger) if loader.source != OFF]
+        return needed

@@ -8,6 +8,14 @@ _SENTENCE_ENDS = ".!?…"
 _FULL_WIDTH_ENDS = "。！？"
 
 
+def passage_ranges(text: str, offsets: Sequence[Range], size: int, overlap: int) -> list[Range]:
+    """The start and end in `text` of each window of its tokens. A short text is one passage, whole."""
+    windows = token_windows(text, offsets, size, overlap)
+    if len(windows) == 1:
+        return [(0, len(text))]
+    return [(offsets[first][0], offsets[end - 1][1]) for first, end in windows]
+
+
 def token_windows(text: str, offsets: Sequence[Range], size: int, overlap: int = 0) -> list[Range]:
     """Ranges of token indexes that cover `offsets`, each of at most `size` tokens.
 

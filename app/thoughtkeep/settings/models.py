@@ -18,9 +18,9 @@ class ModelSettings(BaseModel):
     )
     rerank_model: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2",
-        description="The cross-encoder that reranks English results. Empty turns it off.",
+        description="The cross-encoder that reranks English results. `off` turns it off.",
     )
     entity_model: str = Field(
         "dslim/bert-base-NER",
-        description="The model that finds names in English thoughts. Empty turns it off.",
+        description="The model that finds names in English thoughts. `off` turns it off.",
     )

@@ -27,7 +27,8 @@ def download(name: str, into: Path, report: Callable[[str], None]) -> Path:
 
     class Progress(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+            options |= {"file": io.StringIO(), "disable": False}
+            super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
             self.reported = 0
 
         def update(self, n: float | None = 1) -> None:

@@ -1,0 +1,1 @@
+"""The gateway to OpenAI-compatible providers, and the one way to embed for a tenant."""
