@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import asyncpg
 import pytest
@@ -55,7 +56,7 @@ async def test_it_takes_only_passwords_on_a_private_socket(data_dir):
         assert set(methods) == {"scram-sha-256"}
         assert await ask(postgres.url, "SHOW listen_addresses") == ""
         assert postgres.socket_dir.stat().st_mode & 0o777 == 0o700
-        assert os.stat(f"/proc/{find_postmaster(data_dir / 'postgres').pid}").st_uid != 0
+        assert Path(f"/proc/{find_postmaster(data_dir / 'postgres').pid}").stat().st_uid != 0
         with pytest.raises(asyncpg.InvalidPasswordError):
             await ask(postgres.url.replace(postgres.passwords["thoughtkeep_app"], "wrong"), "SELECT 1")
 

@@ -19,7 +19,7 @@ _PACKAGED_FOLDERS = ("/usr/lib/postgresql/17/bin", "/usr/pgsql-17/bin")
 
 
 def postgres_binaries(cache_dir: Path) -> Path:
-    """The folder that holds `postgres` and `pg_dump`, unpacked into the cache if the machine has none."""
+    """The folder that holds the server, unpacked into the cache if the machine has none."""
     if sys.platform != "linux":
         raise CannotStart(
             "The built-in database runs on Linux only: install Docker and run ./install.sh, "
@@ -29,10 +29,26 @@ def postgres_binaries(cache_dir: Path) -> Path:
     return _machine_binaries() or _cached_binaries(_reachable_cache(cache_dir.resolve()))
 
 
+def client_binaries(cache_dir: Path) -> Path:
+    """A folder with `pg_dump`, `pg_restore` and `psql` of version 17, for which no extension is needed."""
+    for folder in _folders_with("pg_dump", "pg_restore", "psql"):
+        if "(PostgreSQL) 17." in run(folder / "pg_dump", "--version"):
+            return folder
+    return postgres_binaries(cache_dir)
+
+
+def _folders_with(*programs: str) -> list[Path]:
+    folders = map(Path, (*_PACKAGED_FOLDERS, *os.get_exec_path()))
+    # Debian's /usr/bin holds only links to a wrapper, which picks a version by rules of its own.
+    return [
+        folder
+        for folder in folders
+        if all(os.access(folder / name, os.X_OK) and not (folder / name).is_symlink() for name in programs)
+    ]
+
+
 def _machine_binaries() -> Path | None:
-    for folder in map(Path, (*_PACKAGED_FOLDERS, *os.get_exec_path())):
-        if not all(os.access(folder / name, os.X_OK) for name in ("postgres", "pg_config", "pg_dump")):
-            continue
+    for folder in _folders_with("postgres", "initdb", "pg_config", "psql"):
         version, share = run(folder / "pg_config", "--version", "--sharedir").splitlines()
         controls = (Path(share, "extension", f"{name}.control") for name in EXTENSIONS)
         if version.startswith("PostgreSQL 17.") and all(control.exists() for control in controls):

@@ -1,0 +1,1 @@
+"""Running Thoughtkeep: backups, keys, erasure, checks, metrics and the system service."""

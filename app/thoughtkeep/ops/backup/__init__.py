@@ -1,0 +1,1 @@
+"""Backups: making, listing, pruning and restoring them."""
