@@ -1,0 +1,1 @@
+"""Accounts, and how their owners prove who they are."""

@@ -1,0 +1,119 @@
+"""Change a thought. A new text or title makes a version, and `raw_text` stays as it was sent."""
+
+from typing import Any
+from uuid import UUID
+
+from thoughtkeep import hooks
+from thoughtkeep.capture.gates import check_category, check_labels, check_text, check_writable
+from thoughtkeep.capture.labels import content_key, distinct_tags, document_of, label_columns, open_labels
+from thoughtkeep.capture.read import load_thought, lock_thought, open_thought
+from thoughtkeep.capture.schemas import Labels, Status, Thought
+from thoughtkeep.errors import Conflict
+from thoughtkeep.fields import AnyCase, Input, Moment, Name, Share, Tags
+from thoughtkeep.index.terms import blind_terms, index_terms
+from thoughtkeep.jobs.queue import enqueue
+from thoughtkeep.ontology.kinds import category_names
+from thoughtkeep.store.database import Db
+from thoughtkeep.tenant import Scope, Tenant
+
+_LABELS = {"tags", "category", "thread", "speaker", "title"}
+
+
+class Change(Input):
+    """Fields that are left out stay as they are. Null clears one that may be empty."""
+
+    text: str | None = None
+    title: Name | None = None
+    tags: Tags | None = None
+    status: AnyCase[Status] | None = None
+    category: AnyCase[Name] | None = None
+    """Null hands the choice back to enrichment."""
+    thread: Name | None = None
+    speaker: Name | None = None
+    importance: Share | None = None
+    confidence: Share | None = None
+    captured_at: Moment | None = None
+    forget_after: Moment | None = None
+    version: int | None = None
+    """The version that this edit is based on. If the thought has moved on, the reply is a 409."""
+
+
+async def edit_thought(tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
+    tenant.require(Scope.WRITE)
+    if change.text is not None:
+        check_text(tenant.settings, change.text)
+        await hooks.before(
+            tenant.settings, "preStore", lambda: {"user_id": tenant.id, "id": thought_id, "thought": change}
+        )
+    async with tenant.transaction() as db:
+        thought = await apply_change(db, tenant, thought_id, change)
+    if change.text is not None:
+        hooks.after(tenant.settings, "postStore", lambda: {"user_id": tenant.id, "thought": thought})
+    return thought
+
+
+async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
+    """Edit within the caller's transaction. The caller has passed any new text through `check_text`."""
+    row = await lock_thought(db, thought_id)
+    old = open_thought(tenant, row)
+    check_writable(row.space_kind)
+    if change.version not in (None, old.version):
+        raise Conflict(
+            f"This has been edited since: it is at version {old.version}. Read it again, and redo your edit.",
+            code="stale_version",
+        )
+    labels = await _changed_labels(db, tenant, open_labels(tenant, old.id, row.labels), change)
+    text = old.text if change.text is None else change.text
+    columns = label_columns(tenant, old.id, labels) | _plain_columns(tenant, change)
+
+    if (text, labels.title) != (old.text, old.title):
+        columns |= await _next_version(db, tenant, old, text)
+        await enqueue(db, "embed", [old.id])
+    elif "captured_at" in columns or columns.get("category_given") is False:
+        columns["enriched_version"] = 0  # Its dates, or its category, have to be read again.
+        await enqueue(db, "enrich", [old.id])
+    document = document_of(old.id, text, labels)
+    if document != document_of(old.id, old.text, old):
+        await index_terms(db, [blind_terms(tenant, document)], replace=True)
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
+    await enqueue(db, "changed", [old.id])
+    return await load_thought(db, tenant, old.id)
+
+
+async def _changed_labels(db: Db, tenant: Tenant, labels: Labels, change: Change) -> Labels:
+    changed = labels.model_copy(update=change.model_dump(include=_LABELS, exclude_unset=True))
+    changed.tags = distinct_tags(changed.tags or ())
+    check_labels(tenant.settings, changed)
+    if change.category:
+        check_category(change.category, await category_names(db, tenant))
+    return changed
+
+
+def _plain_columns(tenant: Tenant, change: Change) -> dict[str, Any]:
+    columns = change.model_dump(include={"status", "importance", "confidence"}, exclude_none=True)
+    if change.captured_at:
+        columns["captured_at"] = tenant.localize(change.captured_at)
+    if "forget_after" in change.model_fields_set:
+        columns["forget_after"] = tenant.localize(change.forget_after)
+    if "category" in change.model_fields_set:
+        columns["category_given"] = change.category is not None
+    return columns
+
+
+async def _next_version(db: Db, tenant: Tenant, old: Thought, text: str) -> dict[str, Any]:
+    content = {"text": old.text, "title": old.title}
+    await db.insert(
+        "thought_version",
+        thought_id=old.id,
+        version=old.version,
+        content=tenant.keys.seal_json(content, "thought_version.content", f"{old.id}/{old.version}"),
+    )
+    columns = {
+        "version": old.version + 1,
+        "text": tenant.keys.seal(text, "thought.text", old.id),
+        "content_key": content_key(tenant, text),
+    }
+    if old.version == 1:
+        columns["raw_text"] = tenant.keys.seal(old.text, "thought.raw_text", old.id)
+    return columns

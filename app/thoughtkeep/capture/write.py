@@ -1,0 +1,68 @@
+"""Keep a thought, make it findable by keyword, and queue its enrichment. No model is called."""
+
+from collections.abc import Sequence
+
+from thoughtkeep import hooks
+from thoughtkeep.capture.prepare import Prepared, prepare
+from thoughtkeep.capture.schemas import Draft
+from thoughtkeep.capture.store import DIRECT, Arrival, Captured, Outcome, store
+from thoughtkeep.errors import Problem
+from thoughtkeep.tenant import Tenant
+
+# Analysing more than this would hold up the event loop.
+INLINE_CHARACTERS = 4_000
+
+
+async def capture(tenant: Tenant, draft: Draft, arrival: Arrival = DIRECT) -> Captured:
+    """Keep one thought. When this returns, it is committed."""
+    (outcome,) = await capture_many(tenant, [draft], arrival)
+    if isinstance(outcome, Problem):
+        raise outcome
+    return outcome
+
+
+async def capture_many(tenant: Tenant, drafts: Sequence[Draft], arrival: Arrival = DIRECT) -> list[Outcome]:
+    """Keep thoughts in one transaction. One that is refused stops none of the others."""
+    checked = await prepare_many(tenant, drafts)
+    outcomes: list[Outcome] = []
+    if passed := [each for each in checked if isinstance(each, Prepared)]:
+        async with tenant.transaction() as db:
+            outcomes = await store(db, tenant, passed, arrival)
+    for outcome in outcomes:
+        if isinstance(outcome, Captured) and outcome.created:
+            _announce(tenant, outcome)
+    stored = iter(outcomes)
+    return [next(stored) if isinstance(each, Prepared) else each for each in checked]
+
+
+async def prepare_many(tenant: Tenant, drafts: Sequence[Draft]) -> list[Prepared | Problem]:
+    """Pass drafts through the gates and the operator's hook, ready for `store`."""
+    if sum(len(draft.text) for draft in drafts) <= INLINE_CHARACTERS:
+        checked = _prepare_each(tenant, drafts)
+    else:
+        checked = await tenant.runtime.in_background(_prepare_each, tenant, drafts)
+    return [await _ask_hook(tenant, each) if isinstance(each, Prepared) else each for each in checked]
+
+
+def _prepare_each(tenant: Tenant, drafts: Sequence[Draft]) -> list[Prepared | Problem]:
+    checked: list[Prepared | Problem] = []
+    for draft in drafts:
+        try:
+            checked.append(prepare(tenant, draft))
+        except Problem as problem:
+            checked.append(problem)
+    return checked
+
+
+async def _ask_hook(tenant: Tenant, prepared: Prepared) -> Prepared | Problem:
+    try:
+        await hooks.before(
+            tenant.settings, "preStore", lambda: {"user_id": tenant.id, "thought": prepared.draft}
+        )
+    except Problem as problem:
+        return problem
+    return prepared
+
+
+def _announce(tenant: Tenant, captured: Captured) -> None:
+    hooks.after(tenant.settings, "postStore", lambda: {"user_id": tenant.id, "thought": captured.thought})

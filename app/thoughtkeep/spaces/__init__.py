@@ -1,0 +1,1 @@
+"""Spaces hold thoughts, and can mount other spaces as read-only layers."""
