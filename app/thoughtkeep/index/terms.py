@@ -11,6 +11,7 @@ from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
 _MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
+_USES_CHECKED = 16  # Keeps the count of new terms linear, at the cost of flattering the very first thoughts.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,8 @@ def blind_terms(tenant: Tenant, document: Document) -> Terms:
     for field in document.fields:
         counts |= Counter(analyse(field, tenant.language))
     blind = {blind_term(tenant, term): min(count, _MOST_REPEATS) for term, count in counts.items()}
-    return Terms(document.id, analyser_name(tenant.language), blind)
+    # Sorted, so that the stored order does not give away the order of the words.
+    return Terms(document.id, analyser_name(tenant.language), dict(sorted(blind.items())))
 
 
 async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) -> None:
@@ -71,3 +73,25 @@ async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) 
         counts=[count for each in terms for count in each.counts.values()],
         owners=[owner for owner, each in enumerate(terms, 1) for _ in each.counts],
     )
+
+
+async def count_new_terms(db: Db, thought_ids: Sequence[UUID]) -> dict[UUID, int]:
+    """For each thought, how many of its terms no earlier thought has: news, as against a repeat."""
+    if not thought_ids:
+        return {}
+    rows = await db.all(
+        f"""
+        SELECT asked.id, (
+            SELECT count(*) FROM posting mine WHERE mine.thought_id = asked.id AND NOT EXISTS (
+                SELECT FROM (
+                    SELECT thought_id FROM posting WHERE term = mine.term ORDER BY thought_id LIMIT {_USES_CHECKED}
+                ) used, LATERAL (SELECT captured_at, seq FROM thought WHERE id = used.thought_id OFFSET 0) other
+                WHERE (other.captured_at, other.seq) < (own.captured_at, own.seq) OFFSET 0
+            )
+        )
+        FROM unnest(:ids::uuid[]) asked (id),
+            LATERAL (SELECT captured_at, seq FROM thought WHERE id = asked.id OFFSET 0) own
+        """,
+        ids=list(thought_ids),
+    )
+    return {thought_id: count for thought_id, count in rows}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import Stemmer
 
@@ -38,6 +39,7 @@ _TOKEN = re.compile(
     "|(?P<emoji>[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff])"
 )
 _WORDS = re.compile(_WORD)
+_PLACED = re.compile(f"(?P<character>[{_UNSPACED}])|{_WORD}")
 _SEGMENT_BREAK = re.compile(r"[/\\:@]+")
 _CAMEL_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")
@@ -45,6 +47,14 @@ _IS_HAN = re.compile(f"[{_HAN}]")
 _ACCENT = re.compile(f"[{_ACCENTS}]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LONGEST_WORD = 64  # Anything longer is a hash or a blob: matched whole, and never cached.
+
+
+class Word(NamedTuple):
+    """A word's term, and where the word lies in its text."""
+
+    term: str
+    start: int
+    end: int
 
 
 def analyser_name(language: str) -> str:
@@ -79,6 +89,16 @@ def analyse(text: str, language: str) -> list[str]:
         else:
             terms.extend(_cached_terms(token[0], language))
     return terms
+
+
+def content_words(text: str, language: str) -> list[Word]:
+    """List the words that have a term, with their places. Each character of an unspaced script is one."""
+    words = []
+    for match in _PLACED.finditer(text.replace("’", "'")):
+        lookup = _spaced_terms if len(match[0]) > _LONGEST_WORD else _cached_terms
+        if terms := (match[0],) if match["character"] else lookup(match[0], language):
+            words.append(Word(terms[0], *match.span()))
+    return words
 
 
 def _ngrams(run: str) -> Iterator[str]:

@@ -1,0 +1,196 @@
+"""Making thoughts findable by meaning: cut them into passages, embed those, and store what ranking needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+import numpy as np
+
+from thoughtkeep.capture.labels import document_of, open_labels
+from thoughtkeep.capture.schemas import Labels
+from thoughtkeep.index.background import Centre, background_of
+from thoughtkeep.index.glosses import load_glosses
+from thoughtkeep.index.sketches import Sketch, word_keys, word_signs, word_vectors
+from thoughtkeep.index.terms import Terms, blind_terms, count_new_terms, index_terms
+from thoughtkeep.index.vectors import Passage, ensure_index, store_passages
+from thoughtkeep.inference.embedder import Embedding
+from thoughtkeep.inference.encoder import Floats
+from thoughtkeep.inference.passages import Range
+from thoughtkeep.jobs.kinds import JobKind, NotYet
+from thoughtkeep.language.compress import compress
+from thoughtkeep.language.cues import cues_in
+from thoughtkeep.language.words import analyser_name
+from thoughtkeep.llm.connection import LlmError
+from thoughtkeep.llm.embedding import TenantEmbedder, embedder_for
+from thoughtkeep.store.database import Db
+from thoughtkeep.tenant import Tenant
+
+PASSAGE_TOKENS = 192
+PASSAGE_OVERLAP = 24
+# Token vectors are large, so only this many passages' are held at once.
+PASSAGES_AT_ONCE = 64
+WAIT_WHILE_LOADING = 1
+WAIT_WHILE_MISSING = 15
+_LONGEST_HEADING = 120
+
+
+@dataclass(frozen=True, slots=True)
+class _Source:
+    """One version of a thought, with all that is indexed for it."""
+
+    id: UUID
+    version: int
+    text: str
+    labels: Labels
+    glosses: list[str]
+    analyser: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    """A passage or a gloss, as the model reads it."""
+
+    source: _Source
+    number: int
+    span: Range
+    text: str
+
+
+async def embed_texts(tenant: Tenant, texts: Sequence[str]) -> Floats | None:
+    """Rotated unit vectors of short texts, a row each, or None while the model is missing."""
+    embedder = embedder_for(tenant)
+    if embedder is None:
+        return None
+    if not texts:
+        return np.empty((0, 0), np.float32)
+    return tenant.keys.rotate(np.stack([each.vector for each in await embedder.passages(texts)]))
+
+
+async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Bring these thoughts' terms and vectors up to date with their text, glosses and models."""
+    async with tenant.transaction() as db:
+        sources = await _load_sources(db, tenant, thought_ids)
+    if not sources:
+        return
+    stale = [each for each in sources if each.glosses or each.analyser != analyser_name(tenant.language)]
+    await reanalyse(tenant, [each.id for each in stale])
+    embedder = embedder_for(tenant)
+    if embedder is None:
+        loading = tenant.runtime.models.loading(tenant.language)
+        raise NotYet(WAIT_WHILE_LOADING if loading else WAIT_WHILE_MISSING)
+    try:
+        passages = await _embed(tenant, embedder, sources)
+    except LlmError as error:
+        if error.retry_after is None:
+            raise
+        raise NotYet(error.retry_after) from None
+    async with tenant.transaction() as db:
+        # A thought that was edited or purged meanwhile is left out. An edit has queued a job of its own.
+        current = await db.column(
+            """
+            UPDATE thought SET embedded_version = version WHERE id = ANY(ARRAY(
+                SELECT t.id FROM unnest(:ids::uuid[], :versions::int[]) embedded (id, version), LATERAL (
+                    SELECT id FROM thought WHERE id = embedded.id AND version = embedded.version FOR NO KEY UPDATE
+                ) t
+            )) RETURNING id
+            """,
+            ids=[each.id for each in sources],
+            versions=[each.version for each in sources],
+        )
+        kept = set(current)
+        await store_passages(db, tenant, [each for each in passages if each.thought_id in kept])
+    await ensure_index(tenant)
+
+
+async def reanalyse(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Index the terms of these thoughts and their glosses again."""
+    if not thought_ids:
+        return
+    async with tenant.transaction() as db:
+        await db.run(
+            "SELECT FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE", ids=thought_ids
+        )
+        sources = await _load_sources(db, tenant, thought_ids)
+        terms = await tenant.runtime.in_background(lambda: [_terms(tenant, each) for each in sources])
+        await index_terms(db, terms, replace=True)
+
+
+async def _load_sources(db: Db, tenant: Tenant, thought_ids: list[UUID]) -> list[_Source]:
+    rows = await db.all(
+        """
+        SELECT id, version, text, labels, (SELECT analyser FROM document WHERE thought_id = id)
+        FROM thought WHERE id = ANY(:ids) ORDER BY id
+        """,
+        ids=thought_ids,
+    )
+    glosses = await load_glosses(db, tenant, thought_ids)
+    return [
+        _Source(
+            row.id,
+            row.version,
+            tenant.keys.unseal(row.text, "thought.text", row.id),
+            open_labels(tenant, row.id, row.labels),
+            glosses.get(row.id, []),
+            row.analyser,
+        )
+        for row in rows
+    ]
+
+
+def _terms(tenant: Tenant, source: _Source) -> Terms:
+    document = document_of(source.id, source.text, source.labels)
+    return blind_terms(tenant, replace(document, fields=[*document.fields, *source.glosses]))
+
+
+async def _embed(tenant: Tenant, embedder: TenantEmbedder, sources: Sequence[_Source]) -> list[Passage]:
+    centre = (await background_of(embedder)).passages
+    async with tenant.transaction() as db:
+        novelty = await count_new_terms(db, [each.id for each in sources if each.labels.thread])
+    spans = await embedder.split([each.text for each in sources], PASSAGE_TOKENS, PASSAGE_OVERLAP)
+    pieces = await tenant.runtime.in_background(
+        lambda: [piece for each in zip(sources, spans, strict=True) for piece in _pieces(tenant, *each)]
+    )
+    passages: list[Passage] = []
+    for start in range(0, len(pieces), PASSAGES_AT_ONCE):
+        some = pieces[start : start + PASSAGES_AT_ONCE]
+        embeddings = await embedder.passages([piece.text for piece in some], tokens=True)
+        passages += await tenant.runtime.in_background(_passages, tenant, some, embeddings, centre, novelty)
+    return passages
+
+
+def _pieces(tenant: Tenant, source: _Source, spans: Sequence[Range]) -> list[_Piece]:
+    texts = [(span, source.text[span[0] : span[1]]) for span in spans]
+    texts += [((0, 0), gloss) for gloss in source.glosses]
+    pieces = []
+    for number, (span, text) in enumerate(texts):
+        # A passage is read alone, so it is told whose words it holds and what they are part of.
+        labels = (source.labels.title, source.labels.speaker)
+        heading = "".join(
+            f"{label[:_LONGEST_HEADING]}: " for label in labels if label and not text.startswith(label)
+        )
+        shorter = compress(text, tenant.settings.compression, tenant.language)
+        pieces.append(_Piece(source, number, span, heading + shorter))
+    return pieces
+
+
+def _passages(
+    tenant: Tenant,
+    pieces: Sequence[_Piece],
+    embeddings: Sequence[Embedding],
+    centre: Centre,
+    novelty: dict[UUID, int],
+) -> list[Passage]:
+    vectors = tenant.keys.rotate(np.stack([each.vector for each in embeddings]))
+    passages = []
+    for piece, embedding, vector in zip(pieces, embeddings, vectors, strict=True):
+        keys = signs = b""
+        if embedding.tokens and centre.word is not None:
+            terms, words = word_vectors(piece.text, embedding.tokens, tenant.language)
+            keys, signs = word_keys(terms), word_signs(words - centre.word).tobytes()
+        source, cues = piece.source, cues_in(piece.text, tenant.language)
+        sketch = Sketch(source.version, *piece.span, novelty.get(source.id, 0), cues, keys, signs)
+        passages.append(Passage(source.id, piece.number, vector, sketch))
+    return passages
+
+
+EMBED = JobKind("embed", embed_thoughts, batch=64)

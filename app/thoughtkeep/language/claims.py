@@ -1,0 +1,61 @@
+"""The values that a text gives, and the words by which it says that something has changed."""
+
+import re
+from typing import NamedTuple
+
+from thoughtkeep.language.words import fold
+
+_MONTH = (
+    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz|apr(?:il)?|ma[yi]|jun[ei]?|jul[yi]?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)"
+)
+_AMOUNT = r"\d++(?:[.,]\d++)*+"
+_VALUE = re.compile(
+    rf"(?<![\w.])(?:(?P<date>{_MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?\b|\d\d?(?:st|nd|rd|th|\.)? {_MONTH}\b"
+    r"|\d{4}-\d\d-\d\d)(?:,? \d{4}\b)?"
+    r"|(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)s?\b"
+    r"|(?P<clock>\d\d?(?::\d\d)? ?(?:[ap]m|uhr)\b|\d\d?:\d\d\b)"
+    rf"|(?P<money>[$€£] ?{_AMOUNT}|{_AMOUNT} ?(?:€|(?:euros?|dollars?|pounds?)\b))"
+    rf"|(?P<percent>{_AMOUNT} ?(?:%|percent\b|prozent\b))"
+    r"|(?P<version>v?\d++\.\d++\.\d++)"
+    rf"|(?P<number>{_AMOUNT}(?:[-–]{_AMOUNT})?))",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(
+    r"\b(?:now|no longer|any ?more|instead|from now on|these days|new|correction|actually"
+    r"|(?:chang|updat|mov|switch|reschedul|postpon|push|extend|shorten|increas|decreas|reduc|rais|lower|improv"
+    r"|revis|adjust|upgrad|downgrad|replac|renam|migrat|bump|dropp|cancell?|reach)ed|(?:gone|went) (?:up|down)|grown"
+    r"|jetzt|nun|nicht mehr|stattdessen|inzwischen|neue?[mnrs]?|geändert|verschoben|gewechselt|erhöht|gesenkt"
+    r"|umgezogen|verlängert|ersetzt)\b",
+    re.IGNORECASE,
+)
+_LOOKING_BACK = re.compile(
+    r"\b(?:originally|initially|at first|previous(?:ly)?|former(?:ly)?|used to|before|earlier|old"
+    r"|ursprünglich|früher|vorher|zuerst)\b",
+    re.IGNORECASE,
+)
+
+
+class Value(NamedTuple):
+    """A date, a time, an amount or another number, and where it starts."""
+
+    kind: str
+    text: str
+    start: int
+
+
+def find_values(text: str) -> list[Value]:
+    return [
+        Value(match.lastgroup or "", fold(match[match.lastgroup or 0]).replace(" ", ""), match.start())
+        for match in _VALUE.finditer(text)
+    ]
+
+
+def find_changes(text: str) -> list[int]:
+    """Where a text says that something is now otherwise."""
+    return [match.start() for match in _CHANGE.finditer(text)]
+
+
+def looks_back(question: str) -> bool:
+    """Whether a question asks how things were, not how they are."""
+    return bool(_LOOKING_BACK.search(question.lower().replace("how old", "")))

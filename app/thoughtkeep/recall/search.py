@@ -1,0 +1,94 @@
+"""Recall: from a question to the thoughts that answer it."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from thoughtkeep import hooks
+from thoughtkeep.capture.browse import page_size
+from thoughtkeep.capture.read import load_thoughts
+from thoughtkeep.capture.schemas import Thought
+from thoughtkeep.errors import Invalid
+from thoughtkeep.recall import rerank
+from thoughtkeep.recall.evidence import Evidence, gather_evidence
+from thoughtkeep.recall.excerpts import matched_passage
+from thoughtkeep.recall.ranking import Ranking, rank, with_rerank, with_updates
+from thoughtkeep.recall.reinforce import reinforce
+from thoughtkeep.recall.schemas import Query, Recalled, Result
+from thoughtkeep.recall.updates import COMPARED
+from thoughtkeep.tenant import Scope, Tenant
+
+__all__ = ["Query", "Recalled", "Result", "recall"]
+
+
+async def recall(tenant: Tenant, query: Query) -> Recalled:
+    """Find the thoughts that best answer a query, best first."""
+    tenant.require(Scope.READ)
+    _check_limits(tenant, query)
+    await hooks.before(tenant.settings, "preRecall", lambda: {"user_id": tenant.id, "query": query})
+    evidence = await gather_evidence(tenant, query)
+    results = await _answer(tenant, query, evidence) if evidence.pool else []
+    recalled = Recalled(results=results, degraded=evidence.degraded)
+    hooks.after(
+        tenant.settings, "postRecall", lambda: {"user_id": tenant.id, "query": query, "results": results}
+    )
+    return recalled
+
+
+def _check_limits(tenant: Tenant, query: Query) -> None:
+    settings = tenant.settings
+    if "limit" in query.model_fields_set:
+        page_size(settings, query.limit)
+    if len(query.query) > settings.max_query_length:
+        raise Invalid(
+            f"query: the most is {settings.max_query_length:,} characters. Ask a shorter one.",
+            code="query_too_long",
+        )
+    if len(query.tags) > settings.max_tags:
+        raise Invalid(f"tags: the most is {settings.max_tags}.", code="too_many_tags")
+
+
+async def _answer(tenant: Tenant, query: Query, evidence: Evidence) -> list[Result]:
+    ranking = rank(evidence)
+    limit = min(query.limit, tenant.settings.max_results)
+    doubtful = query.mode == "full" and rerank.in_doubt(ranking.scores)
+    shortlist = rerank.shortlist(ranking.order, ranking.signals["keywords"]) if doubtful else []
+    thoughts = await _read(tenant, evidence, [*ranking.order[: max(limit, COMPARED)], *shortlist])
+    passages = {
+        place: matched_passage(thought.text, evidence.pool[place].sketch, evidence.keywords)
+        for place, thought in thoughts.items()
+    }
+    if shortlist := [place for place in shortlist if place in passages]:
+        try:
+            logits = await rerank.judge(tenant, query.query, [passages[place] for place in shortlist])
+        except rerank.Abandoned as reason:
+            evidence.degraded.append(str(reason))
+        else:
+            ranking = ranking if logits is None else with_rerank(evidence, ranking, shortlist, logits)
+    ranking = with_updates(evidence, ranking, passages, tenant.language)
+    least = query.threshold or 0
+    shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
+    if query.reinforce:
+        reinforce(tenant, evidence.pool, ranking.signals, shown)
+    return [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
+
+
+async def _read(tenant: Tenant, evidence: Evidence, places: Sequence[int]) -> dict[int, Thought]:
+    """The thoughts at these places of the pool, but for any that were deleted a moment ago."""
+    wanted: dict[UUID, int] = {evidence.pool[place].id: place for place in places}
+    async with tenant.transaction() as db:
+        thoughts = await load_thoughts(db, tenant, list(wanted))
+    return {wanted[each.id]: each for each in thoughts.values() if each.trashed_at is None}
+
+
+def _result(
+    query: Query, evidence: Evidence, ranking: Ranking, place: int, thought: Thought, passage: str
+) -> Result:
+    newer = ranking.updates.get(place)
+    return Result(
+        **vars(thought),
+        score=float(ranking.scores[place]),
+        passage=passage,
+        layer=thought.space if thought.space_id in evidence.layer_ids else None,
+        outdated_by=None if newer is None else evidence.pool[newer].id,
+        signals=ranking.explain(place) if query.explain else None,
+    )

@@ -1,0 +1,63 @@
+"""A user's own weights: the fitted ones, nudged by their feedback within fixed bounds."""
+
+from collections.abc import Mapping
+
+from thoughtkeep.fields import Output
+from thoughtkeep.recall.weights import NUDGE_BOUNDS, WEIGHTS
+from thoughtkeep.store.database import Db
+from thoughtkeep.tenant import Scope, Tenant
+
+# The share of its bound by which one piece of feedback can move a weight.
+LEARNING_RATE = 0.05
+
+
+class Tuning(Output):
+    weights: dict[str, float]
+    """The weight of each signal for this account."""
+    defaults: dict[str, float]
+    lessons: int
+    """How many echoes and fizzles have moved them."""
+
+
+def nudged(nudges: Mapping[str, float], contrast: Mapping[str, float], *, used: bool) -> dict[str, float]:
+    """Lean towards the signals that set a used result apart from the others, and away from an unused one's."""
+    moved = {}
+    for name, bound in NUDGE_BOUNDS.items():
+        # A contrast times its bound is in units of relevance, whatever the signal's own scale.
+        push = _within(contrast.get(name, 0) * bound, 1) * (1 if used else -1)
+        moved[name] = _within(nudges.get(name, 0) + LEARNING_RATE * bound * push, bound)
+    return moved
+
+
+def weights_with(nudges: Mapping[str, float]) -> dict[str, float]:
+    return {
+        name: weight + _within(nudges.get(name, 0), NUDGE_BOUNDS.get(name, 0))
+        for name, weight in WEIGHTS.items()
+    }
+
+
+async def learn(db: Db, contrast: Mapping[str, float], *, used: bool) -> None:
+    """Take one lesson from a recalled thought that was, or was not, of use."""
+    nudges = await db.value(
+        "INSERT INTO recall_tuning AS t (lessons) VALUES (1)"
+        " ON CONFLICT (user_id) DO UPDATE SET lessons = t.lessons + 1 RETURNING nudges"
+    )
+    await db.run("UPDATE recall_tuning SET nudges = :nudges", nudges=nudged(nudges, contrast, used=used))
+
+
+async def get_tuning(tenant: Tenant) -> Tuning:
+    async with tenant.transaction() as db:
+        row = await db.first("SELECT nudges, lessons FROM recall_tuning")
+    nudges, lessons = row or ({}, 0)
+    return Tuning(weights=weights_with(nudges), defaults=WEIGHTS, lessons=lessons)
+
+
+async def reset_tuning(tenant: Tenant) -> None:
+    """Go back to the fitted weights. What feedback did to single thoughts stays."""
+    tenant.require(Scope.WRITE)
+    async with tenant.transaction() as db:
+        await db.run("DELETE FROM recall_tuning")
+
+
+def _within(value: float, bound: float) -> float:
+    return max(-bound, min(bound, value))
