@@ -90,7 +90,8 @@ async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
             """
             UPDATE thought SET embedded_version = version WHERE id = ANY(ARRAY(
                 SELECT t.id FROM unnest(:ids::uuid[], :versions::int[]) embedded (id, version), LATERAL (
-                    SELECT id FROM thought WHERE id = embedded.id AND version = embedded.version FOR NO KEY UPDATE
+                    SELECT id FROM thought WHERE id = embedded.id AND version = embedded.version
+                    FOR NO KEY UPDATE
                 ) t
             )) RETURNING id
             """,

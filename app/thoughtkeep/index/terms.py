@@ -84,14 +84,16 @@ async def count_new_terms(db: Db, thought_ids: Sequence[UUID]) -> dict[UUID, int
         SELECT asked.id, (
             SELECT count(*) FROM posting mine WHERE mine.thought_id = asked.id AND NOT EXISTS (
                 SELECT FROM (
-                    SELECT thought_id FROM posting WHERE term = mine.term ORDER BY thought_id LIMIT {_USES_CHECKED}
-                ) used, LATERAL (SELECT captured_at, seq FROM thought WHERE id = used.thought_id OFFSET 0) other
+                    SELECT thought_id FROM posting WHERE term = mine.term
+                    ORDER BY thought_id LIMIT {_USES_CHECKED}
+                ) used,
+                LATERAL (SELECT captured_at, seq FROM thought WHERE id = used.thought_id OFFSET 0) other
                 WHERE (other.captured_at, other.seq) < (own.captured_at, own.seq) OFFSET 0
             )
-        )
+        ) AS new_terms
         FROM unnest(:ids::uuid[]) asked (id),
             LATERAL (SELECT captured_at, seq FROM thought WHERE id = asked.id OFFSET 0) own
         """,
         ids=list(thought_ids),
     )
-    return {thought_id: count for thought_id, count in rows}
+    return {row.id: row.new_terms for row in rows}

@@ -110,7 +110,8 @@ async def nearest_passages(
 async def load_vectors(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> dict[UUID, Floats]:
     """The vector of each thought's opening passage, for those that have one."""
     rows = await db.all(
-        "SELECT thought_id, embedding FROM passage WHERE thought_id = ANY(:ids) AND number = 0 AND model = :model",
+        "SELECT thought_id, embedding FROM passage"
+        " WHERE thought_id = ANY(:ids) AND number = 0 AND model = :model",
         ids=list(thought_ids),
         model=model_key(tenant),
     )
@@ -133,10 +134,10 @@ async def nearest_thoughts(
             SELECT wanted.id, near.thought_id, near.similarity
             FROM unnest(:ids::uuid[]) wanted (id),
                 LATERAL (SELECT space_id FROM thought WHERE id = wanted.id OFFSET 0) home,
-                LATERAL (SELECT embedding FROM passage WHERE thought_id = wanted.id AND number = 0 OFFSET 0) own,
+                LATERAL (SELECT * FROM passage WHERE thought_id = wanted.id AND number = 0 OFFSET 0) own,
                 LATERAL (
                     SELECT ranked.* FROM ({nearest}) ranked,
-                        LATERAL (SELECT space_id FROM live_thought WHERE id = ranked.thought_id OFFSET 0) other
+                        LATERAL (SELECT * FROM live_thought WHERE id = ranked.thought_id OFFSET 0) other
                     WHERE ranked.thought_id <> wanted.id AND other.space_id = home.space_id LIMIT :passages
                 ) near
             """,

@@ -11,9 +11,11 @@ _MONTH = (
 )
 _AMOUNT = r"\d++(?:[.,]\d++)*+"
 _VALUE = re.compile(
-    rf"(?<![\w.])(?:(?P<date>{_MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?\b|\d\d?(?:st|nd|rd|th|\.)? {_MONTH}\b"
+    rf"(?<![\w.])(?:(?P<date>{_MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?\b"
+    rf"|\d\d?(?:st|nd|rd|th|\.)? {_MONTH}\b"
     r"|\d{4}-\d\d-\d\d)(?:,? \d{4}\b)?"
-    r"|(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)s?\b"
+    r"|(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)s?\b"
     r"|(?P<clock>\d\d?(?::\d\d)? ?(?:[ap]m|uhr)\b|\d\d?:\d\d\b)"
     rf"|(?P<money>[$€£] ?{_AMOUNT}|{_AMOUNT} ?(?:€|(?:euros?|dollars?|pounds?)\b))"
     rf"|(?P<percent>{_AMOUNT} ?(?:%|percent\b|prozent\b))"
@@ -23,8 +25,9 @@ _VALUE = re.compile(
 )
 _CHANGE = re.compile(
     r"\b(?:now|no longer|any ?more|instead|from now on|these days|new|correction|actually"
-    r"|(?:chang|updat|mov|switch|reschedul|postpon|push|extend|shorten|increas|decreas|reduc|rais|lower|improv"
-    r"|revis|adjust|upgrad|downgrad|replac|renam|migrat|bump|dropp|cancell?|reach)ed|(?:gone|went) (?:up|down)|grown"
+    r"|(?:chang|updat|mov|switch|reschedul|postpon|push|extend|shorten"
+    r"|increas|decreas|reduc|rais|lower|improv|revis|adjust|upgrad|downgrad|replac|renam|migrat"
+    r"|bump|dropp|cancell?|reach)ed|(?:gone|went) (?:up|down)|grown"
     r"|jetzt|nun|nicht mehr|stattdessen|inzwischen|neue?[mnrs]?|geändert|verschoben|gewechselt|erhöht|gesenkt"
     r"|umgezogen|verlängert|ersetzt)\b",
     re.IGNORECASE,

@@ -86,7 +86,8 @@ async def gather_evidence(tenant: Tenant, query: Query) -> Evidence:
             hits = [each.id for each in nearest]
             routes = await find_routes(db, tenant, meaning, hits, scope)
             named += hits
-        named += [each for link in (*found.entities, *routes) for each in link.thoughts[:BY_LINK]]
+        named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
+        named += [each for route in routes for each in route.thoughts[:BY_LINK]]
         pool = await load_pool(db, tenant, named, meaning, scope)
     if found.backlog or (meaning and any(each.sketch is None for each in pool)):
         degraded.append(_backlog_notice(found.backlog))

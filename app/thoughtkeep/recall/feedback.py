@@ -34,7 +34,8 @@ async def give_feedback(tenant: Tenant, thought_id: UUID, used: bool) -> Standin
     async with tenant.transaction() as db:
         worth = await db.first(
             """
-            UPDATE thought SET importance = round(least(1, greatest(0, importance + :importance))::numeric, 6),
+            UPDATE thought
+            SET importance = round(least(1, greatest(0, importance + :importance))::numeric, 6),
                 confidence = round(least(1, greatest(0, confidence + :confidence))::numeric, 6)
             WHERE id = :id AND trashed_at IS NULL RETURNING id, importance, confidence
             """,

@@ -54,7 +54,8 @@ WITH store AS MATERIALIZED (
 ), ranked AS (
     SELECT thought_id, sum(idf * count / (count + {K1}::float8 * ({1 - B}::float8
                                           + {B}::float8 * length / mean_length))) AS score
-    FROM weighed, LATERAL (SELECT thought_id, count, length FROM posting WHERE term = weighed.term OFFSET 0) used
+    FROM weighed,
+    LATERAL (SELECT thought_id, count, length FROM posting WHERE term = weighed.term OFFSET 0) used
     WHERE spent <= :budget OR spent = uses
     GROUP BY thought_id ORDER BY score DESC
 )

@@ -1,7 +1,7 @@
 """Expansion through what enrichment and sleep precomputed: entities, communities and neighbours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from thoughtkeep.index.vectors import literal, model_key
@@ -17,8 +17,7 @@ FOLLOWED_HITS = 3
 MOST_NEIGHBOURS = 5
 
 
-@dataclass(frozen=True, slots=True)
-class NamedEntity:
+class NamedEntity(NamedTuple):
     """An entity that the question names, with the thoughts that mention it, its top thoughts first."""
 
     centrality: float
@@ -26,8 +25,7 @@ class NamedEntity:
     thoughts: list[UUID]
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(NamedTuple):
     """The top thoughts of a community near the question, or the neighbours of one of its best hits."""
 
     kind: str
@@ -50,7 +48,7 @@ async def find_entities(db: Db, tenant: Tenant, text: str, scope: Scope) -> list
         """,
         ids=ids[:MOST_ENTITIES],
     )
-    return [NamedEntity(*row) for row in rows]
+    return [NamedEntity._make(row) for row in rows]
 
 
 async def find_routes(
@@ -66,12 +64,14 @@ async def find_routes(
                 SELECT community_id FROM community_summary WHERE model = :model
                 ORDER BY embedding <#> :vector::halfvec
             ) ranked, LATERAL (
-                SELECT FROM community WHERE id = community_id AND level = 2 AND space_id = ANY(:space_ids) OFFSET 0
+                SELECT FROM community
+                WHERE id = community_id AND level = 2 AND space_id = ANY(:space_ids) OFFSET 0
             ) leaf LIMIT {COMMUNITIES}
         )) WITH ORDINALITY near (id, place)
         UNION ALL
         SELECT 'neighbour', place, ARRAY(
-            SELECT neighbour_id FROM neighbour WHERE thought_id = hit.id ORDER BY weight DESC LIMIT {MOST_NEIGHBOURS}
+            SELECT neighbour_id FROM neighbour WHERE thought_id = hit.id
+            ORDER BY weight DESC LIMIT {MOST_NEIGHBOURS}
         )
         FROM unnest(:hits::uuid[]) WITH ORDINALITY hit (id, place)
         """,
@@ -80,4 +80,4 @@ async def find_routes(
         space_ids=scope.space_ids,
         hits=list(hits[:FOLLOWED_HITS]),
     )
-    return [Route(*row) for row in rows]
+    return [Route._make(row) for row in rows]

@@ -47,7 +47,7 @@ def phrase_shares(pool: Sequence[Candidate], terms: Sequence[str]) -> Values:
     keys = word_keys(terms)
     pairs = {keys[at : at + 4] for at in range(0, len(keys) - 2, 2)}
     passages = [each.sketch.word_keys if each.sketch else b"" for each in pool]
-    return np.array([sum(map(passage.__contains__, pairs)) for passage in passages]) / max(len(pairs), 1)
+    return np.array([sum(map(passage.__contains__, pairs)) / max(len(pairs), 1) for passage in passages])
 
 
 def word_matches(pool: Sequence[Candidate], words: Floats) -> Values:

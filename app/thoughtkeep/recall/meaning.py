@@ -67,7 +67,7 @@ async def search_vectors(
     if len(rows) < limit:  # The filters took most of the nearest, so start from the filters instead.
         rows = await db.all(
             f"""
-            SELECT t.id, similarity FROM thought t, LATERAL ({BEST_SIMILARITY}) best
+            SELECT t.id AS thought_id, similarity FROM thought t, LATERAL ({BEST_SIMILARITY}) best
             WHERE {scope.sql} AND similarity IS NOT NULL ORDER BY similarity DESC LIMIT :limit
             """,
             vector=literal(vector),
@@ -75,4 +75,4 @@ async def search_vectors(
             limit=limit,
             **scope.values,
         )
-    return [Neighbour(*row) for row in rows]
+    return [Neighbour(row.thought_id, row.similarity) for row in rows]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from thoughtkeep.index import sketches
@@ -85,12 +85,11 @@ async def load_pool(
         vector=literal(meaning.vector) if meaning else None,
         **scope.values,
     )
-    pool = [Candidate._make((*row[:-1], _sketch(tenant, row[0], row[1], row[-1]))) for row in rows]
+    pool = [_candidate(tenant, *row) for row in rows]
     return sorted(pool, key=lambda each: (each.captured_at, each.seq), reverse=True)
 
 
-def _sketch(tenant: Tenant, thought_id: UUID, version: int, sealed: bytes | None) -> Sketch | None:
-    if sealed is None:
-        return None
-    sketch = Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
-    return sketch if sketch.version == version else None
+def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
+    thought_id, version, sealed = columns[0], columns[1], columns[-1]
+    sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
+    return Candidate._make((*columns[:-1], sketch if sketch and sketch.version == version else None))

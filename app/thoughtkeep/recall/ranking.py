@@ -45,7 +45,7 @@ def rank_by(evidence: Evidence, signals: Signals, weights: Mapping[str, float]) 
 
 
 def with_rerank(evidence: Evidence, ranking: Ranking, places: Sequence[int], logits: Values) -> Ranking:
-    """Blend in a reranker's logits as one more signal. What it did not read ranks with the worst that it did."""
+    """Blend in a reranker's logits as one more signal. What it did not read ranks with its worst."""
     signal = np.zeros(len(evidence.pool))
     signal[list(places)] = logits - logits.min()
     return rank_by(

@@ -46,16 +46,19 @@ async def _record(tenant: Tenant, pool: Sequence[Candidate], signals: Signals, p
             """
             WITH hit AS (
                 SELECT hit.*, set_config('synchronous_commit', 'off', true)
-                FROM unnest(:ids::uuid[], :saliences::float8[], :contrasts::text[]) hit (id, salience, contrast),
+                FROM unnest(:ids::uuid[], :saliences::float8[], :contrasts::text[])
+                hit (id, salience, contrast),
                     LATERAL (SELECT FROM thought WHERE id = hit.id FOR KEY SHARE SKIP LOCKED) kept
                 ORDER BY hit.id
             ), counted AS (
-                INSERT INTO thought_use AS u (thought_id, access_count, salience) SELECT id, 1, salience FROM hit
+                INSERT INTO thought_use AS u (thought_id, access_count, salience)
+                SELECT id, 1, salience FROM hit
                 ON CONFLICT (user_id, thought_id) DO UPDATE
                 SET access_count = u.access_count + 1, salience = excluded.salience, last_used_at = now()
                 RETURNING thought_id AS id
             )
-            INSERT INTO recall_trace (thought_id, contrast) SELECT id, contrast::jsonb FROM counted JOIN hit USING (id)
+            INSERT INTO recall_trace (thought_id, contrast)
+            SELECT id, contrast::jsonb FROM counted JOIN hit USING (id)
             ON CONFLICT (user_id, thought_id) DO UPDATE SET contrast = excluded.contrast
             """,
             ids=[hit.id for hit in hits],

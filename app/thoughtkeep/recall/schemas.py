@@ -25,7 +25,7 @@ class Query(Input):
     """Further spaces to search, with their layers."""
     all_spaces: bool = False
     category: Name | None = None
-    tags: Tags = []
+    tags: Tags = Field([])
     """A result has all of these."""
     author: AnyCase[Author] | None = None
     form: AnyCase[Form] | None = None

@@ -34,7 +34,7 @@ class Scope:
 
 
 async def find_scope(db: Db, tenant: Tenant, query: Query) -> Scope:
-    """A space that does not exist yet holds nothing. A limited key that names none searches all of its own."""
+    """An unknown space holds nothing. A limited key that names no space searches all of its own."""
     names = [*filter(None, [query.space]), *query.spaces]
     everywhere = query.all_spaces or (not names and tenant.grant.space_ids is not None)
     rows = await db.all(

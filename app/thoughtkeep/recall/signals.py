@@ -72,7 +72,7 @@ class _Threads:
 
     def around(self, values: Values) -> Values:
         """The values of the thought before, the one after and the second before; 0 where there is none."""
-        return np.concatenate([values, np.zeros_like(values[:1])])[self.window]
+        return np.concatenate([values, np.zeros_like(values[:1])]).take(self.window, axis=0)
 
     def windowed(self, values: Values) -> Values:
         return values + sum(
@@ -83,7 +83,7 @@ class _Threads:
         """For each candidate, the highest value in its thread."""
         highest = np.full(len(values), -np.inf)
         np.maximum.at(highest, self._groups, values)
-        return highest[self._groups]
+        return highest.take(self._groups)
 
     @cached_property
     def _groups(self) -> np.ndarray:

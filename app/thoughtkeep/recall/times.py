@@ -49,7 +49,8 @@ async def search_times(
         f"""
         SELECT captured.id FROM unnest(:starts::timestamptz[], :ends::timestamptz[]) period (since, until),
             LATERAL (SELECT t.id FROM (
-                SELECT t.id FROM thought t WHERE t.captured_at >= since AND t.captured_at < until AND {scope.sql}
+                SELECT t.id FROM thought t
+                WHERE t.captured_at >= since AND t.captured_at < until AND {scope.sql}
                 ORDER BY t.captured_at DESC LIMIT {MOST_COMPARED}
             ) t, {best}) captured
         UNION ALL (

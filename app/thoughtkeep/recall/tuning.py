@@ -20,7 +20,7 @@ class Tuning(Output):
 
 
 def nudged(nudges: Mapping[str, float], contrast: Mapping[str, float], *, used: bool) -> dict[str, float]:
-    """Lean towards the signals that set a used result apart from the others, and away from an unused one's."""
+    """Lean towards the signals that set a used result apart, and away from those of an unused one."""
     moved = {}
     for name, bound in NUDGE_BOUNDS.items():
         # A contrast times its bound is in units of relevance, whatever the signal's own scale.
@@ -48,7 +48,7 @@ async def learn(db: Db, contrast: Mapping[str, float], *, used: bool) -> None:
 async def get_tuning(tenant: Tenant) -> Tuning:
     async with tenant.transaction() as db:
         row = await db.first("SELECT nudges, lessons FROM recall_tuning")
-    nudges, lessons = row or ({}, 0)
+    nudges, lessons = (row.nudges, row.lessons) if row else ({}, 0)
     return Tuning(weights=weights_with(nudges), defaults=WEIGHTS, lessons=lessons)
 
 
