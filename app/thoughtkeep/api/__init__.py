@@ -1,0 +1,1 @@
+"""The REST door. Each module exports its `routes`."""

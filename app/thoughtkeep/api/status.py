@@ -1,0 +1,30 @@
+"""Whether the server is up, and how far along a tenant's thoughts are."""
+
+from typing import Literal
+
+from litestar import get
+
+from thoughtkeep.capture import status
+from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, CurrentTenant, HttpRequest, needs
+from thoughtkeep.fields import Output
+
+
+class Health(Output):
+    status: Literal["ok"] = "ok"
+
+
+@get("/api/health", opt=PUBLIC)
+async def get_health(runtime: CurrentRuntime) -> Health:
+    """200 once the server can take a capture. It needs no key."""
+    async with runtime.database.shared() as db:
+        await db.run("SELECT")
+    return Health()
+
+
+@get("/api/status", opt=needs(None))
+async def get_status(request: HttpRequest, tenant: CurrentTenant) -> status.StoreStatus:
+    """Your counts, your backlog, and anything that is degraded."""
+    return await status.get_status(tenant, request.app.state.health_checks)
+
+
+routes = [get_health, get_status]

@@ -1,0 +1,141 @@
+"""Capture, list, read, edit and forget thoughts."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from litestar import Response, delete, get, patch, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from pydantic import SkipValidation, ValidationError
+
+from thoughtkeep.capture import browse, edit, forget, read, write
+from thoughtkeep.capture.schemas import Draft, Thought
+from thoughtkeep.edge.access import CurrentTenant, needs
+from thoughtkeep.edge.problems import ProblemDetails, as_problem, details_of
+from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.errors import Invalid, Problem, TooLarge
+from thoughtkeep.fields import Input, Output, Page
+from thoughtkeep.tenant import Scope
+
+
+class Batch(Input):
+    # Each is validated alone, so that a bad one fails in its own place.
+    thoughts: SkipValidation[list[Draft]]
+
+
+class BatchResult(Output):
+    """Has `id` or `error`, never both."""
+
+    id: UUID | None = None
+    created: bool | None = None
+    error: ProblemDetails | None = None
+
+
+class BatchResults(Output):
+    results: list[BatchResult]
+
+
+class TagList(Output):
+    items: list[browse.TagCount]
+
+
+@post("/api/thoughts", opt=needs(Scope.OBSERVE))
+async def capture_thought(tenant: CurrentTenant, data: JSONBody[Draft]) -> Response[Thought]:
+    """Keep a thought. A repeated `client_id` gives 200 and the same thought."""
+    captured = await write.capture(tenant, data)
+    return Response(captured.thought, status_code=201 if captured.created else 200)
+
+
+@post("/api/thoughts/batch", status_code=200, opt=needs(Scope.OBSERVE))
+async def capture_batch(tenant: CurrentTenant, data: JSONBody[Batch]) -> Response[BatchResults]:
+    """Keep many thoughts. The results are in the same order, and a refused one stops no other."""
+    sent: Any = data.thoughts
+    if not isinstance(sent, list):
+        raise Invalid("thoughts: give a list.")
+    if len(sent) > tenant.settings.max_batch:
+        raise TooLarge(
+            f"A batch holds at most {tenant.settings.max_batch} thoughts. Split it.", code="batch_too_large"
+        )
+    parsed = [_parse(each) for each in sent]
+    outcomes = iter(await write.capture_many(tenant, [each for each in parsed if isinstance(each, Draft)]))
+    results = [
+        BatchResult(error=details_of(outcome))
+        if isinstance(outcome, Problem)
+        else BatchResult(id=outcome.thought.id, created=outcome.created)
+        for outcome in (next(outcomes) if isinstance(each, Draft) else each for each in parsed)
+    ]
+    return Response(
+        BatchResults(results=results),
+        type_encoders={BatchResults: lambda reply: reply.model_dump(mode="json", exclude_none=True)},
+    )
+
+
+@get("/api/thoughts", dependencies={"wanted": QueryModel(browse.ThoughtFilter)})
+async def list_thoughts(
+    tenant: CurrentTenant, wanted: NamedDependency[browse.ThoughtFilter]
+) -> Page[Thought]:
+    """List thoughts, newest first."""
+    return await browse.list_thoughts(tenant, wanted)
+
+
+@get("/api/thoughts/{id:uuid}")
+async def get_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
+    """Read one thought, also from the trash."""
+    return await read.get_thought(tenant, id)
+
+
+@get("/api/thoughts/{id:uuid}/history")
+async def get_history(tenant: CurrentTenant, id: FromPath[UUID]) -> read.History:
+    """A thought's versions, and the thoughts that it replaced or was replaced by."""
+    return await read.get_history(tenant, id)
+
+
+@patch("/api/thoughts/{id:uuid}")
+async def edit_thought(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[edit.Change]) -> Thought:
+    """Change a thought. A new text makes a version."""
+    return await edit.edit_thought(tenant, id, data)
+
+
+@delete("/api/thoughts/{id:uuid}")
+async def delete_thought(
+    tenant: CurrentTenant,
+    id: FromPath[UUID],
+    purge: FromQuery[bool] = False,
+    reason: Annotated[str | None, QueryParameter(max_length=2_000)] = None,
+) -> None:
+    """Move a thought to the trash, or with `purge` erase it for good."""
+    await forget.forget_thought(tenant, id, purge=purge, reason=reason)
+
+
+@post("/api/thoughts/{id:uuid}/restore", status_code=200)
+async def restore_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
+    """Bring a thought back from the trash."""
+    return await forget.restore_thought(tenant, id)
+
+
+@get("/api/tags")
+async def list_tags(
+    tenant: CurrentTenant, limit: Annotated[int, QueryParameter(ge=1, le=1_000)] = 100
+) -> TagList:
+    """The commonest tags."""
+    return TagList(items=await browse.list_tags(tenant, limit))
+
+
+def _parse(sent: Any) -> Draft | Problem:
+    try:
+        return Draft.model_validate(sent)
+    except ValidationError as error:
+        return as_problem(error)
+
+
+routes = [
+    capture_thought,
+    capture_batch,
+    list_thoughts,
+    get_thought,
+    get_history,
+    edit_thought,
+    delete_thought,
+    restore_thought,
+    list_tags,
+]

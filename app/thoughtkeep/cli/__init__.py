@@ -1,0 +1,35 @@
+"""The terminal door. `cli/NAME.py` exports the `command` of that name, and is imported only to run it."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from thoughtkeep import __version__
+from thoughtkeep.errors import Problem
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name.rstrip("_").replace("_", "-") for module in pkgutil.iter_modules(__path__))
+        return sorted(name for name in names if self.get_command(ctx, name))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in pkgutil.iter_modules(__path__):
+            # A trailing underscore keeps a module such as `import_` from being a keyword.
+            if module.name.rstrip("_").replace("_", "-") == cmd_name:
+                return getattr(import_module(f"{__name__}.{module.name}"), "command", None)
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(problem.detail) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """A self-hosted memory that you and your AI tools share."""

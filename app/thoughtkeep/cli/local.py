@@ -1,0 +1,45 @@
+"""For the operator's commands, which work on the database itself, beside a running server or without one."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from thoughtkeep.errors import Invalid
+from thoughtkeep.fields import explain
+from thoughtkeep.runtime import Runtime, open_runtime
+from thoughtkeep.settings import Settings, load_settings
+from thoughtkeep.store.embedded import private_postgres, running_postgres
+
+T = TypeVar("T")
+
+
+@contextmanager
+def with_database(settings: Settings, *, exclusive: bool = False) -> Iterator[Settings]:
+    """Settings that name a database: the configured one, or the private cluster, started if need be.
+
+    With `exclusive`, a private cluster that another process runs is refused rather than shared.
+    """
+    if settings.database_url:
+        yield settings
+        return
+    with ExitStack() as stack:
+        running = None if exclusive else running_postgres(settings.data_dir)
+        postgres = running or stack.enter_context(private_postgres(settings.data_dir, settings.cache_dir))
+        yield settings.model_copy(
+            update={"database_url": postgres.url, "database_admin_url": postgres.admin_url}
+        )
+
+
+def run_locally(work: Callable[[Runtime], Awaitable[T]]) -> T:
+    async def run(settings: Settings) -> T:
+        async with open_runtime(settings) as runtime:
+            return await work(runtime)
+
+    with with_database(load_settings()) as settings:
+        try:
+            return asyncio.run(run(settings))
+        except ValidationError as error:
+            raise Invalid(explain(error)) from None

@@ -1,0 +1,38 @@
+"""The life of a long-running process: start, wait for a signal, drain."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+
+import uvloop
+
+from thoughtkeep.cli.local import with_database
+from thoughtkeep.logs import configure_logging
+from thoughtkeep.runtime import Runtime, open_runtime
+from thoughtkeep.server import start_features
+from thoughtkeep.settings import Settings, load_settings
+
+# At Python's default of 5 ms, a busy background thread would add that much to every step of a request.
+SWITCH_SECONDS = 0.0002
+
+
+def run_until_stopped(
+    name: str, work: Callable[[Runtime, asyncio.Event], Awaitable[None]], *, exclusive: bool
+) -> None:
+    """Run `work`, which should return soon after its event is set by SIGTERM or Ctrl-C."""
+
+    async def run(settings: Settings) -> None:
+        async with open_runtime(settings) as runtime:
+            stop = asyncio.Event()
+            for each in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(each, stop.set)
+            await start_features(runtime)
+            await work(runtime, stop)
+
+    configured = load_settings()
+    configure_logging(configured, name)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with with_database(configured, exclusive=exclusive) as settings:
+        uvloop.run(run(settings))

@@ -1,0 +1,52 @@
+"""`thoughtkeep serve`."""
+
+import asyncio
+import socket
+from contextlib import nullcontext
+
+import click
+
+from thoughtkeep.cli.client import ADDRESS_FILE
+from thoughtkeep.cli.process import run_until_stopped
+from thoughtkeep.errors import CannotStart
+from thoughtkeep.runtime import Runtime
+from thoughtkeep.server import create_app, create_worker, web_server
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8421, show_default=True, type=click.IntRange(0, 65535))
+@click.option("--worker/--no-worker", default=True, help="Also do the background work.")
+def command(host: str, port: int, worker: bool) -> None:
+    """Run the server, and without DATABASE_URL a private Postgres."""
+
+    async def serve(runtime: Runtime, stop: asyncio.Event) -> None:
+        server = web_server(runtime, create_app(runtime))
+        with _listen(host, port) as listener:
+            address = _address(host, listener.getsockname()[1])
+            (runtime.settings.data_dir / ADDRESS_FILE).write_text(address)
+            async with create_worker(runtime).running() if worker else nullcontext():
+                serving = asyncio.create_task(server.serve([listener]))
+                serving.add_done_callback(lambda _: stop.set())
+                click.echo(f"Thoughtkeep is running at {runtime.settings.public_url or address}", err=True)
+                await stop.wait()
+                server.should_exit = True
+                await serving
+
+    run_until_stopped("server", serve, exclusive=True)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise CannotStart(f"Cannot listen: {error.strerror}. Choose another --host or --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,70 @@
+"""What happens to every request before its route sees it."""
+
+import secrets
+import time
+from collections.abc import Callable
+
+from litestar import Request
+from litestar.middleware import ASGIMiddleware
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
+
+from thoughtkeep import logs
+from thoughtkeep.accounts.throttle import RequestRate
+from thoughtkeep.edge.access import SAFE_METHODS, HttpRequest, admit
+from thoughtkeep.edge.bodies import checked_body
+from thoughtkeep.edge.origins import check_origin
+from thoughtkeep.runtime import Runtime
+
+Observer = Callable[[Scope, int, float], None]
+"""Told of each finished request: its scope, its status and its seconds."""
+
+
+class Admission(ASGIMiddleware):
+    """Checks the origin, the credential, the rate and the body, cheapest first."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._settings = runtime.settings
+        self._rate = RequestRate(runtime)
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
+        request: HttpRequest = Request(scope, receive)
+        options = request.route_handler.opt
+        check_origin(request)
+        if not options.get("public"):
+            tenant = await admit(request)
+            await self._rate.count(tenant.id)
+            scope["state"]["tenant"] = tenant
+        if request.method not in SAFE_METHODS and not options.get("streams_body"):
+            receive = await checked_body(request, self._settings)
+        await next_app(scope, receive, send)
+
+
+def observed(app: ASGIApp, observer: Observer) -> ASGIApp:
+    """Give each request an id, keep its reply out of caches unless it says otherwise, and report it."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        request_id, started, status = secrets.token_hex(8), time.perf_counter(), 0
+        logs.request_id.set(request_id)
+
+        async def stamp(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                headers = list(message.get("headers", ()))
+                present = {name.lower() for name, _ in headers}
+                defaults = (
+                    (b"x-request-id", request_id.encode()),
+                    (b"cache-control", b"no-store"),
+                    (b"x-content-type-options", b"nosniff"),
+                )
+                message["headers"] = headers + [header for header in defaults if header[0] not in present]
+            await send(message)
+
+        try:
+            return await app(scope, receive, stamp)
+        finally:
+            observer(scope, status, time.perf_counter() - started)
+
+    return serve

@@ -1,0 +1,1 @@
+"""The MCP door: stateless streamable HTTP, on the official SDK."""

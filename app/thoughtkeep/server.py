@@ -1,0 +1,125 @@
+"""The only wiring: the doors on one Litestar app, and the features' jobs on one worker."""
+
+import logging
+import pkgutil
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlencode
+
+import uvicorn
+from litestar import Litestar, Response, Router
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import State
+from litestar.response import Redirect
+from litestar.types import Scope
+
+import thoughtkeep
+from thoughtkeep.api import schema
+from thoughtkeep.discovery import exported
+from thoughtkeep.edge.access import DEPENDENCIES, HttpRequest
+from thoughtkeep.edge.middleware import Admission, observed
+from thoughtkeep.edge.problems import as_problem, problem_response
+from thoughtkeep.errors import Unauthorized
+from thoughtkeep.jobs.worker import Worker
+from thoughtkeep.mcp.endpoint import endpoints
+from thoughtkeep.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 10
+KEEP_ALIVE_SECONDS = 75
+
+
+def _from_features(module: str, name: str) -> list[Any]:
+    packages = [
+        each.name for each in pkgutil.iter_modules(thoughtkeep.__path__, "thoughtkeep.") if each.ispkg
+    ]
+    found = [import_module(f"{package}.{module}") for package in packages if find_spec(f"{package}.{module}")]
+    return [getattr(each, name) for each in found if hasattr(each, name)]
+
+
+def create_app(runtime: Runtime) -> Litestar:
+    mcp = endpoints(runtime.settings)
+
+    @asynccontextmanager
+    async def lifespan(app: Litestar) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for endpoint in mcp:
+                await stack.enter_async_context(endpoint.sessions.run())
+            yield
+
+    origins = runtime.settings.allowed_origins
+    return Litestar(
+        [
+            *exported("thoughtkeep.api", "routes"),
+            *(endpoint.route for endpoint in mcp),
+            Router("/", route_handlers=exported("thoughtkeep.web", "routes"), include_in_schema=False),
+        ],
+        state=State({"runtime": runtime, "health_checks": _from_features("health", "degraded")}),
+        dependencies=DEPENDENCIES,
+        middleware=[Admission(runtime)],
+        exception_handlers={Exception: _render_error, 500: _render_error},
+        cors_config=CORSConfig(origins, expose_headers=["WWW-Authenticate", "Retry-After"])
+        if origins
+        else None,
+        openapi_config=schema.CONFIG,
+        request_max_body_size=None,  # The edge holds the limit.
+        logging_config=None,
+        lifespan=[lifespan],
+    )
+
+
+class WebServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        # uvicorn would raise the signal again when it is done, before the worker and Postgres have stopped.
+        yield
+
+
+def web_server(runtime: Runtime, app: Litestar) -> WebServer:
+    proxies = runtime.settings.trusted_proxies
+    config = uvicorn.Config(
+        observed(app, _observe),
+        interface="asgi3",
+        ws="none",
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=proxies,
+        server_header=False,
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    return WebServer(config)
+
+
+def create_worker(runtime: Runtime) -> Worker:
+    return Worker(runtime, [kind for kinds in _from_features("jobs", "KINDS") for kind in kinds])
+
+
+async def start_features(runtime: Runtime) -> None:
+    """Start loading the models, and let each feature catch up with the settings."""
+    runtime.models.start()
+    for on_start in _from_features("jobs", "on_start"):
+        await on_start(runtime)
+
+
+def _render_error(request: HttpRequest, error: Exception) -> Response[Any]:
+    problem = as_problem(error)
+    is_page = not request.url.path.startswith(("/api/", "/mcp", "/.well-known/"))
+    if is_page and isinstance(problem, Unauthorized) and request.method == "GET":
+        wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        return Redirect(f"/login?{urlencode({'next': wanted})}", status_code=303)
+    if is_page and "text/html" in request.headers.get("accept", "") and find_spec("thoughtkeep.web.errors"):
+        return import_module("thoughtkeep.web.errors").error_page(request, problem.status, problem.detail)
+    return problem_response(request, problem)
+
+
+def _observe(scope: Scope, status: int, seconds: float) -> None:
+    # The route's template, since a path or a query may hold a user's words.
+    method, route = str(scope.get("method")), scope.get("path_template", "unknown")
+    fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
+    log.info("request", extra={"fields": fields})

@@ -1,0 +1,204 @@
+"""Tools to capture, read, edit and delete a thought."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from thoughtkeep.capture import edit, forget, read, write
+from thoughtkeep.capture.requests import change_for
+from thoughtkeep.capture.schemas import Author, Draft, Enrichment, Status, Thought
+from thoughtkeep.errors import Invalid
+from thoughtkeep.fields import Input, Moment, Name, Reason, Tags
+from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.tools.tool import CamelOutput, Tool
+
+
+class ShownThought(CamelOutput):
+    id: UUID
+    text: str
+    category: str | None
+    tags: list[str]
+    status: Status
+    author: Author
+    space: str
+    created_at: datetime
+    enrichment: Enrichment
+    superseded_by: UUID | None
+    trashed_at: datetime | None
+
+
+def shown(thought: Thought) -> ShownThought:
+    return ShownThought.model_validate({**vars(thought), "created_at": thought.captured_at})
+
+
+class CaptureArguments(Input):
+    raw: str
+    """The thought, complete in itself: name who and what, since it is read later with no context."""
+    captured_at: Moment | None = None
+    """When it was said, in ISO 8601, if that is not now."""
+    as_user: bool = False
+    """True when these are the user's own words, rather than something that you noted."""
+    tags: Tags = []
+    category: Name | None = None
+    """Such as task, idea, decision or observation. Leave it out to have it classified."""
+    space: Name | None = None
+    """Leave it out, unless the user names a space."""
+    supersedes: UUID | None = None
+    """The id of a thought that this one corrects or replaces."""
+    forget_after: Moment | None = None
+    """For something that stops being true or useful at a known time."""
+    client_id: Name | None = None
+    """Any unique string. Sending the same one again does not store a second copy."""
+
+
+class CaptureResult(CamelOutput):
+    thought_id: UUID
+    status: Literal["captured", "already_captured"]
+    thought: ShownThought
+
+
+async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> CaptureResult:
+    fields = arguments.model_dump(exclude={"raw", "as_user"})
+    draft = Draft(text=arguments.raw, author="user" if arguments.as_user else "agent", **fields)
+    captured = await write.capture(tenant, draft)
+    return CaptureResult(
+        thought_id=captured.thought.id,
+        status="captured" if captured.created else "already_captured",
+        thought=shown(captured.thought),
+    )
+
+
+class GetArguments(Input):
+    thought_id: UUID
+
+
+class ShownVersion(CamelOutput):
+    version: int
+    text: str
+    written_at: datetime
+
+
+class GetResult(CamelOutput):
+    thought_id: UUID
+    thought: ShownThought
+    raw_text: str
+    history: list[ShownVersion]
+    """Its versions, oldest first."""
+    chain: list[ShownThought]
+    """The other thoughts that it replaced or was replaced by, oldest first."""
+
+
+async def get_thought(tenant: Tenant, arguments: GetArguments) -> GetResult:
+    history = await read.get_history(tenant, arguments.thought_id)
+    thought = next(each for each in history.chain if each.id == arguments.thought_id)
+    return GetResult(
+        thought_id=thought.id,
+        thought=shown(thought),
+        raw_text=thought.raw_text,
+        history=[ShownVersion.model_validate(vars(version)) for version in history.versions],
+        chain=[shown(each) for each in history.chain if each is not thought],
+    )
+
+
+class EditArguments(Input):
+    thought_id: UUID
+    raw_text: str | None = None
+    """The whole new text."""
+    edit_request: Reason | None = None
+    """In plain words: "mark done", "reopen" or "archive". Anything else needs the server to have an LLM."""
+    tags: Tags | None = None
+    """Replaces its tags."""
+
+
+class EditResult(CamelOutput):
+    thought_id: UUID
+    thought: ShownThought
+    summary: str
+    before: ShownThought
+    after: ShownThought
+
+
+async def edit_thought(tenant: Tenant, arguments: EditArguments) -> EditResult:
+    before = await read.get_thought(tenant, arguments.thought_id)
+    fields = {"text": arguments.raw_text, "tags": arguments.tags}
+    wanted = {name: value for name, value in fields.items() if value is not None}
+    if arguments.edit_request:
+        requested = await change_for(tenant, before, arguments.edit_request, may_rewrite="text" not in wanted)
+        wanted = requested.model_dump(exclude_unset=True) | wanted
+    elif not wanted:
+        raise Invalid("Give raw_text, edit_request or tags: there is nothing to change.")
+    after = await edit.edit_thought(tenant, before.id, edit.Change.model_validate(wanted))
+    changed = [name for name in ("text", "status", "tags") if getattr(before, name) != getattr(after, name)]
+    return EditResult(
+        thought_id=after.id,
+        thought=shown(after),
+        summary=f"Changed its {' and '.join(changed)}. It is {after.status}."
+        if changed
+        else "Nothing changed.",
+        before=shown(before),
+        after=shown(after),
+    )
+
+
+class DeleteArguments(Input):
+    thought_id: UUID
+    reason: Reason | None = None
+
+
+class DeleteResult(CamelOutput):
+    deleted: bool
+    thought_id: UUID
+
+
+async def delete_thought(tenant: Tenant, arguments: DeleteArguments) -> DeleteResult:
+    await forget.forget_thought(tenant, arguments.thought_id, reason=arguments.reason)
+    return DeleteResult(deleted=True, thought_id=arguments.thought_id)
+
+
+TOOLS = [
+    Tool(
+        name="capture_thought",
+        title="Remember something",
+        description="Keep something in the user's long-term memory: a fact, preference, decision, plan, task or "
+        "idea. Use it when they ask you to remember, or tell you something that will matter in a later "
+        "conversation. One thought a call. Secrets such as API keys are refused.",
+        arguments=CaptureArguments,
+        result=CaptureResult,
+        run=capture_thought,
+        scope=Scope.OBSERVE,
+    ),
+    Tool(
+        name="get_thought",
+        title="Read a thought",
+        description="Read one thought in full, with its earlier versions and what it replaced. Take the id "
+        "from retrieve_thoughts.",
+        arguments=GetArguments,
+        result=GetResult,
+        run=get_thought,
+        scope=Scope.READ,
+    ),
+    Tool(
+        name="edit_thought",
+        title="Edit a thought",
+        description="Correct a thought's text or tags, or mark it done, reopen it or archive it. The earlier "
+        "text stays in its history. When a fact has changed, rather than been mistyped, capture the new one "
+        "with `supersedes` instead.",
+        arguments=EditArguments,
+        result=EditResult,
+        run=edit_thought,
+        scope=Scope.WRITE,
+        destructive=True,
+    ),
+    Tool(
+        name="delete_thought",
+        title="Forget a thought",
+        description="Move a thought to the trash, so that it is no longer recalled. Do this only when the user "
+        "asks. They can restore it.",
+        arguments=DeleteArguments,
+        result=DeleteResult,
+        run=delete_thought,
+        scope=Scope.WRITE,
+        destructive=True,
+        idempotent=True,
+    ),
+]

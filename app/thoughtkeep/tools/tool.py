@@ -1,0 +1,65 @@
+"""What a tool is, and how one is called."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from thoughtkeep.discovery import exported
+from thoughtkeep.errors import Invalid
+from thoughtkeep.fields import Output, explain
+from thoughtkeep.tenant import Scope, Tenant
+
+A = TypeVar("A", bound=BaseModel)
+R = TypeVar("R", bound=BaseModel)
+
+
+class Offered(Flag):
+    MEMORY = auto()
+    """At /api/mcp."""
+    REPOSITORY = auto()
+    """At /mcp, which passes its `repo` on as an argument of that name."""
+    CHAT = auto()
+
+
+class CamelOutput(Output):
+    """A result with camelCase keys, as Eigen Mesh's tools give them."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Generic[A, R]):
+    name: str
+    title: str
+    description: str
+    arguments: type[A]
+    result: type[R]
+    run: Callable[[Tenant, A], Awaitable[R]]
+    scope: Scope
+    """A tool that needs only `read:all` is announced as read-only."""
+    destructive: bool = False
+    """It changes or removes what is stored, rather than only adding to it."""
+    idempotent: bool = False
+    offered: Offered = Offered.MEMORY | Offered.CHAT
+    render: Callable[[R], str] | None = None
+    """The text that a model reads, if it should not be the result's JSON."""
+
+    async def call(self, tenant: Tenant, arguments: Mapping[str, Any]) -> R:
+        tenant.require(self.scope)
+        try:
+            return await self.run(tenant, self.arguments.model_validate(arguments))
+        except ValidationError as error:
+            raise Invalid(explain(error)) from None
+
+    def text_of(self, result: R) -> str:
+        return self.render(result) if self.render else result.model_dump_json()
+
+
+@cache
+def tools_offered(where: Offered) -> Mapping[str, Tool[Any, Any]]:
+    return {tool.name: tool for tool in exported("thoughtkeep.tools", "TOOLS") if where in tool.offered}
