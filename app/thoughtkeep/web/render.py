@@ -1,0 +1,81 @@
+"""Turn a template into a page, in the reader's language and under the content security policy."""
+
+from datetime import UTC
+from functools import cache
+from typing import Any, TypeAlias
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from litestar import MediaType, Response
+from litestar.response import Redirect
+
+from thoughtkeep.edge.access import HttpRequest
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.web.assets import messages_url, static
+from thoughtkeep.web.filters import FILTERS
+from thoughtkeep.web.forms import form_token
+from thoughtkeep.web.languages import WEB, interface_language, translations
+
+PageRequest: TypeAlias = HttpRequest
+Page: TypeAlias = Response[str]
+
+CSP_HEADER = "Content-Security-Policy"
+# `form-action` comes last, so that `allow_form_target` can add to it.
+CSP = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "manifest-src 'self'; worker-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+)
+
+
+@cache
+def templates(language: str) -> Environment:
+    """Jinja, with one language's messages installed."""
+    environment = Environment(
+        loader=FileSystemLoader(WEB / "templates"),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.filters.update(FILTERS)
+    icon = vars(environment.get_template("icons.html").module)["icon"]
+    environment.globals.update(static=static, messages_url=messages_url, icon=icon)
+    return environment
+
+
+def page(request: PageRequest, template: str, /, *, status_code: int = 200, **context: Any) -> Page:
+    """Render a template. Besides `context` it gets `tenant`, `language`, `timezone`, `path` and `token`."""
+    tenant: Tenant | None = request.state.get("tenant")
+    accepted = (
+        part.partition(";")[0].strip() for part in request.headers.get("accept-language", "").split(",")
+    )
+    language = interface_language(tenant.language) if tenant else interface_language(*accepted)
+    token, cookies = form_token(request)
+    frame = {
+        "tenant": tenant,
+        "language": language,
+        "timezone": tenant.timezone if tenant else UTC,
+        "path": request.url.path,
+        "token": token,
+    }
+    return Response(
+        templates(language).get_template(template).render(frame | context),
+        status_code=status_code,
+        media_type=MediaType.HTML,
+        headers={CSP_HEADER: CSP, "Referrer-Policy": "same-origin"},
+        cookies=cookies,
+    )
+
+
+def allow_form_target(response: Page, origin: str) -> Page:
+    """Let this page's forms end at another origin. Browsers apply `form-action` to redirects too."""
+    response.headers[CSP_HEADER] = f"{response.headers[CSP_HEADER]} {origin}"
+    return response
+
+
+def see_other(address: str) -> Redirect:
+    """Where to go after a form, so that reloading does not post it again."""
+    return Redirect(address, status_code=303)

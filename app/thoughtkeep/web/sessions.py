@@ -1,0 +1,70 @@
+"""Put a session in a browser's cookies, and take it out."""
+
+import re
+
+from litestar.datastructures import Cookie
+from litestar.response import Redirect
+
+from thoughtkeep.accounts.sessions import open_session
+from thoughtkeep.edge.access import SESSION_COOKIE, HttpRequest
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.web.cookies import cookie
+from thoughtkeep.web.render import see_other
+
+ACCOUNT_COOKIE = "tk_account"
+"""Tells scripts whose outbox to use. It grants nothing, and outlasts an expired session."""
+
+# Browsers read a backslash as a slash and drop tabs, so either could turn a path into another host.
+LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+# In order, since each user agent also names those that it descends from.
+BROWSERS = {
+    "Edg": "Edge",
+    "Firefox": "Firefox",
+    "FxiOS": "Firefox",
+    "Chrome": "Chrome",
+    "CriOS": "Chrome",
+    "Safari": "Safari",
+}
+SYSTEMS = {
+    "iPhone": "iPhone",
+    "iPad": "iPad",
+    "Android": "Android",
+    "Mac": "Mac",
+    "Windows": "Windows",
+    "Linux": "Linux",
+}
+
+
+def local_path(wanted: str | None) -> str:
+    """Where to go after signing in: never to another site."""
+    return wanted if wanted and LOCAL_PATH.fullmatch(wanted) else "/"
+
+
+def account_cookie(request: HttpRequest, tenant: Tenant) -> Cookie:
+    """The cookie that names the account to scripts."""
+    return cookie(request, ACCOUNT_COOKIE, str(tenant.id), for_scripts=True)
+
+
+async def start_session(request: HttpRequest, tenant: Tenant, next_path: str | None = None) -> Redirect:
+    """Sign the browser in as someone who has proved who they are, and send it on."""
+    secret = await open_session(tenant, _device(request.headers.get("user-agent", "")))
+    response = see_other(local_path(next_path))
+    response.set_cookie(cookie(request, SESSION_COOKIE, secret))
+    response.set_cookie(account_cookie(request, tenant))
+    return response
+
+
+def signed_out(request: HttpRequest) -> Redirect:
+    """Clear the cookies of a session that has ended."""
+    response = see_other("/login")
+    for name in (SESSION_COOKIE, ACCOUNT_COOKIE):
+        response.set_cookie(cookie(request, name, ""))
+    return response
+
+
+def _device(user_agent: str) -> str:
+    names = (
+        next((name for mark, name in known.items() if mark in user_agent), "")
+        for known in (BROWSERS, SYSTEMS)
+    )
+    return ", ".join(filter(None, names)) or "Browser"
