@@ -1,7 +1,9 @@
 """The time channel: what was captured in the time that a question names, and what tells of an event in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Literal
 from uuid import UUID
 
 from thoughtkeep.index.vectors import literal, model_key
@@ -11,6 +13,8 @@ from thoughtkeep.recall.scope import Scope
 from thoughtkeep.store.database import Db
 from thoughtkeep.store.graph import thoughts_with_events
 from thoughtkeep.tenant import Tenant
+
+TemporalStatus = Literal["none", "active", "expired"]
 
 MOST_PERIODS = 3
 # People write of a thing in the days after it.
@@ -66,3 +70,19 @@ async def search_times(
         limit=limit,
         **scope.values,
     )
+
+
+async def temporal_statuses(tenant: Tenant, thought_ids: Sequence[UUID]) -> dict[UUID, TemporalStatus]:
+    """For each thought, whether it tells of no event, of one that is not over, or only of past ones."""
+    async with tenant.transaction() as db:
+        rows = await db.all(
+            """
+            SELECT asked.id, (
+                SELECT CASE WHEN count(*) = 0 THEN 'none' WHEN max(ends_at) > now() THEN 'active'
+                    ELSE 'expired' END
+                FROM event WHERE thought_id = asked.id
+            ) AS status FROM unnest(:ids::uuid[]) asked (id)
+            """,
+            ids=list(thought_ids),
+        )
+    return {row.id: row.status for row in rows}
