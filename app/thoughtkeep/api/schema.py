@@ -3,25 +3,16 @@
 from functools import cache
 from typing import Any
 
-from litestar import Litestar, get
+from litestar import Litestar, MediaType
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from thoughtkeep import __version__
-from thoughtkeep.edge.access import HttpRequest, needs
+from thoughtkeep.edge.access import HttpRequest
 from thoughtkeep.edge.problems import MEDIA_TYPE, ProblemDetails
 from thoughtkeep.edge.queries import QueryModel
-
-CONFIG = OpenAPIConfig(
-    title="Thoughtkeep",
-    version=__version__,
-    description="Times are ISO 8601; one with no offset is in the user's time zone.",
-    components=Components(security_schemes={"key": SecurityScheme(type="http", scheme="bearer")}),
-    security=[{"key": []}],
-    use_handler_docstrings=True,
-    operation_id_creator=lambda handler, *_: handler.handler_name,
-)
 
 _PROBLEM = {
     "description": "A refusal or a failure.",
@@ -29,9 +20,22 @@ _PROBLEM = {
 }
 
 
-@get("/api/schema", opt=needs(None), include_in_schema=False)
-async def get_schema(request: HttpRequest) -> dict[str, Any]:
-    return openapi_document(request.app)
+class Document(JsonRenderPlugin):
+    def render(self, request: HttpRequest, openapi_schema: dict[str, Any]) -> bytes:
+        return self.render_json(request, openapi_document(request.app))
+
+
+CONFIG = OpenAPIConfig(
+    title="Thoughtkeep",
+    version=__version__,
+    description="Times are ISO 8601; one with no offset is in the user's time zone.",
+    components=Components(security_schemes={"key": SecurityScheme(type="http", scheme="bearer")}),
+    security=[{"key": []}],
+    path="/api/schema",
+    render_plugins=[Document(path=["/", "/openapi.json"], media_type=MediaType.JSON)],
+    use_handler_docstrings=True,
+    operation_id_creator=lambda handler, *_: handler.handler_name,
+)
 
 
 @cache
@@ -52,6 +56,7 @@ def openapi_document(app: Litestar) -> dict[str, Any]:
 def _complete(operation: dict[str, Any], handler: HTTPRouteHandler) -> None:
     operation["responses"].pop("400", None)
     operation["responses"]["default"] = _PROBLEM
+    operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
     if handler.opt.get("public"):
         operation["security"] = []
     for dependency in (handler.dependencies or {}).values():
@@ -61,6 +66,3 @@ def _complete(operation: dict[str, Any], handler: HTTPRouteHandler) -> None:
                 {"name": name, "in": "query", "required": name in model.get("required", ()), "schema": field}
                 for name, field in model["properties"].items()
             )
-
-
-routes = [get_schema]

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from litestar import Response, delete, get, patch, post
 from litestar.di import NamedDependency
+from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from pydantic import SkipValidation, ValidationError
 
@@ -39,7 +40,11 @@ class TagList(Output):
     items: list[browse.TagCount]
 
 
-@post("/api/thoughts", opt=needs(Scope.OBSERVE))
+@post(
+    "/api/thoughts",
+    opt=needs(Scope.OBSERVE),
+    responses={200: ResponseSpec(Thought, description="It was kept before.", generate_examples=False)},
+)
 async def capture_thought(tenant: CurrentTenant, data: JSONBody[Draft]) -> Response[Thought]:
     """Keep a thought. A repeated `client_id` gives 200 and the same thought."""
     captured = await write.capture(tenant, data)

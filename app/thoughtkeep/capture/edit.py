@@ -40,6 +40,7 @@ class Change(Input):
 
 async def edit_thought(tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
     tenant.require(Scope.WRITE)
+    tenant.require(Scope.READ)  # The reply holds the thought.
     if change.text is not None:
         check_text(tenant.settings, change.text)
         await hooks.before(

@@ -33,6 +33,7 @@ async def forget_thought(
 
 async def restore_thought(tenant: Tenant, thought_id: UUID) -> Thought:
     tenant.require(Scope.WRITE)
+    tenant.require(Scope.READ)  # The reply holds the thought.
     async with tenant.transaction() as db:
         await restore_thoughts(db, tenant, [thought_id])
         return await load_thought(db, tenant, thought_id)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from litestar import Request
+from litestar.enums import ScopeType
 from litestar.middleware import ASGIMiddleware
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -43,7 +44,7 @@ def observed(app: ASGIApp, observer: Observer) -> ASGIApp:
     """Give each request an id, keep its reply out of caches unless it says otherwise, and report it."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != ScopeType.HTTP:
             return await app(scope, receive, send)
         request_id, started, status = secrets.token_hex(8), time.perf_counter(), 0
         logs.request_id.set(request_id)

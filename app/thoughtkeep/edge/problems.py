@@ -40,6 +40,8 @@ def as_problem(error: Exception) -> Problem:
     if isinstance(error, ValidationError):
         return Invalid(explain(error))
     if isinstance(error, ValidationException):
+        if error.extra == [{"message": "'data'", "key": "data", "source": "body"}]:
+            return Invalid("The body is empty. Send a JSON object.")
         causes = error.extra[:10] if isinstance(error.extra, list) else []
         named = [
             f"{str(each.get('key', 'body'))[:120]}: {each['message'].removeprefix('Value error, ')}"

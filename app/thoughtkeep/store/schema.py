@@ -54,12 +54,15 @@ async def refuse_privileged_role(database: Database) -> None:
         )
 
 
+def known_revisions() -> set[str]:
+    return {script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()}
+
+
 def _migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in known:
+    if current is not None and current not in known_revisions():
         raise CannotStart(
             f"The database has schema {current}, which is newer than this Thoughtkeep knows. "
             "Upgrade Thoughtkeep, or restore a backup that this version made."

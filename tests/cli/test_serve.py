@@ -1,0 +1,63 @@
+import json
+
+from tests.processes import run_thoughtkeep
+from tests.users import until
+from thoughtkeep.store.embedded import running_postgres
+
+
+async def test_what_was_acknowledged_survives_a_kill_and_is_then_found_by_meaning(spawn):
+    server = await spawn("--no-worker")
+    user = await server.add_user()
+    assert (await server.run("remember", "The physician renewed my prescription")).returncode == 0
+    await user.capture("The train leaves from platform four")
+    assert [each["text"] for each in await user.recall("platform")] == ["The train leaves from platform four"]
+    assert (await user.status())["pending_embedding"] == 2
+
+    second = await server.run("serve", "--port", "0")
+    assert second.returncode == 1
+    assert "already" in second.stderr
+    assert "Traceback" not in second.stderr
+
+    server.kill()
+    await server.start()
+
+    async def caught_up():
+        status = await user.status()
+        return not (status["pending"] or status["degraded"])
+
+    await until(caught_up)
+    assert "prescription" in (await user.recall("doctor medicine"))[0]["text"]
+    assert await server.stop() == 0
+    assert running_postgres(server.data_dir) is None
+    assert "Back it up" in server.output.read_text()
+
+
+async def test_a_terminal_on_another_machine_signs_in_remembers_and_recalls(user, tmp_path):
+    elsewhere = {"XDG_CONFIG_HOME": str(tmp_path), "THOUGHTKEEP_DATA_DIR": str(tmp_path / "none")}
+
+    async def run(*arguments, stdin=""):
+        return await run_thoughtkeep(*arguments, env=elsewhere, stdin=stdin)
+
+    assert "thoughtkeep login" in (await run("remember", "too early")).stderr
+    assert "valid key" in (await run("login", user.url, "--key", "tk_wrong")).stderr
+    assert user.tenant.email in (await run("login", f"{user.url}/", "--key", user.api_key)).stdout
+    await run("remember", "-", "--tag", "bike", stdin="The lock code is 2468\x1b[2J")
+    printed = (await run("recall", "lock", "code")).stdout
+    assert "The lock code is 2468" in printed
+    assert "\x1b" not in printed
+    assert (tmp_path / "thoughtkeep/login.json").stat().st_mode & 0o077 == 0
+
+
+async def test_users_and_keys_are_managed_beside_a_running_server(server, settings):
+    async def run(*arguments):
+        return await run_thoughtkeep(*arguments, env={"THOUGHTKEEP_DATA_DIR": str(settings.data_dir)})
+
+    added = await run("user", "add", "Terminal@Example.org", "--timezone", "Europe/Berlin")
+    assert "claude mcp add --transport http thoughtkeep" in added.stdout
+    assert "timezone" in (await run("user", "add", "x@example.org", "--timezone", "Mars")).stderr
+    key = json.loads(
+        (await run("key", "add", "terminal@example.org", "--scope", "read:all", "--json")).stdout
+    )
+    await run("key", "revoke", "terminal@example.org", key["id"])
+    listed = json.loads((await run("key", "list", "terminal@example.org", "--json")).stdout)
+    assert [each["name"] for each in listed] == ["First key"]
