@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from thoughtkeep.ontology.decay import CURVES
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
@@ -54,7 +55,9 @@ class Kind(BaseModel):
 
     name: str
     description: str
-    half_life_days: float | None = Field(default=None, description="A category's own decay, if it has one.")
+    half_life_days: float | None = Field(
+        default=None, description="A category's decay; null if it never goes stale."
+    )
     shape: float | None = Field(default=None, description="The exponent of that decay curve.")
     made_by: Literal["default", "user", "llm"] = "default"
 
@@ -66,6 +69,11 @@ class Ontology:
     categories: dict[str, Kind]
     entity_types: dict[str, Kind]
     relation_types: dict[str, Kind]
+
+    def of(self, axis: Axis) -> dict[str, Kind]:
+        """Return the kinds of one axis."""
+        by_axis = {"category": self.categories, "entity_type": self.entity_types}
+        return by_axis.get(axis, self.relation_types)
 
 
 async def load_ontology(db: Db, tenant: Tenant) -> Ontology:
@@ -86,6 +94,11 @@ async def load_ontology(db: Db, tenant: Tenant) -> Ontology:
                 shape=row.shape,
                 made_by=row.made_by,
             )
+    for name, kind in kinds["category"].items():
+        if kind.half_life_days is not None:
+            kind.shape = kind.shape or 1.0
+        elif name in CURVES:
+            kind.half_life_days, kind.shape = CURVES[name].half_life_days, CURVES[name].shape
     return Ontology(kinds["category"], kinds["entity_type"], kinds["relation_type"])
 
 

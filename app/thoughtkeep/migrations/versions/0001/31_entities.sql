@@ -94,7 +94,7 @@ CREATE FUNCTION lock_entities(tenant uuid) RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock(hashtextextended('entities ' || tenant::text, 0));
 
 -- A name goes with the last thought that used it, and an entity with its last name.
-CREATE FUNCTION drop_unsupported() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION drop_unsupported() RETURNS trigger LANGUAGE plpgsql SET search_path = public AS $$
 BEGIN
   IF NOT EXISTS (SELECT FROM gone) THEN
     RETURN NULL;
@@ -105,8 +105,8 @@ BEGIN
   WHERE (e.user_id, e.id) = (gone.user_id, gone.entity_id) AND NOT e.pinned
     AND NOT EXISTS (SELECT FROM mention m WHERE (m.user_id, m.entity_id) = (e.user_id, e.id));
 
-  DELETE FROM entity_alias a USING gone
-  WHERE (a.user_id, a.entity_id, a.alias_key) = (gone.user_id, gone.entity_id, gone.alias_key)
+  DELETE FROM entity_alias a
+  WHERE (user_id, entity_id) IN (SELECT user_id, entity_id FROM gone)
     AND NOT a.given
     AND NOT EXISTS (
       SELECT FROM mention m
@@ -129,4 +129,6 @@ BEGIN
 END $$;
 
 CREATE TRIGGER drop_unsupported AFTER DELETE ON mention
+REFERENCING OLD TABLE AS gone FOR EACH STATEMENT EXECUTE FUNCTION drop_unsupported();
+CREATE TRIGGER drop_unsupported_by_edit AFTER UPDATE ON mention
 REFERENCING OLD TABLE AS gone FOR EACH STATEMENT EXECUTE FUNCTION drop_unsupported();
