@@ -28,10 +28,13 @@ STOP_SECONDS = 90
 class Server:
     """A server at `url`. Its commands run with `env`, which names its data folder or database."""
 
-    def __init__(self, url: str, env: Mapping[str, str], keys_file: Path) -> None:
+    def __init__(
+        self, url: str, env: Mapping[str, str], keys_file: Path, domain: str = "evals.example"
+    ) -> None:
         self.url = url
         self.env = dict(env)
         self._keys_file = keys_file
+        self._domain = domain
 
     def command(self, *arguments: str) -> str:
         """Run a `thoughtkeep` command beside the server, and give what it printed."""
@@ -41,7 +44,7 @@ class Server:
         """The account of that name, made with `thoughtkeep user add` and its flags the first time."""
         keys = json.loads(self._keys_file.read_text()) if self._keys_file.exists() else {}
         if name not in keys:
-            keys[name] = json.loads(self.command("user", "add", f"{name}@evals.example", "--json", *flags))
+            keys[name] = json.loads(self.command("user", "add", f"{name}@{self._domain}", "--json", *flags))
             self._keys_file.touch(mode=0o600)
             self._keys_file.write_text(json.dumps(keys))
         return User(self.url, keys[name]["id"], keys[name]["api_key"])
