@@ -21,6 +21,7 @@ from evals.figures import Figure, print_figures, print_table
 from evals.peers import PEERS
 from evals.report import report
 from evals.runs import Archive, comparison, open_archive, present_setup
+from evals.scale.benchmark import scale
 from evals.server import Server, serve
 from evals.systems import MODES, Mode, Thoughtkeep
 from evals.user import Refused
@@ -133,6 +134,18 @@ def speed_command(keeping: Keeping, locomo: Path, peers: tuple[Path, ...]) -> No
         with PEERS[venv.name](venv.parent) as peer:
             figures += speed.speed_of(peer, peer.process.pid, conversation)
     keeping.finish("speed", [*figures, *speed.ratios(figures)])
+
+
+@main.command("scale")
+@click.option(
+    "--locomo", type=EXISTING, required=True, help="LoCoMo's JSON file, for sentences and questions."
+)
+@click.option("--size", "sizes", multiple=True, type=click.IntRange(10), default=(500, 10_000, 100_000))
+@click.option("--data-dir", type=ANY_PATH, help="Keep the stores here, so that each is filled once.")
+@click.pass_obj
+def scale_command(keeping: Keeping, locomo: Path, sizes: tuple[int, ...], data_dir: Path | None) -> None:
+    """Latency, storage and gateway calls at 500, 10,000 and 100,000 thoughts, or at each --size."""
+    keeping.finish("scale", scale(READERS["locomo"](locomo), sizes, data_dir))
 
 
 @main.command()

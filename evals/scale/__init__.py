@@ -1,0 +1,1 @@
+"""Latency, storage and gateway calls against the size of a store."""

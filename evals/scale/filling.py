@@ -1,0 +1,100 @@
+"""Large stores, filled in minutes.
+
+Each thought joins two real sentences, and goes through the product's own capture and embedding job. Only the
+model's work is saved: each sentence is embedded once, and a thought gets its sentences' token vectors and
+their mean. The rest of enrichment is left out.
+"""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from statistics import fmean
+from unittest.mock import patch
+from uuid import UUID
+
+import numpy as np
+
+from evals.datasets.conversation import Turn
+from thoughtkeep.capture.schemas import Draft
+from thoughtkeep.capture.store import Captured
+from thoughtkeep.capture.write import capture_many
+from thoughtkeep.enrich.embed import embed_thoughts
+from thoughtkeep.inference.embedder import Embedder, Embedding, Tokens
+from thoughtkeep.inference.encoder import unit
+from thoughtkeep.runtime import Runtime
+from thoughtkeep.tenant import Tenant
+
+LAST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
+SPAN = timedelta(days=3 * 365)
+TURNS_IN_A_THREAD = 20
+SHORTEST_SENTENCE = 30
+BATCH = 500
+
+
+def drafts(turns: Sequence[Turn], count: int) -> Iterator[Draft]:
+    """The opening of one turn and then a sentence of another, in threads spread over three years."""
+    sentences = [re.findall(rf"\S.{{{SHORTEST_SENTENCE},}}?[.!?\]](?= |$)", turn.text) for turn in turns]
+    openings = [(turn.speaker, found[0]) for turn, found in zip(turns, sentences, strict=True) if found]
+    others = [sentence for found in sentences for sentence in found[1:]]
+    chance = random.Random(count)
+    for number in range(count):
+        speaker, opening = chance.choice(openings)
+        yield Draft(
+            text=f"{opening}\n{chance.choice(others)}",
+            speaker=speaker,
+            thread=f"thread {number // TURNS_IN_A_THREAD}",
+            captured_at=LAST_DAY - SPAN * (1 - number / count),
+        )
+
+
+class Composer:
+    """Stands in for `Embedder.embed_passages`, embedding each distinct line once."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embed = embedder.embed_passages
+        self._lines: dict[str, Embedding] = {}
+
+    def __call__(self, texts: Sequence[str], *, tokens: bool = False) -> list[Embedding]:
+        new = list({line for text in texts for line in text.split("\n")} - self._lines.keys())
+        self._lines |= zip(new, self._embed(new, tokens=True), strict=True)
+        return [self._compose(text.split("\n")) for text in texts]
+
+    def fidelity(self, texts: Sequence[str]) -> float:
+        """The mean cosine between a composed vector and the one that the model gives the whole text."""
+        return fmean(a.vector @ b.vector for a, b in zip(self(texts), self._embed(texts), strict=True))
+
+    def _compose(self, lines: list[str]) -> Embedding:
+        parts = [self._lines[line] for line in lines]
+        tokens = [part.tokens for part in parts if part.tokens]
+        starts = np.cumsum([0, *(len(line) + 1 for line in lines[:-1])], dtype=np.int32)
+        joined = Tokens(
+            np.concatenate([each.vectors for each in tokens]),
+            np.concatenate([each.offsets + start for each, start in zip(tokens, starts, strict=True)]),
+            np.concatenate([each.ids for each in tokens]),
+        )
+        mean = np.average([part.vector for part in parts], axis=0, weights=[len(each.ids) for each in tokens])
+        return Embedding(unit(mean.astype(np.float32)), joined)
+
+
+def loaded_embedder(runtime: Runtime) -> Embedder:
+    """The English embedder, once it has loaded."""
+    runtime.models.start()
+    runtime.models.wait()
+    embedder = runtime.models.embedder("en")
+    if embedder is None:
+        raise RuntimeError(" ".join(runtime.models.degraded("en")))
+    return embedder
+
+
+async def fill(tenant: Tenant, thoughts: Iterator[Draft], composer: Composer) -> None:
+    """Capture and embed. No worker may be running, or it would do the same with the real model."""
+    with patch.object(loaded_embedder(tenant.runtime), "embed_passages", composer):
+        while batch := list(islice(thoughts, BATCH)):
+            outcomes = await capture_many(tenant, batch)
+            ids: list[UUID] = [each.thought.id for each in outcomes if isinstance(each, Captured)]
+            await embed_thoughts(tenant, ids)
+            async with tenant.transaction() as db:
+                await db.run("UPDATE thought SET enriched_version = version WHERE id = ANY(:ids)", ids=ids)
+                await db.run("DELETE FROM job")
