@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced from the project's root: puts the pinned packages, Chromium and Caddy on PATH, installing what is missing.
 
-venv=$PWD/.venv/dev
+venv=$PWD/.venv-test
 if ! cmp -s requirements-dev.lock "$venv/installed.lock"; then
   [ -x "$venv/bin/uv" ] || { "${PYTHON:-python3}" -m venv "$venv" && "$venv/bin/pip" install --quiet uv; }
   "$venv/bin/uv" pip install --quiet --python "$venv" --requirements requirements-dev.lock

@@ -9,7 +9,9 @@ import httpx2
 from mcp.client import Client
 from mcp.client.streamable_http import streamable_http_client
 
-PATIENCE_SECONDS = 180
+from thoughtkeep.recall.reinforce import reinforced
+
+PATIENCE_SECONDS = 120
 # Loading the system's certificates for every client would take longer than most tests.
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
@@ -93,4 +95,5 @@ class User(Caller):
             assert not [job for job in jobs if job.error], "a job failed"
             return not jobs
 
+        await reinforced()
         await until(idle)

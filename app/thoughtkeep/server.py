@@ -25,7 +25,10 @@ from thoughtkeep.edge.problems import as_problem, problem_response
 from thoughtkeep.errors import Unauthorized
 from thoughtkeep.jobs.worker import Worker
 from thoughtkeep.mcp.endpoint import endpoints
+from thoughtkeep.ops.metrics import observe_request
+from thoughtkeep.recall.reinforce import reinforced
 from thoughtkeep.runtime import Runtime
+from thoughtkeep.web.errors import error_page
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,7 @@ def create_app(runtime: Runtime) -> Litestar:
             for endpoint in mcp:
                 await stack.enter_async_context(endpoint.sessions.run())
             yield
+        await reinforced()
 
     origins = runtime.settings.allowed_origins
     return Litestar(
@@ -113,8 +117,8 @@ def _render_error(request: HttpRequest, error: Exception) -> Response[Any]:
     if is_page and isinstance(problem, Unauthorized) and request.method == "GET":
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return Redirect(f"/login?{urlencode({'next': wanted})}", status_code=303)
-    if is_page and "text/html" in request.headers.get("accept", "") and find_spec("thoughtkeep.web.errors"):
-        return import_module("thoughtkeep.web.errors").error_page(request, problem.status, problem.detail)
+    if is_page and "text/html" in request.headers.get("accept", ""):
+        return error_page(request, problem.status, problem.detail)
     return problem_response(request, problem)
 
 
@@ -122,4 +126,5 @@ def _observe(scope: Scope, status: int, seconds: float) -> None:
     # The route's template, since a path or a query may hold a user's words.
     method, route = str(scope.get("method")), scope.get("path_template", "unknown")
     fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
+    observe_request(method, route, status, seconds)
     log.info("request", extra={"fields": fields})

@@ -82,6 +82,12 @@ def revoke_(email: str, key_id: UUID) -> None:
     click.echo("Revoked.")
 
 
+@command.command(hidden=True)
+def terminal() -> None:
+    """Print a key of the only user, with which install.sh signs the Docker host's command in."""
+    click.echo(key_of_only_user())
+
+
 def show_key(settings: Settings, api_key: str) -> None:
     url = settings.public_url or local_address(settings.data_dir)
     click.echo(f"API key, shown only this once: {api_key}\n\nTo connect Claude Code, paste this:\n")

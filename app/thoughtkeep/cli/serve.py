@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import click
 
+from thoughtkeep.accounts.links import make_link, needs_setup
 from thoughtkeep.cli.client import ADDRESS_FILE
 from thoughtkeep.cli.process import run_until_stopped
 from thoughtkeep.errors import CannotStart
@@ -28,12 +29,22 @@ def command(host: str, port: int, worker: bool) -> None:
             async with create_worker(runtime).running() if worker else nullcontext():
                 serving = asyncio.create_task(server.serve([listener]))
                 serving.add_done_callback(lambda _: stop.set())
-                click.echo(f"Thoughtkeep is running at {runtime.settings.public_url or address}", err=True)
+                await _announce(runtime, runtime.settings.public_url or address)
                 await stop.wait()
                 server.should_exit = True
                 await serving
 
     run_until_stopped("server", serve, exclusive=True)
+
+
+async def _announce(runtime: Runtime, url: str) -> None:
+    lines = [f"Thoughtkeep is running at {url}"]
+    if await needs_setup(runtime):
+        lines += [
+            f"Make your account with this one-time link: {url}{await make_link(runtime, 'setup')}",
+            "Or run `thoughtkeep user add EMAIL --admin`. Both give the line that connects an MCP client.",
+        ]
+    click.echo("\n".join(lines), err=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -36,6 +36,7 @@ def add(email: str, admin: bool, timezone: str, language: str, as_json: bool) ->
         else:
             click.echo(f"Made the account {tenant.email}, with id {tenant.id}.")
             show_key(runtime.settings, key.api_key)
+            click.echo(f"For the web app, `thoughtkeep link {tenant.email}` prints a link to set a password.")
 
     run_locally(work)
 

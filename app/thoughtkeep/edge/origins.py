@@ -1,7 +1,7 @@
 """Keep other web sites out: by the host name that a request came to, and the origin that sent it."""
 
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from thoughtkeep.edge.access import SAFE_METHODS, HttpRequest, runtime_of
 from thoughtkeep.errors import Forbidden, Problem
@@ -19,6 +19,12 @@ class WrongHost(Problem):
 def base_url(request: HttpRequest) -> str:
     """The server's address, as this caller should use it."""
     return runtime_of(request).settings.public_url or _requested_origin(request)
+
+
+def repo_query(request: HttpRequest) -> str:
+    """The part of an MCP endpoint's address that names a repository, if this request has one."""
+    repo = request.query_params.get("repo")
+    return f"?repo={quote(repo, safe='/:@')}" if repo else ""
 
 
 def check_origin(request: HttpRequest) -> None:

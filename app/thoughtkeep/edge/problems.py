@@ -9,7 +9,7 @@ from litestar.exceptions import HTTPException, SerializationException, Validatio
 from pydantic import ValidationError
 
 from thoughtkeep.edge.access import HttpRequest
-from thoughtkeep.edge.origins import base_url
+from thoughtkeep.edge.origins import base_url, repo_query
 from thoughtkeep.errors import Invalid, Problem, Unauthorized
 from thoughtkeep.fields import Output, explain
 
@@ -84,4 +84,6 @@ def _challenge(request: HttpRequest) -> str:
     path = request.scope.get("path_template", "")
     if not path.endswith("/mcp"):
         return "Bearer"
-    return f'Bearer resource_metadata="{base_url(request)}/.well-known/oauth-protected-resource{path}"'
+    metadata = f"{base_url(request)}/.well-known/oauth-protected-resource{path}{repo_query(request)}"
+    refused = ', error="invalid_token"' if "authorization" in request.headers else ""
+    return f'Bearer resource_metadata="{metadata}"{refused}'

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 from pydantic_settings import NoDecode
 
+LOCAL_URL = "http://127.0.0.1:8421"
+
 
 def _default_folder(system: str, xdg_variable: str, in_home: str) -> Path:
     # Root's home is closed to the system user that Postgres runs as.
