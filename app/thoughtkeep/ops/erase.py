@@ -2,10 +2,24 @@
 
 from uuid import UUID
 
-from thoughtkeep.errors import NotFound
+from thoughtkeep.errors import Forbidden, Invalid, NotFound
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.store import graph
 from thoughtkeep.store.database import direct_connection
+from thoughtkeep.tenant import Scope, Tenant
+
+
+async def erase_own_account(tenant: Tenant, confirm: str) -> None:
+    """Erase the caller's account. They name it, so that no stray request can."""
+    tenant.require(Scope.ADMIN)
+    if tenant.grant.space_ids is not None:
+        raise Forbidden("A key that is limited to some spaces cannot erase the account. Use another key.")
+    if confirm.strip().lower() != tenant.email:
+        raise Invalid(
+            "This erases everything for good. Add ?confirm= and the account's email address if you mean it.",
+            code="confirmation_needed",
+        )
+    await erase_account(tenant.runtime, tenant.id)
 
 
 async def erase_account(runtime: Runtime, user_id: UUID) -> None:

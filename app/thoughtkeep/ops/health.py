@@ -5,5 +5,4 @@ from thoughtkeep.tenant import Tenant
 
 
 async def degraded(tenant: Tenant) -> list[str]:
-    trouble = await backup_trouble(tenant.runtime, with_cause=tenant.is_admin)
-    return [trouble] if trouble else []
+    return await backup_trouble(tenant.runtime, with_cause=tenant.is_admin)

@@ -24,7 +24,7 @@ def observe_request(method: str, route: str, status: int, seconds: float) -> Non
     _REQUESTS.labels(method if method in _METHODS else "OTHER", route, status).observe(seconds)
 
 
-async def render_metrics(runtime: Runtime) -> bytes:
+async def render_metrics(runtime: Runtime) -> str:
     """Every metric, in Prometheus's text format."""
     async with runtime.database.shared() as db:
         queues = await db.all(
@@ -52,4 +52,4 @@ async def render_metrics(runtime: Runtime) -> bytes:
         waiting.labels(queue.kind).set(queue.waiting)
         failed.labels(queue.kind).set(queue.failed)
         delay.labels(queue.kind).set(max((now - (queue.oldest or now)).total_seconds(), 0))
-    return generate_latest(_PROCESS) + generate_latest(store)
+    return (generate_latest(_PROCESS) + generate_latest(store)).decode()

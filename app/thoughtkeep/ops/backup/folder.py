@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import asyncpg
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, StringConstraints, ValidationError
 
 from thoughtkeep.errors import Invalid, NotFound
 from thoughtkeep.settings import Settings
@@ -31,7 +31,7 @@ class Manifest(BaseModel):
     master_key_ids: list[str]
     sha256: str
     size: int
-    rows: dict[str, int]
+    rows: dict[Annotated[str, StringConstraints(pattern=r"^\w+$")], int]
 
 
 @dataclass(frozen=True)

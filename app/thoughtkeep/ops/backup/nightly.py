@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from thoughtkeep.errors import DatabaseUnavailable, Problem
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
 from thoughtkeep.runtime import Runtime
+from thoughtkeep.settings import Settings
 from thoughtkeep.store.database import Row, direct_connection
 
 log = logging.getLogger(__name__)
@@ -50,11 +51,19 @@ async def backup_state(runtime: Runtime) -> Row:
         return await db.one("SELECT fresh_at, failure FROM backup_state")
 
 
-async def backup_trouble(runtime: Runtime, *, with_cause: bool) -> str | None:
-    """A sentence if the last backup failed or is overdue. The cause names paths, so it is for operators."""
+async def backup_trouble(runtime: Runtime, *, with_cause: bool) -> list[str]:
+    """What the status says of backups. The cause names paths, so it is for operators."""
     state = await backup_state(runtime)
-    if state.failure:
-        return f"The last backup failed. {state.failure}" if with_cause else "The last backup failed."
-    if runtime.settings.nightly_backup and datetime.now(UTC) - state.fresh_at > OVERDUE_AFTER:
-        return f"A backup is overdue: there has been none since {state.fresh_at:%Y-%m-%d}."
+    trouble = describe_trouble(runtime.settings, state.fresh_at, state.failure, with_cause=with_cause)
+    return [trouble] if trouble else []
+
+
+def describe_trouble(
+    settings: Settings, fresh_at: datetime, failure: str | None, *, with_cause: bool
+) -> str | None:
+    """A sentence if the last backup failed, or if one is overdue."""
+    if failure:
+        return f"The last backup failed. {failure}" if with_cause else "The last backup failed."
+    if settings.nightly_backup and datetime.now(UTC) - fresh_at > OVERDUE_AFTER:
+        return f"A backup is overdue: there has been none since {fresh_at:%Y-%m-%d}."
     return None

@@ -80,7 +80,7 @@ def private_postgres(data_dir: Path, cache_dir: Path) -> Iterator[Postgres]:
     (data_dir / "logs").mkdir(mode=0o700, exist_ok=True)
     with only_server(data_dir) as lock:
         binaries = postgres_binaries(cache_dir)
-        if not cluster.exists():
+        if not has_cluster(data_dir):
             _create(binaries, cluster)
         _hand_over(cluster)
         with _socket_dir(data_dir) as socket_dir:
@@ -89,6 +89,11 @@ def private_postgres(data_dir: Path, cache_dir: Path) -> Iterator[Postgres]:
                 _prepare(binaries, postgres)
                 lock.announce_ready()
                 yield postgres
+
+
+def has_cluster(data_dir: Path) -> bool:
+    """Whether a private cluster has been made in this folder."""
+    return (data_dir / _CLUSTER).exists()
 
 
 def running_postgres(data_dir: Path) -> Postgres | None:

@@ -1,0 +1,30 @@
+"""The server's own background work."""
+
+from thoughtkeep.jobs.kinds import ServerJobKind
+from thoughtkeep.jobs.queue import SERVER, enqueue
+from thoughtkeep.ops.backup.erasures import record_erasures
+from thoughtkeep.ops.backup.folder import backup_dir
+from thoughtkeep.ops.backup.nightly import back_up_if_due
+from thoughtkeep.ops.backup.restore import FINISH_RESTORE, finish_restore
+from thoughtkeep.ops.erase import erase_ownerless_graphs
+from thoughtkeep.runtime import Runtime
+from thoughtkeep.store.database import direct_connection
+
+
+async def _follow_erasures(runtime: Runtime) -> None:
+    await erase_ownerless_graphs(runtime.admin_url)
+    async with direct_connection(runtime.admin_url) as admin:
+        await record_erasures(admin, backup_dir(runtime.settings))
+
+
+KINDS = [
+    ServerJobKind("backup", back_up_if_due),
+    ServerJobKind("record_erasures", _follow_erasures),
+    ServerJobKind(FINISH_RESTORE, finish_restore),
+]
+
+
+async def on_start(runtime: Runtime) -> None:
+    """Catch up on a backup that fell due while the server was off."""
+    async with runtime.database.transaction(SERVER) as db:
+        await enqueue(db, "backup")

@@ -1,0 +1,41 @@
+"""Opening a store of a test's own, and filling it."""
+
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from uuid import uuid4
+
+from tests.users import until
+from thoughtkeep.accounts.accounts import NewAccount, create_account
+from thoughtkeep.capture.schemas import Draft
+from thoughtkeep.capture.write import capture
+from thoughtkeep.runtime import open_runtime
+from thoughtkeep.server import create_worker
+from thoughtkeep.store.database import direct_connection
+
+
+@asynccontextmanager
+async def opened(settings, models=None):
+    """A runtime, which borrows models that are loaded already."""
+    async with open_runtime(settings) as runtime:
+        yield replace(runtime, models=models or runtime.models)
+
+
+async def new_tenant(runtime):
+    return await create_account(runtime, NewAccount(email=f"{uuid4().hex}@example.org"))
+
+
+async def remember(tenant, text, **fields):
+    return (await capture(tenant, Draft(text=text, **fields))).thought
+
+
+async def ask(settings, sql, *parameters):
+    """One value, as the role that sees every tenant."""
+    async with direct_connection(settings.database_admin_url) as admin:
+        return await admin.fetchval(sql, *parameters)
+
+
+async def work_off(runtime):
+    """Run a worker until no job is due."""
+    async with create_worker(runtime).running():
+        await until(lambda: ask(runtime.settings, "SELECT NOT EXISTS (SELECT FROM job WHERE run_at < now())"))
+    assert await ask(runtime.settings, "SELECT array_agg(error) FROM job WHERE error IS NOT NULL") is None
