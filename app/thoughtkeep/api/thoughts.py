@@ -1,19 +1,21 @@
 """Capture, list, read, edit and forget thoughts."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 from uuid import UUID
 
 from litestar import Response, delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from litestar.response import Stream
 from pydantic import SkipValidation, ValidationError
 
 from thoughtkeep.capture import browse, edit, forget, read, write
 from thoughtkeep.capture.schemas import Draft, Thought
-from thoughtkeep.edge.access import CurrentTenant, needs
+from thoughtkeep.edge.access import CurrentTenant, HttpRequest, needs
 from thoughtkeep.edge.problems import ProblemDetails, as_problem, details_of
 from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.enrich.progress import NDJSON, stage_lines
 from thoughtkeep.errors import Invalid, Problem, TooLarge
 from thoughtkeep.fields import Input, Output, Page
 from thoughtkeep.tenant import Scope
@@ -45,10 +47,23 @@ class TagList(Output):
     opt=needs(Scope.OBSERVE),
     responses={200: ResponseSpec(Thought, description="It was kept before.", generate_examples=False)},
 )
-async def capture_thought(tenant: CurrentTenant, data: JSONBody[Draft]) -> Response[Thought]:
-    """Keep a thought. A repeated `client_id` gives 200 and the same thought."""
+async def capture_thought(
+    request: HttpRequest, tenant: CurrentTenant, data: JSONBody[Draft]
+) -> Response[Thought]:
+    """Keep a thought. A repeated `client_id` gives 200 and the same thought.
+
+    With `Accept: application/x-ndjson`, the reply is instead a line for each stage, as it finishes.
+    """
+    streams = NDJSON in request.headers.get("accept", "")
+    if streams:
+        tenant.require(Scope.READ)
     captured = await write.capture(tenant, data)
-    return Response(captured.thought, status_code=201 if captured.created else 200)
+    status = 201 if captured.created else 200
+    if streams:
+        return cast(
+            Any, Stream(stage_lines(tenant, captured.thought.id), media_type=NDJSON, status_code=status)
+        )
+    return Response(captured.thought, status_code=status)
 
 
 @post("/api/thoughts/batch", status_code=200, opt=needs(Scope.OBSERVE))
