@@ -1,0 +1,101 @@
+"""The page on which a user lets an app into their memory, and the page that lists those apps."""
+
+from typing import Any, Literal
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from authlib.oauth2 import OAuth2Error
+from litestar import Response, Router, get, post
+from pydantic import BaseModel
+
+from thoughtkeep.edge.access import CurrentTenant, needs
+from thoughtkeep.edge.origins import base_url
+from thoughtkeep.fields import Listed
+from thoughtkeep.oauth import clients, consent, grants, identities
+from thoughtkeep.oauth.protocol import Message, Reply
+from thoughtkeep.spaces.spaces import DEFAULT_SPACE, list_spaces, space_ids
+from thoughtkeep.tenant import Scope
+from thoughtkeep.web.errors import error_page
+from thoughtkeep.web.forms import read_form
+from thoughtkeep.web.render import Page, PageRequest, allow_form_target, page
+
+
+class Answer(BaseModel):
+    decision: Literal["allow", "deny"]
+    access: Literal["read", "write"] = "read"
+    space: Listed[UUID] = []
+
+
+@get("/oauth/authorize")
+async def ask_consent(request: PageRequest, tenant: CurrentTenant) -> Response[Any]:
+    message = _message(request)
+    await clients.refresh_document(tenant, message.payload.client_id or "")
+    asking = await consent.examine(tenant, message)
+    if isinstance(asking, Reply):
+        return _back_to_app(asking)
+    await space_ids(tenant, [DEFAULT_SPACE])  # So that a new account can choose it too.
+    shown = page(
+        request,
+        "consent.html",
+        asking=asking,
+        publisher=urlsplit(asking.client.id).hostname,
+        is_local=asking.returns_to in clients.LOOPBACK_HOSTS or "://" in asking.returns_to,
+        spaces=await list_spaces(tenant),
+    )
+    # An app's callback may redirect again, and browsers hold every hop to the policy.
+    return allow_form_target(shown, f"https: {urlsplit(asking.redirect_uri).scheme}:")
+
+
+@post("/oauth/authorize")
+async def answer_consent(request: PageRequest, tenant: CurrentTenant) -> Response[Any]:
+    answer = await read_form(request, Answer)
+    asking = await consent.examine(tenant, _message(request))
+    if isinstance(asking, Reply):
+        return _back_to_app(asking)
+    if answer.decision == "deny":
+        return _back_to_app(consent.deny(asking))
+    chosen = answer.space or None
+    return _back_to_app(await consent.allow(tenant, asking, write=answer.access == "write", space_ids=chosen))
+
+
+@get("/settings/apps")
+async def show_apps(request: PageRequest, tenant: CurrentTenant) -> Page:
+    settings = tenant.settings
+    shown = page(
+        request,
+        "apps.html",
+        apps=await grants.list_apps(tenant),
+        space_names={space.id: space.name for space in await list_spaces(tenant)},
+        address=f"{base_url(request)}/api/mcp",
+        sso_name=settings.oidc_name if settings.oidc_issuer else None,
+        is_linked=await identities.is_linked(tenant),
+    )
+    return (
+        allow_form_target(shown, f"{urlsplit(settings.oidc_issuer).scheme}:")
+        if settings.oidc_issuer
+        else shown
+    )
+
+
+def _message(request: PageRequest) -> Message:
+    pairs = [(name, value) for name, value in request.query_params.multi_items() if value]
+    return Message("GET", base_url(request), pairs)
+
+
+def _back_to_app(reply: Reply) -> Response[Any]:
+    # 303, so that the browser does not post the form on to the app.
+    return Response("", status_code=303, headers={"Location": reply.headers["Location"]})
+
+
+def _refused(request: PageRequest, error: OAuth2Error) -> Page:
+    return error_page(request, 400, f"The app's request is not valid. {error.description or error.error}")
+
+
+routes = [
+    Router(
+        "/",
+        route_handlers=[ask_consent, answer_consent, show_apps],
+        opt=needs(Scope.ADMIN),
+        exception_handlers={OAuth2Error: _refused},
+    )
+]
