@@ -9,7 +9,12 @@ from playwright.async_api import async_playwright, expect
 from thoughtkeep.accounts.sessions import open_session
 
 PATIENCE_MS = 30_000
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
+    # A name for loopback that is no secure context, as on a home network.
+    "--host-resolver-rules=MAP thoughtkeep.local 127.0.0.1",
+    "--no-proxy-server",
+]
 
 expect.set_options(timeout=PATIENCE_MS)
 

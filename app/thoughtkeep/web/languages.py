@@ -66,10 +66,11 @@ def _in_scripts() -> Catalog:
 
 @cache
 def script_messages(language: str) -> dict[str, object]:
-    """The translations that scripts use, and no others: a phone has to download them."""
+    """The terms and the messages that scripts use, and no others: a phone has to download them."""
     catalogue = _catalogue(language)
     found = (catalogue.get(message.id) for message in _in_scripts() if message.id)
-    return {
+    terms = {f"term\x04{message.id}": message.string for message in catalogue if message.context == "term"}
+    return terms | {
         message.id if isinstance(message.id, str) else message.id[0]: message.string
         for message in found
         if message and message.string

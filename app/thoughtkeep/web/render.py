@@ -9,6 +9,7 @@ from litestar import MediaType, Response
 from litestar.response import Redirect
 
 from thoughtkeep.edge.access import HttpRequest
+from thoughtkeep.errors import Problem
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.assets import messages_url, static
 from thoughtkeep.web.filters import FILTERS
@@ -46,14 +47,26 @@ def templates(language: str) -> Environment:
     return environment
 
 
+def reader_language(request: PageRequest) -> str:
+    """The account's language, or before sign-in the browser's."""
+    if tenant := request.state.get("tenant"):
+        return interface_language(tenant.language)
+    accepted = request.headers.get("accept-language", "").split(",")
+    return interface_language(*(part.partition(";")[0].strip() for part in accepted))
+
+
 def page(request: PageRequest, template: str, /, *, status_code: int = 200, **context: Any) -> Page:
-    """Render a template. Besides `context` it gets `tenant`, `language`, `timezone`, `path` and `token`."""
+    """Render a template. Besides `context` it gets `tenant`, `language`, `timezone`, `path` and `token`.
+
+    A form that is shown again with a `problem` in its context takes that problem's status.
+    """
     tenant: Tenant | None = request.state.get("tenant")
-    accepted = (
-        part.partition(";")[0].strip() for part in request.headers.get("accept-language", "").split(",")
-    )
-    language = interface_language(tenant.language) if tenant else interface_language(*accepted)
+    language = reader_language(request)
     token, cookies = form_token(request)
+    headers = {CSP_HEADER: CSP, "Referrer-Policy": "same-origin"}
+    if isinstance(problem := context.get("problem"), Problem):
+        status_code = problem.status
+        headers |= {"Retry-After": str(problem.retry_after)} if problem.retry_after else {}
     frame = {
         "tenant": tenant,
         "language": language,
@@ -65,7 +78,7 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
         templates(language).get_template(template).render(frame | context),
         status_code=status_code,
         media_type=MediaType.HTML,
-        headers={CSP_HEADER: CSP, "Referrer-Policy": "same-origin"},
+        headers=headers,
         cookies=cookies,
     )
 

@@ -40,6 +40,11 @@ def local_path(wanted: str | None) -> str:
     return wanted if wanted and LOCAL_PATH.fullmatch(wanted) else "/"
 
 
+def client_address(request: HttpRequest) -> str:
+    """What a throttle counts against. Behind a trusted proxy it is the forwarded address."""
+    return request.client.host if request.client else ""
+
+
 def account_cookie(request: HttpRequest, tenant: Tenant) -> Cookie:
     """The cookie that names the account to scripts."""
     return cookie(request, ACCOUNT_COOKIE, str(tenant.id), for_scripts=True)

@@ -1,11 +1,11 @@
 // What every page can do without a script of its own.
 //
 // A form or button with data-api="METHOD /url" calls the API. A form sends its named fields as JSON;
-// data-body adds fixed JSON. data-confirm asks first, and data-done is shown afterwards. Then the page
-// reloads, unless data-then is "stay" or an address, in which {id} is the reply's id. The element also
-// emits "api:done", whose detail is the reply.
+// a {name} in the URL takes that field instead, and data-body adds fixed JSON. data-confirm asks first,
+// and data-done is shown afterwards. Then the page reloads, unless data-then is "stay" or an address, in
+// which {id} is the reply's id. The element also emits "api:done", whose detail is the reply.
 //
-// A button with data-copy="ID" copies that element's text, and data-open="ID" opens that dialog.
+// A button with data-copy="ID" copies that element's text. data-open="ID" opens a dialog, and data-close its own.
 import { api } from "./api.js";
 import { toast } from "./dom.js";
 import { _ } from "./i18n.js";
@@ -18,11 +18,20 @@ function valueOf(field) {
   return ["number", "range"].includes(field.type) ? field.valueAsNumber : field.value;
 }
 
-/** A form's fields as an object. Checkboxes that have a value make a list under their shared name. */
+function isUnchanged(field) {
+  if (!field.options) return field.value === field.defaultValue.replaceAll("\r\n", "\n");
+  return field.selectedIndex === Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+}
+
+/**
+ * A form's fields as an object. Checkboxes that have a value make a list under their shared name.
+ * A form with data-changes-only leaves out the texts and choices that were not touched.
+ */
 export function fieldsOf(form) {
   const fields = {};
   for (const field of form.elements) {
     if (!field.name || field.disabled || (field.type === "radio" && !field.checked)) continue;
+    if ("changesOnly" in form.dataset && isUnchanged(field)) continue;
     if (field.type === "checkbox" && field.hasAttribute("value")) {
       fields[field.name] = [...(fields[field.name] ?? []), ...(field.checked ? [field.value] : [])];
     } else {
@@ -32,10 +41,17 @@ export function fieldsOf(form) {
   return fields;
 }
 
+function take(fields, name) {
+  const value = fields[name];
+  delete fields[name];
+  return value;
+}
+
 async function call(source, fields) {
   const { api: target, body, confirm: question, done, then } = source.dataset;
   if (source.ariaBusy === "true" || (question && !confirm(question))) return;
-  const [method, url] = target.split(" ");
+  const [method, address] = target.split(" ");
+  const url = address.replace(/\{(\w+)\}/g, (_match, name) => encodeURIComponent(take(fields, name)));
   source.ariaBusy = "true";
   try {
     const reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
@@ -70,7 +86,12 @@ document.addEventListener("click", (event) => {
   if (button?.dataset.api) call(button);
   if (button?.dataset.copy) copy(document.getElementById(button.dataset.copy));
   if (button?.dataset.open) document.getElementById(button.dataset.open).showModal();
+  if (button?.hasAttribute("data-close")) button.closest("dialog").close();
 });
+
+// A page that shows a secret answers a POST. Under another address, reloading it does not post again.
+const address = document.querySelector("[data-address]")?.dataset.address;
+if (address) history.replaceState(null, "", address);
 
 const carried = sessionStorage.getItem("toast");
 sessionStorage.removeItem("toast");

@@ -16,6 +16,9 @@ export function el(tag, attributes = {}, ...children) {
 /** Show a passing message, which screen readers announce. `kind` may be "error". */
 export function toast(message, kind = "") {
   const node = el("p", { class: `toast ${kind}`, onclick: () => node.remove() }, message);
-  document.getElementById("toasts").replaceChildren(node);
+  // An open dialog covers the rest of the page, and hides it from screen readers.
+  const dialog = kind && document.querySelector("dialog[open]");
+  if (dialog) dialog.append(Object.assign(node, { className: "notice error", role: "alert" }));
+  else document.getElementById("toasts").replaceChildren(node);
   setTimeout(() => node.remove(), kind ? ERROR_TOAST_MS : TOAST_MS);
 }

@@ -21,6 +21,7 @@ export function keepDraft(box, account) {
 
   box.addEventListener("input", keep);
   addEventListener("pagehide", keep);
+  keep();
   adopt();
   return keep;
 }

@@ -12,6 +12,12 @@ export function _(message, values = {}) {
   return fill(messages[message] ?? message, values);
 }
 
+/** A word of the data model, such as a category. A user's own words stay as they are. */
+export function term(name) {
+  const words = name.replaceAll("_", " ");
+  return messages[`term\u0004${words}`] ?? words;
+}
+
 /** Translate a message about a count, which fills %(num)s. */
 export function ngettext(singular, plural, num, values = {}) {
   const forms = messages[singular] ?? [singular, plural];

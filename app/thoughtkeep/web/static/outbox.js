@@ -54,8 +54,8 @@ export function add(account, fields) {
 }
 
 /** Try a refused thought again with other words. It keeps its time and its place. */
-export function amend({ key, account, draft }, text) {
-  return change((store) => store.put({ key, account, draft: { ...draft, text, client_id: randomId() } }));
+export function amend({ key, account, draft }, fields) {
+  return change((store) => store.put({ key, account, draft: { ...draft, ...fields, client_id: randomId() } }));
 }
 
 export const discard = (entry) => change((store) => store.delete(entry.key));

@@ -34,8 +34,8 @@ CREATE TABLE reminder_sent (
 );
 CALL protect('reminder_sent');
 
--- A whole day is announced at 08:00, a time 30 minutes ahead, and "remind me at" on the dot. What was
--- written later than that rings when it starts, if that is still to come.
+-- A whole day is announced at 08:00, a task at its time, and any other time 30 minutes ahead. What was
+-- stored later than that rings when it starts, if that is still to come.
 CREATE VIEW due_reminder WITH (security_invoker) AS
 SELECT DISTINCT e.user_id, s.id AS subscription_id, e.thought_id, e.starts_at, e.all_day
 FROM push_subscription s
@@ -47,7 +47,7 @@ LATERAL (SELECT CASE
   ELSE e.starts_at - interval '30 minutes' END AS early) planned
 WHERE e.starts_at BETWEEN now() - interval '1 day' AND now() + interval '30 minutes'
   AND e.precision IN ('exact', 'day') AND t.status = 'open' AND t.origin <> 'pack'
-  AND now() >= CASE WHEN t.captured_at < early THEN early WHEN t.captured_at < e.starts_at THEN e.starts_at END
+  AND now() >= CASE WHEN t.created_at < early THEN early WHEN t.created_at < e.starts_at THEN e.starts_at END
   AND (e.all_day OR now() < e.starts_at + interval '1 hour')
   AND NOT EXISTS (
     SELECT FROM reminder_sent r

@@ -1,0 +1,122 @@
+"""Getting in without a password: one-time links, and sign-up where the operator has opened it."""
+
+from datetime import timedelta
+
+from litestar import get, post
+from litestar.params import FromPath
+from litestar.response import Redirect
+from pydantic import ValidationError
+
+from thoughtkeep.accounts import accounts, links, passwords
+from thoughtkeep.accounts.keys import KeyRequest, create_key
+from thoughtkeep.accounts.throttle import Limit, spend
+from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, runtime_of
+from thoughtkeep.edge.origins import base_url
+from thoughtkeep.edge.problems import as_problem
+from thoughtkeep.errors import Conflict, Forbidden, Invalid, Problem
+from thoughtkeep.fields import Input
+from thoughtkeep.runtime import Runtime
+from thoughtkeep.tenant import Tenant, load_tenant
+from thoughtkeep.web.choices import locale_choices
+from thoughtkeep.web.forms import read_form
+from thoughtkeep.web.render import Page, PageRequest, page
+from thoughtkeep.web.sessions import client_address, start_session
+
+SIGN_UPS = Limit("sign-ups from one address", 10, timedelta(hours=1))
+
+
+class Joining(Input):
+    """As typed, so that a refused form can be shown again."""
+
+    email: str = ""
+    password: str = ""
+    timezone: str = "UTC"
+    language: str = "en"
+
+
+@get("/link/{secret:str}", opt=PUBLIC)
+async def link_page(request: PageRequest, secret: FromPath[str]) -> Page:
+    return await _link_page(request, secret, Joining())
+
+
+@post("/link/{secret:str}", opt=PUBLIC)
+async def use_link(request: PageRequest, runtime: CurrentRuntime, secret: FromPath[str]) -> Page | Redirect:
+    form = await read_form(request, Joining)
+    try:
+        async with links.redeem(runtime, secret) as link:
+            tenant = await _admit(runtime, link, form)
+    except (Invalid, Conflict) as problem:
+        return await _link_page(request, secret, form, problem)
+    signed_in = await start_session(request, tenant, "/capture" if link.kind == "phone" else "/")
+    if link.kind != "setup":
+        return signed_in
+    request.state.tenant = tenant
+    key = await create_key(tenant, KeyRequest(name="First key"))
+    welcome = page(request, "welcome.html", url=base_url(request), api_key=key.api_key)
+    welcome.cookies = signed_in.cookies
+    return welcome
+
+
+@get("/signup", opt=PUBLIC)
+async def sign_up_page(request: PageRequest, runtime: CurrentRuntime) -> Page:
+    _require_open(runtime)
+    return _form(request, "signup", Joining())
+
+
+@post("/signup", opt=PUBLIC)
+async def sign_up(request: PageRequest, runtime: CurrentRuntime) -> Page | Redirect:
+    _require_open(runtime)
+    form = await read_form(request, Joining)
+    await spend(runtime, SIGN_UPS, client_address(request))
+    try:
+        tenant = await _create(runtime, form, is_admin=False)
+    except (Invalid, Conflict) as problem:
+        return _form(request, "signup", form, problem)
+    return await start_session(request, tenant)
+
+
+def _require_open(runtime: Runtime) -> None:
+    if not runtime.settings.open_sign_up:
+        raise Forbidden("Sign-up is closed. Ask an admin for an invitation.", code="sign_up_closed")
+
+
+async def _admit(runtime: Runtime, link: links.Link, form: Joining) -> Tenant:
+    if link.kind == "invitation" or link.account_id is None:
+        return await _create(runtime, form, is_admin=link.kind == "setup")
+    tenant = await load_tenant(runtime, link.account_id)
+    if link.kind == "password":
+        await passwords.set_password(tenant, form.password)
+    return tenant
+
+
+async def _create(runtime: Runtime, form: Joining, *, is_admin: bool) -> Tenant:
+    try:
+        new = accounts.NewAccount(is_admin=is_admin, **form.model_dump(exclude={"password"}))
+    except ValidationError as error:
+        raise as_problem(error) from None
+    return await accounts.create_account(runtime, new, await passwords.hash_password(runtime, form.password))
+
+
+async def _link_page(
+    request: PageRequest, secret: str, form: Joining, problem: Problem | None = None
+) -> Page:
+    runtime = runtime_of(request)
+    link = await links.find_link(runtime, secret)
+    if link.account_id and link.kind != "invitation":
+        form = Joining(email=(await load_tenant(runtime, link.account_id)).email)
+    return _form(request, link.kind, form, problem)
+
+
+def _form(request: PageRequest, kind: str, form: Joining, problem: Problem | None = None) -> Page:
+    return page(
+        request,
+        "join.html",
+        kind=kind,
+        form=form,
+        problem=problem,
+        min_length=passwords.MIN_LENGTH,
+        choices=locale_choices(),
+    )
+
+
+routes = [link_page, use_link, sign_up_page, sign_up]

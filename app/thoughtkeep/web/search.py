@@ -1,0 +1,90 @@
+"""Search: the whole page, and the results alone for search as you type."""
+
+from functools import partial
+from typing import Any
+
+from litestar import get
+from litestar.di import NamedDependency
+from pydantic import BaseModel
+
+from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.recall.schemas import Query
+from thoughtkeep.recall.search import recall
+from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.web.highlight import highlight
+from thoughtkeep.web.render import Page, PageRequest, page
+from thoughtkeep.web.thoughts import filter_choices
+
+RESULTS = 20
+# A signal that adds less than this is no reason worth giving.
+LEAST_REASON = 0.05
+# Recall's signals, under the reason that a person would give for them.
+REASONS = {
+    "meaning": ("meaning", "contrast"),
+    "words": ("words", "window_words", "phrase", "keywords", "window_keywords", "cover", "identifier"),
+    "time": ("time", "soon_after", "event", "recency"),
+    "links": ("entity", "centrality", "specificity", "community", "neighbour"),
+    "thread": ("previous_meaning", "thread_meaning", "thread_words", "thread_keywords", "speaker"),
+    "worth": ("salience", "importance", "confidence"),
+}
+
+
+class Search(BaseModel):
+    """The form's fields. Recall checks them."""
+
+    q: str = ""
+    space: str | None = None
+    category: str | None = None
+    tag: str | None = None
+    since: str | None = None
+    until: str | None = None
+    glance: bool = False
+    """As while typing: answer fast, give weak matches too, and count no result as used."""
+
+
+@get("/search", dependencies={"asked": QueryModel(Search)})
+async def search_page(request: PageRequest, tenant: CurrentTenant, asked: NamedDependency[Search]) -> Page:
+    return page(request, "search.html", choices=await filter_choices(tenant), **await _results(tenant, asked))
+
+
+@get("/search/results", dependencies={"asked": QueryModel(Search)})
+async def search_results(request: PageRequest, tenant: CurrentTenant, asked: NamedDependency[Search]) -> Page:
+    return page(request, "results.html", **await _results(tenant, asked))
+
+
+def reasons(signals: dict[str, float]) -> list[tuple[str, float]]:
+    """Each reason's share of what lifted a result, the largest first."""
+    grouped = {reason: sum(signals.get(name, 0) for name in names) for reason, names in REASONS.items()}
+    grouped["other"] = sum(signals.values()) - sum(grouped.values())
+    lifts = {reason: lift for reason, lift in grouped.items() if lift >= LEAST_REASON}
+    return sorted(
+        ((reason, lift / sum(lifts.values())) for reason, lift in lifts.items()), key=lambda pair: -pair[1]
+    )
+
+
+async def _results(tenant: Tenant, asked: Search) -> dict[str, Any]:
+    if not asked.q.strip():
+        return {"asked": asked, "recalled": None}
+    query = Query(
+        query=asked.q,
+        limit=min(RESULTS, tenant.settings.max_results),
+        mode="fast" if asked.glance else "full",
+        reinforce=not asked.glance,
+        threshold=None if asked.glance else DEFAULT_THRESHOLD,
+        all_spaces=asked.space is None,
+        tags=[asked.tag] if asked.tag else [],
+        explain=True,
+        **asked.model_dump(include={"space", "category", "since", "until"}),
+    )
+    return {
+        "asked": asked,
+        "recalled": await recall(tenant, query),
+        "threshold": DEFAULT_THRESHOLD,
+        "highlight": partial(highlight, query=asked.q, language=tenant.language),
+        "reasons": reasons,
+    }
+
+
+routes = [search_page, search_results]

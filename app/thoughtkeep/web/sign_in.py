@@ -1,0 +1,61 @@
+"""Signing in with a password, and out again."""
+
+from litestar import get, post
+from litestar.params import FromQuery
+from litestar.response import Redirect
+
+from thoughtkeep.accounts.credentials import revoke
+from thoughtkeep.accounts.links import needs_setup
+from thoughtkeep.accounts.passwords import Attempt, check_password
+from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, identify, runtime_of
+from thoughtkeep.errors import Forbidden, Problem, TooMany
+from thoughtkeep.fields import Input
+from thoughtkeep.web.forms import read_form
+from thoughtkeep.web.render import Page, PageRequest, page
+from thoughtkeep.web.sessions import client_address, local_path, signed_out, start_session
+
+
+class SignIn(Input):
+    email: str = ""
+    password: str = ""
+    next: str = "/"
+
+
+@get("/login", opt=PUBLIC)
+async def login_page(request: PageRequest, next: FromQuery[str] = "/") -> Page:
+    return await _login_page(request, SignIn(next=next))
+
+
+@post("/login", opt=PUBLIC)
+async def login(request: PageRequest, runtime: CurrentRuntime) -> Page | Redirect:
+    form = await read_form(request, SignIn)
+    try:
+        tenant = await check_password(runtime, Attempt(form.email, form.password, client_address(request)))
+    except (Forbidden, TooMany) as problem:
+        return await _login_page(request, form, problem)
+    return await start_session(request, tenant, form.next)
+
+
+@post("/logout", opt=PUBLIC)
+async def logout(request: PageRequest) -> Redirect:
+    await read_form(request, Input)
+    tenant = await identify(request)
+    if tenant and tenant.grant.kind == "session" and tenant.grant.credential_id:
+        await revoke(tenant, "session", tenant.grant.credential_id)
+    return signed_out(request)
+
+
+async def _login_page(request: PageRequest, form: SignIn, problem: Problem | None = None) -> Page:
+    runtime = runtime_of(request)
+    return page(
+        request,
+        "login.html",
+        problem=problem,
+        email=form.email,
+        next=local_path(form.next),
+        settings=runtime.settings,
+        needs_setup=await needs_setup(runtime),
+    )
+
+
+routes = [login_page, login, logout]

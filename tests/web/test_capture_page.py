@@ -1,0 +1,238 @@
+"""Capturing in a browser, whatever the network, the server and the session do."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+from playwright.async_api import expect
+
+from tests.users import until
+from thoughtkeep.accounts.sessions import open_session
+
+OUTBOX = re.compile(r"/capture/[0-9a-f-]{36}$")
+THREE = ["First, in the tunnel", "Second, past the viaduct", "Third, nearly home"]
+
+
+async def write(page, text):
+    box = page.get_by_label("What's on your mind?")
+    await box.fill(text)
+    await page.get_by_role("button", name="Save").click()
+    await expect(box).to_have_value("")
+
+
+async def stored(user):
+    """Oldest first."""
+    return (await user.call("GET", "/api/thoughts"))["items"][::-1]
+
+
+async def texts(user):
+    return [thought["text"] for thought in await stored(user)]
+
+
+async def installed(new_page, user):
+    page = await new_page(user, service_workers="allow")
+    await page.goto("/capture")
+    await until(lambda: page.evaluate("navigator.serviceWorker.controller !== null"))
+    return page
+
+
+async def test_a_thought_is_kept_and_its_stages_stream_in(page, user):
+    await page.goto("/capture")
+    await expect(page.get_by_label("What's on your mind?")).to_be_focused()
+    await page.get_by_label("Tags").fill("work, travel")
+    await write(page, "I met Priya Nair in Lisbon.")
+    kept = page.get_by_role("list", name="Just kept")
+    await expect(kept).to_contain_text("Understood")
+    await expect(kept.get_by_role("link", name="Priya Nair", exact=True)).to_be_visible()
+    assert [(each["tags"], each["author"]) for each in await stored(user)] == [(["work", "travel"], "user")]
+
+
+@pytest.mark.parametrize("lose_a_reply", [False, True])
+async def test_three_thoughts_offline_arrive_once_in_order_with_their_own_times(new_page, user, lose_a_reply):
+    page = await installed(new_page, user)
+    lost = []
+
+    async def commit_and_lose_the_reply(route):
+        lost.append((await route.fetch()).status)
+        await route.abort()
+
+    await page.context.set_offline(True)
+    for text in THREE:
+        await write(page, text)
+    await page.reload()
+    await expect(page.get_by_text("3 thoughts are safe on this device")).to_be_visible()
+    assert await stored(user) == []
+
+    reconnected = datetime.now(UTC)
+    if lose_a_reply:
+        await page.context.route(OUTBOX, commit_and_lose_the_reply, times=1)
+    await page.context.set_offline(False)
+    if lose_a_reply:
+        assert await until(lambda: lost) == [201]
+        await page.reload()
+    await until(lambda: page.evaluate("!document.querySelector('#outbox li')"))
+    await until(lambda: has_all(user))
+
+    thoughts = await stored(user)
+    assert [thought["text"] for thought in thoughts] == THREE
+    for field in ("captured_at", "created_at"):
+        times = [datetime.fromisoformat(thought[field]) for thought in thoughts]
+        assert times == sorted(set(times))
+    assert datetime.fromisoformat(thoughts[-1]["captured_at"]) < reconnected
+
+
+async def has_all(user):
+    return len(await stored(user)) >= len(THREE)
+
+
+async def test_the_cache_holds_nothing_private_and_the_page_is_light(new_page, new_user):
+    user = await new_user(language="de")
+    await user.capture("A private matter")
+    page = await installed(new_page, user)
+    await page.goto("/thoughts")
+    cached = await page.evaluate("""async () => {
+        const cache = await caches.open((await caches.keys())[0]);
+        const read = async (key) => [new URL(key.url).pathname, await (await cache.match(key)).text()];
+        return Object.fromEntries(await Promise.all((await cache.keys()).map(read)));
+    }""")
+    assert [path for path in cached if not path.startswith("/static/")] == ["/capture"]
+    for private in (user.tenant.email, str(user.id), "private matter", "form_token"):
+        assert private not in cached["/capture"]
+    assert sum(len(body.encode()) for body in cached.values()) < 100_000
+
+    await page.context.set_offline(True)
+    await page.goto("/capture?title=Rezept&url=https://example.org/dal")
+    await expect(page.get_by_role("button", name="Speichern")).to_be_enabled()
+    await expect(page.locator("#text")).to_have_value("Rezept\nhttps://example.org/dal")
+
+
+async def test_background_sync_sends_with_no_page_open(new_page, user, server):
+    page = await installed(new_page, user)
+    await page.context.set_offline(True)
+    await write(page, "Sent from the pocket")
+    await page.goto("about:blank")
+    await page.context.set_offline(False)
+    devtools, registrations = await page.context.new_cdp_session(page), []
+    devtools.on(
+        "ServiceWorker.workerRegistrationUpdated", lambda news: registrations.extend(news["registrations"])
+    )
+    await devtools.send("ServiceWorker.enable")
+    registration = (await until(lambda: registrations))[0]["registrationId"]
+    event = {"origin": server.url, "registrationId": registration, "tag": "outbox", "lastChance": False}
+    await devtools.send("ServiceWorker.dispatchSyncEvent", event)
+    assert await until(lambda: texts(user)) == ["Sent from the pocket"]
+
+
+async def test_drafts_of_two_tabs_survive_closing_both(page):
+    tabs = [page, await page.context.new_page()]
+    for tab, draft in zip(tabs, ["Half a thought", "Another half"], strict=True):
+        await tab.goto("/capture")
+        await expect(tab.get_by_role("button", name="Save")).to_be_enabled()
+        await tab.locator("#text").press_sequentially(draft)
+        await expect(tab.locator("#text")).to_have_value(draft)
+    again = await page.context.new_page()
+    for tab in tabs:
+        await tab.close()
+    await until(lambda: reopened(again))
+    assert sorted((await again.locator("#text").input_value()).split("\n\n")) == [
+        "Another half",
+        "Half a thought",
+    ]
+
+
+async def reopened(page):
+    await page.goto("/capture")
+    return "\n\n" in await page.locator("#text").input_value()
+
+
+async def test_a_refused_secret_stays_to_be_edited_and_blocks_nothing(page, user):
+    await page.goto("/capture")
+    await write(page, "The bucket's key is AKIA" + "IOSFODNN7EXAMPLE")
+    await write(page, "Water the beans")
+    await expect(page.get_by_role("list", name="Just kept")).to_contain_text("Water the beans")
+    await page.reload()
+    await expect(page.get_by_role("alert")).to_contain_text("AWS")
+    await page.get_by_label("Refused thought").fill("The bucket's key is in the vault")
+    await page.get_by_role("button", name="Try again").click()
+    await expect(page.get_by_role("list", name="Just kept")).to_contain_text("in the vault")
+    assert await texts(user) == ["The bucket's key is in the vault", "Water the beans"]
+
+
+@pytest.mark.parametrize("reply", [{"status": 502, "body": "Bad gateway"}, {"body": "<p>Buy our Wi-Fi"}])
+async def test_two_tabs_send_once_after_a_server_error(page, user, reply):
+    await page.context.route(OUTBOX, lambda route: route.fulfill(**reply))
+    tabs = [page, await page.context.new_page()]
+    for tab, text in zip(tabs, THREE, strict=False):
+        await tab.goto("/capture")
+        await write(tab, text)
+    await expect(
+        page.get_by_text("2 thoughts are safe on this device. The server has a problem")
+    ).to_be_visible()
+    await page.context.unroute(OUTBOX)
+    for tab in tabs:
+        await tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    for tab in tabs:
+        await expect(tab.locator("#kept li")).to_have_count(2)
+    assert await texts(user) == THREE[:2]
+
+
+async def test_an_outbox_waits_for_its_own_account(page, user, other_user, server):
+    async def sign_in_as(who):
+        secret = await open_session(who.tenant, "tests")
+        await page.context.add_cookies([{"name": "tk_session", "value": secret, "url": server.url}])
+
+    await page.goto("/capture")
+    async with user.tenant.transaction() as db:
+        await db.run("UPDATE credential SET expires_at = now() WHERE kind = 'session'")
+    await write(page, "Only for my own account")
+    await expect(page.get_by_role("link", name="Sign in to send")).to_be_visible()
+
+    await sign_in_as(other_user)
+    async with page.expect_response(OUTBOX) as refused:
+        await page.evaluate("dispatchEvent(new Event('online'))")
+    assert (await refused.value).status == 401
+    await page.reload()
+    await write(page, "The neighbour's own")
+    await expect(page.locator("#kept li")).to_have_count(1)
+    await expect(page.get_by_text("Only for my own account")).to_have_count(0)
+
+    await sign_in_as(user)
+    await page.reload()
+    assert await until(lambda: texts(user)) == ["Only for my own account"]
+    assert await texts(other_user) == ["The neighbour's own"]
+
+
+async def test_plain_http_captures_and_says_what_https_would_add(new_page, user, server):
+    page = await new_page(user, base_url=server.url.replace("127.0.0.1", "thoughtkeep.local"))
+    await page.goto("/capture")
+    assert not await page.evaluate("isSecureContext")
+    await expect(page.get_by_text("HTTPS would also")).to_be_visible()
+    await write(page, "From the sofa")
+    assert await until(lambda: texts(user)) == ["From the sofa"]
+
+
+async def test_a_clean_up_shows_its_changes_and_asks_first(page, user, check_accessibility):
+    await page.goto("/capture")
+    await write(page, "i should water  the beans")
+    await page.get_by_role("button", name="Clean up").click()
+    await expect(page.get_by_role("dialog").locator("ins").first).to_have_text("I")
+    await check_accessibility(page)
+    await page.get_by_role("button", name="Keep mine").click()
+    assert await texts(user) == ["i should water  the beans"]
+
+    await page.get_by_role("button", name="Clean up").click()
+    await page.get_by_role("button", name="Use it").click()
+    await expect(page.locator("#kept")).to_contain_text("I should water the beans.")
+    assert (await stored(user))[0]["raw_text"] == "i should water  the beans"
+
+
+async def test_chromium_accepts_the_manifest(page):
+    await page.goto("/capture")
+    devtools = await page.context.new_cdp_session(page)
+    parsed = await devtools.send("Page.getAppManifest")
+    assert parsed["errors"] == []
+    manifest = await (await page.request.get("/manifest.webmanifest")).json()
+    assert manifest["share_target"]["action"] == "/capture"
+    assert len(manifest["shortcuts"]) == 2
+    for icon in manifest["icons"]:
+        assert (await page.request.get(icon["src"])).headers["content-type"].startswith(icon["type"])
