@@ -14,7 +14,7 @@ from evals.user import Refused, User
 
 ROUTE = "/api/admin/evals"
 # A server that only keeps runs has no use for these.
-NO_EXTRA_MODELS = {"THOUGHTKEEP_RERANK_MODEL": "", "THOUGHTKEEP_ENTITY_MODEL": ""}
+NO_EXTRA_MODELS = {"THOUGHTKEEP_RERANK_MODEL": "off", "THOUGHTKEEP_ENTITY_MODEL": "off"}
 
 
 @dataclass(frozen=True)

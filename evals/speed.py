@@ -65,7 +65,7 @@ def our_speed(server: OwnServer, conversation: Conversation) -> list[Figure]:
 
 def bare_embedder(conversation: Conversation) -> list[Figure]:
     """The rate that no server can pass: our embedder on the same turns, with nothing around it."""
-    models = Models(Settings(rerank_model="", entity_model=""))
+    models = Models(Settings(rerank_model="off", entity_model="off"))
     models.start()
     models.wait()
     embedder = models.embedder("en")
