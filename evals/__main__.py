@@ -17,6 +17,7 @@ from evals import speed, suites
 from evals.answers import Examiner
 from evals.datasets import READERS
 from evals.datasets.catalogue import read_catalogue
+from evals.faults.commands import faults
 from evals.figures import Figure, print_figures, print_table
 from evals.peers import PEERS
 from evals.report import report
@@ -64,6 +65,9 @@ class Keeping:
 def main(context: click.Context, archive: str, archive_key: str | None, label: str | None) -> None:
     """Measure Thoughtkeep through its public API. docs/evals.md has the protocol."""
     context.obj = Keeping(archive, archive_key, label, present_setup())
+
+
+main.add_command(faults)
 
 
 @main.command()

@@ -20,5 +20,7 @@ def run_inside(data_dir: Path, work: Callable[[Runtime], Awaitable[T]]) -> T:
             return await work(runtime)
 
     own = {"DATABASE_URL": None, "TENANT_MASTER_KEY": None, "TENANT_MASTER_KEY_FILE": None}
-    with with_database(Settings(data_dir=data_dir, rerank_model="off", entity_model="off", **own)) as settings:
+    with with_database(
+        Settings(data_dir=data_dir, rerank_model="off", entity_model="off", **own)
+    ) as settings:
         return asyncio.run(run(settings))

@@ -12,7 +12,6 @@ from thoughtkeep.store.database import Row
 from thoughtkeep.tenant import Tenant
 
 MAX_FIGURES = 2_000
-MAX_FACTS = 20
 
 
 class EvalFigure(Input):
@@ -27,7 +26,7 @@ class EvalFigure(Input):
 class NewEvalRun(Input):
     benchmark: Name
     label: Name | None = None
-    setup: dict[Name, Name] = Field({}, max_length=MAX_FACTS)
+    setup: dict[str, Name] = Field({})
     """The commit, the hardware and its load."""
     figures: list[EvalFigure] = Field(max_length=MAX_FIGURES, fail_fast=True)
 

@@ -1,0 +1,1 @@
+"""Trials that break or overload a server of their own, on loopback, and check that its promises hold."""
