@@ -11,7 +11,7 @@ import click
 
 from evals.enrichment.notes import PARTS, Note, read_notes
 from thoughtkeep.enrich.analysis import Analysis, Reader, Source, analyse_all
-from thoughtkeep.enrich.names.found import name_key, without_overlaps
+from thoughtkeep.enrich.names.found import name_key
 from thoughtkeep.inference.models import Models
 from thoughtkeep.inference.tagger import Tagger
 from thoughtkeep.language.dates import DatePhrase
@@ -35,7 +35,7 @@ def read_alone(note: Note, tagger: Tagger | None) -> Analysis:
 
 def tally(note: Note, analysis: Analysis) -> Counter[str]:
     """Count what is right, what is extra and what was missed. A name must match whole, apart from case."""
-    found = {name_key(name.label) for name in without_overlaps(analysis.shaped, analysis.names)}
+    found = {name_key(name.label) for name in analysis.with_names(analysis.names)}
     wanted = {name_key(entity) for entity in note.entities}
     dated = sum(any(_agrees(event.when, wanted) for event in analysis.events) for wanted in note.events)
     task = analysis.category == "task"
@@ -94,7 +94,7 @@ def main(parts: Sequence[str], mistakes: bool) -> None:
             scored.append((note, counts := tally(note, analysis)))
             wrong = [kind for kind in counts if kind.endswith(("extra", "missed"))]
             if mistakes and wrong and part == "tuning":
-                names = [name.label for name in without_overlaps(analysis.shaped, analysis.names)]
+                names = [name.label for name in analysis.with_names(analysis.names)]
                 click.echo(f"{note.text}\n    {wrong} {names} {[str(e.when.start) for e in analysis.events]}")
         for name, holds in SLICES.items():
             tallies = [counts for note, counts in scored if holds(note)]

@@ -1,6 +1,6 @@
 """What local methods make of a text. Nothing here touches the database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
@@ -62,6 +62,15 @@ class Analysis:
     """The type of the relation from one name's key to another's."""
     links: dict[UUID, str] = field(default_factory=dict)
     """How this thought relates to others."""
+
+    def with_names(self, *ranks: Iterable[Found]) -> list[Found]:
+        """Return the shaped names, then these, less any that overlaps a better one or lies in a date."""
+        dates = [event.when.span for event in self.events]
+        return [
+            name
+            for name in without_overlaps(self.shaped, *ranks)
+            if not any(start <= name.start and name.stop <= stop for start, stop in dates)
+        ]
 
 
 def analyse_all(sources: Sequence[Source], reader: Reader) -> list[Analysis]:

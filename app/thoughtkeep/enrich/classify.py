@@ -19,22 +19,27 @@ _TERMS_OF_A_DESCRIPTION = 2
 _LABEL = re.compile(r"^\W{0,3}(\w[\w -]{1,40}):\s|(?<!\S)#(\w[\w-]+)")
 _GERMAN_LABELS = {"idee": "idea", "frage": "question", "ziel": "goal", "entscheidung": "decision"}
 _STEPS = re.compile(
-    r"^\s{0,8}1[.)] .+\n\s{0,8}2[.)] |^(?:how to|steps? (?:to|for)|to \w+ [^.:,\n]{3,60}[:,] |um [^.\n]{3,60} zu \w+[:,])"
+    r"^\s{0,8}1[.)] .+\n\s{0,8}2[.)] |^(?:how to|steps? (?:to|for)|to \w+ [^.:,\n]{3,60}[:,] "
+    r"|um [^.\n]{3,60} zu \w+[:,])"
     r"|\b(?:first|zuerst)\b[^\n]{3,200}\b(?:then|dann)\b",
     re.I | re.M,
 )
 # The first that matches wins.
 _CUES = {
-    "decision": r"\b(?:decided|(?:we|i) chose|going with|settled on|opted|agreed (?:to|on|that)|entschieden|beschlossen)\b",
+    "decision": r"\b(?:decided|(?:we|i) chose|going with|settled on|opted|agreed (?:to|on|that)|entschieden"
+    r"|beschlossen)\b",
     "heuristic": r"^(?:always|never|prefer|avoid|don['’]t|do not|use|keep|immer|nie|niemals|man sollte)\b"
     r"|\b(?:rule of thumb|faustregel|(?:should|must) (?:always|never))\b",
-    "idea": r"\b(?:what if|idea|(?:we|i) could|maybe (?:we|i)|how about|would be (?:cool|nice|great)|an app that"
+    "idea": r"\b(?:what if|idea|(?:we|i) could|maybe (?:we|i)|how about|would be (?:cool|nice|great)"
+    r"|an app that"
     r"|idee|man könnte|wie wäre)\b",
     "question": r"\?\s*$|^(?:i wonder|wondering|ich frage mich)\b",
     "goal": r"\b(?:my goal|our goal|i (?:want|aim|hope|plan) to|resolution|mein ziel|ich (?:will|möchte))\b",
-    "reflection": r"\b(?:i(?:['’]ve)? (?:keep |have )?(?:notic|realis|realiz|tend)\w*|looking back|in hindsight"
+    "reflection": r"\b(?:i(?:['’]ve)? (?:keep |have )?(?:notic|realis|realiz|tend)\w*|looking back"
+    r"|in hindsight"
     r"|ich merke|mir (?:fällt auf|ist klar))",
-    "feeling": r"\b(?:i (?:feel|felt)|^feeling|ich fühle|(?:i['’]?m|i am|ich bin) (?:\w+ )?(?:happy|sad|tired|anxious"
+    "feeling": r"\b(?:i (?:feel|felt)|^feeling|ich fühle|(?:i['’]?m|i am|ich bin) (?:\w+ )?(?:happy|sad"
+    r"|tired|anxious"
     r"|angry|excited|stressed|worried|grateful|proud|lonely|nervous|frustrated|exhausted|overwhelmed|scared"
     r"|müde|traurig|glücklich|wütend|gestresst|dankbar|froh|stolz))\b",
     "insight": r"\b(?:turns out|root cause|caused by|the reason|learn(?:ed|t) that|(?-i:TIL)|that['’]s why"
@@ -42,7 +47,8 @@ _CUES = {
     "reference": r"https?://|\b(?:password|passcode|code|number|address|pin|iban|isbn|login|passwort|nummer"
     r"|adresse)(?: [\w']+){0,4}(?: is| ist| lautet|:) ",
     "memory": r"\b(?:i remember|years ago|when i was|(?:we|i) (?:went|visited|met|had|spent|saw)|yesterday"
-    r"|last (?:night|weekend|summer)|damals|gestern|waren wir)\b|^(?:went|visited|met|had|spent|saw|watched)\b",
+    r"|last (?:night|weekend|summer)|damals|gestern|waren wir)\b|^(?:went|visited|met|had|spent|saw"
+    r"|watched)\b",
 }
 _PATTERNS = {category: re.compile(pattern, re.I) for category, pattern in _CUES.items()}
 
@@ -71,7 +77,7 @@ def classify(
         candidates.append("task")
     candidates += _described(text, language, categories)
     candidates += (category for category, pattern in _PATTERNS.items() if pattern.search(text))
-    if language == "en" and is_order(text):
+    if in_repository and language == "en" and is_order(text):
         candidates.append("heuristic")
     return next((category for category in (*candidates, FALLBACK) if category in categories), None)
 

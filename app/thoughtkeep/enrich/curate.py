@@ -22,7 +22,8 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 _ADD_ALIAS = """
 INSERT INTO entity_alias (entity_id, space_id, alias_key, anchor_key, alias, given)
 VALUES (:entity_id, :space_id, :alias_key, :anchor_key, :alias, :given)
-ON CONFLICT (user_id, entity_id, alias_key) DO UPDATE SET alias = excluded.alias, given = true WHERE excluded.given
+ON CONFLICT (user_id, entity_id, alias_key) DO UPDATE
+SET alias = excluded.alias, given = true WHERE excluded.given
 """
 
 
@@ -48,7 +49,8 @@ async def create_entity(db: Db, tenant: Tenant, space_id: UUID, label: str, type
     entity_id = await _bearer(db, tenant, space_id, label) or uuid4()
     await db.run(
         """
-        INSERT INTO entity (id, space_id, label, type, type_key, pinned) VALUES (:id, :space_id, '', '', 0, true)
+        INSERT INTO entity (id, space_id, label, type, type_key, pinned)
+        VALUES (:id, :space_id, '', '', 0, true)
         ON CONFLICT (user_id, id) DO UPDATE SET pinned = true
         """,
         id=entity_id,

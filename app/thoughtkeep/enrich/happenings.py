@@ -26,7 +26,8 @@ _MILESTONE = re.compile(
     re.I,
 )
 _APPOINTMENT = re.compile(
-    r"\b(?:appointment|appt|meeting|meet|interview|dentist|doctor|lunch|dinner|coffee|flight|call with|concert"
+    r"\b(?:appointment|appt|meeting|meet|interview|dentist|doctor|lunch|dinner|coffee|flight|call with"
+    r"|concert"
     r"|haircut|treffen|besprechung|flug|friseur|konzert)\b|termin\b|arzt\b",
     re.I,
 )

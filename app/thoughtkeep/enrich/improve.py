@@ -102,8 +102,8 @@ async def ask_about(
     if fold(filing.category) in allowed:
         analysis.category = fold(filing.category)
     analysis.reading = _reading(filing, source, analysis.reading, allowed)
-    _add_names(filing, analysis, ontology)
     _add_events(filing, analysis, tenant)
+    _add_names(filing, analysis, ontology)
     analysis.links = {
         earlier[link.number - 1]: link.relation
         for link in filing.links
@@ -154,11 +154,11 @@ def _add_names(filing: Filing, analysis: Analysis, ontology: Ontology) -> None:
     for each in filing.relations[:MOST_MENTIONS]:
         pair, relation = (name_key(each.source), name_key(each.target)), fold(each.relation)
         coined = "_".join(relation.split())
+        room = len(ontology.relation_types) + len(analysis.relations) < MOST_KINDS // 2
         if keys.issuperset(pair) and relation in ontology.relation_types:
             analysis.relations[pair] = relation
-        elif keys.issuperset(pair) and _RELATION_NAME.fullmatch(coined):
-            if len(ontology.relation_types) + len(analysis.relations) < MOST_KINDS // 2:
-                analysis.relations[pair] = coined
+        elif keys.issuperset(pair) and room and _RELATION_NAME.fullmatch(coined):
+            analysis.relations[pair] = coined
 
 
 def _add_events(filing: Filing, analysis: Analysis, tenant: Tenant) -> None:

@@ -28,7 +28,8 @@ _LEAST_SHARED = 0.6
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nothing|nobody|without|cannot|(?:do|does|did|is|was|ca|wo)nt|nicht|kein\w*|nie|ohne)\b"
+    r"\b(?:no|not|never|none|nothing|nobody|without|cannot|(?:do|does|did|is|was|ca|wo)nt|nicht|kein\w*|nie"
+    r"|ohne)\b"
     r"|n['’]t\b",
     re.I,
 )
@@ -116,7 +117,7 @@ def tidy(text: str, names: list[str], language: str) -> str:
                 letters[sentence.start] = sentence.text[0].upper()
         pieces[index] = "".join(letters)
     tidied = "".join(pieces).strip()
-    return tidied + "." if "\n" not in tidied and tidied.rpartition(" ")[2].isalpha() else tidied
+    return tidied + "." if "\n" not in tidied and tidied.rpartition(" ")[2].isalnum() else tidied
 
 
 def deviations(original: str, proposed: str, names: list[str], language: str) -> list[str]:

@@ -22,7 +22,8 @@ SAME_TOPIC = 0.85
 _LINK = """
 INSERT INTO thought_link (thought_id, neighbour_id, relation, weight)
 SELECT thought_id, neighbour_id, relation, least(greatest(weight, 0), 1) FROM (
-    SELECT near.*, row_number() OVER (PARTITION BY thought_id ORDER BY relation = 'related', weight DESC) AS rank
+    SELECT near.*,
+           row_number() OVER (PARTITION BY thought_id ORDER BY relation = 'related', weight DESC) AS rank
     FROM unnest(:own::uuid[], :others::uuid[], :relations::text[], :weights::real[])
              AS near (thought_id, neighbour_id, relation, weight),
          LATERAL (SELECT seq FROM thought WHERE id = near.thought_id FOR KEY SHARE SKIP LOCKED) own,

@@ -85,9 +85,7 @@ def ordinary_words(tenant: Tenant) -> Set[str]:
 def names_of(analysis: Analysis, register: Register, ordinary: Set[str]) -> list[Found]:
     """Return a text's names: those that were found in it, and those that are known."""
     text = (analysis.prose, analysis.words, analysis.language, ordinary)
-    return without_overlaps(
-        analysis.shaped, [*register.names_in(*text), *analysis.names], register.first_names_in(*text)
-    )
+    return analysis.with_names([*register.names_in(*text), *analysis.names], register.first_names_in(*text))
 
 
 def resolve(names: Sequence[Found], register: Register, types: Mapping[str, str]) -> list[Mention]:
@@ -151,7 +149,8 @@ async def store_entities(
         """
         WITH stale AS (DELETE FROM entity_vector WHERE entity_id = :id)
         INSERT INTO entity (id, space_id, label, type, type_key)
-        VALUES (:id, :space_id, coalesce(:label::bytea, ''), :type, :type_key) ON CONFLICT (user_id, id) DO UPDATE
+        VALUES (:id, :space_id, coalesce(:label::bytea, ''), :type, :type_key)
+        ON CONFLICT (user_id, id) DO UPDATE
         SET label = coalesce(:label, entity.label), type = excluded.type, type_key = excluded.type_key
         """,
         entities,

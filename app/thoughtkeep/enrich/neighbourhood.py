@@ -70,7 +70,8 @@ async def neighbourhood(tenant: Tenant, entity_id: UUID) -> Neighbourhood:
     async with tenant.transaction() as db:
         entity = await load_entity(db, tenant, entity_id)
         thought_ids = await db.column(
-            "SELECT id FROM live_thought WHERE id = ANY(:ids::uuid[]) ORDER BY captured_at DESC, seq DESC LIMIT :most",
+            "SELECT id FROM live_thought WHERE id = ANY(:ids::uuid[]) ORDER BY captured_at DESC, seq DESC "
+            "LIMIT :most",
             ids=await graph.around(db, "mentioned_by", entity_id),
             most=MOST_SHOWN,
         )
@@ -92,7 +93,8 @@ async def _picture(db: Db, tenant: Tenant, space_id: UUID | None, limit: int) ->
         """
         SELECT id FROM entity e, LATERAL (
             SELECT count(*) AS mentions FROM mention m
-            WHERE entity_id = e.id AND EXISTS (SELECT FROM live_thought WHERE id = m.thought_id OFFSET 0)) live
+            WHERE entity_id = e.id AND EXISTS (SELECT FROM live_thought WHERE id = m.thought_id OFFSET 0)
+        ) live
         WHERE (pinned OR mentions > 0) AND (:space_id::uuid IS NULL OR space_id = :space_id)
         ORDER BY mentions DESC, id LIMIT :limit + 1
         """,

@@ -80,7 +80,8 @@ async def _note_failure(tenant: Tenant, subject: Subject) -> None:
         await db.run(
             """
             WITH done AS (
-                UPDATE thought SET enriched_version = version WHERE id = :id AND version = :version RETURNING id
+                UPDATE thought SET enriched_version = version WHERE id = :id AND version = :version
+                RETURNING id
             )
             UPDATE interpretation SET llm_failed = true WHERE thought_id = (SELECT id FROM done)
             """,

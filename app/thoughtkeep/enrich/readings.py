@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from pydantic import Field
+
 from thoughtkeep.fields import Output
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
@@ -22,7 +24,7 @@ class Reading(Output):
     summary: str | None = None
     hint: str | None = None
     """When the thought will be relevant."""
-    parts: list[Part] = []
+    parts: list[Part] = Field(default_factory=list)
 
 
 async def load_readings(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> dict[UUID, Reading]:

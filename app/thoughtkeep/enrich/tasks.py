@@ -1,8 +1,10 @@
 """Telling whether a sentence is something that its writer has yet to do, in English or German."""
 
 import re
+from itertools import pairwise
 
 from thoughtkeep.language.irregular import BASE_FORMS
+from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import stop_words
 
 _VERBS = """
@@ -21,46 +23,58 @@ _VERBS = """
 VERBS = frozenset(_VERBS.split())
 
 _MARKED = re.compile(
-    r"^\W{0,4}(?:\[ \]|(?:to[ -]?do|task|aufgabe|reminder|action item)s?\s?[:-])|\b(?-i:TODO)\b|#todo\b|^todo\b",
+    r"^\W{0,4}(?:\[ \]|(?:to[ -]?do|task|aufgabe|reminder|action item)s?\s?[:-])|\b(?-i:TODO)\b|#todo\b"
+    r"|^todo\b",
     re.I,
 )
 _DONE = re.compile(r"^\W{0,4}(?:\[x\]|done\b|erledigt\b)", re.I)
+_HEADING = re.compile(r"(?!Idea|Tip|Rule|Goal)(?:\w+ ){0,2}\w+(?::| [-–—]) ")
 _CLAUSE = re.compile(r"[,;:] | [-–—] ")
 
 _ADVERBS = r"(?:(?:really|still|also|just|probably|definitely|finally|urgently|def|do|absolutely) )*"
 _STATE = r"(?! (?:be|have (?:been|\w+ed|known)|admit|say|accept|confess|feel|know|never|not|always)\b)"
 _OBLIGED = re.compile(
     rf"(?:^|\b(?:i|we|and|so|but) |\b(?:i|we)['’]ve |\b(?:i|we)['’]ll ){_ADVERBS}"
-    rf"(?:(?:need|have|got|ought|promised) to|gotta|must|should)\b{_STATE}"
+    rf"(?:(?:need|have|got|ought|promised) to|gotta|must|should)\b(?!['’]){_STATE}"
     rf"|\b(?:i|we)(?:['’]ll| will) {_ADVERBS}(?:{'|'.join(VERBS)})\b"
-    r"|(?:^|\bplease )(?:remember|make sure|be sure) (?:to|i|we)\b|\bremind me\b|\b(?:don['’]?t|do not) forget\b"
+    rf"|(?:^|\b(?:i['’]?m|i am|we['’]re) )(?:going to|gonna) (?:{'|'.join(VERBS)})\b"
+    r"|\b(?:is |are )?due (?:on|by|in|today|tomorrow|next|this|\w+day|\d)|\boverdue\b"
+    r"|(?:^|\bplease )(?:remember|make sure|be sure) (?:to|i|we)\b|\bremind me\b|\b(?:don['’]?t"
+    r"|do not|can['’]?t|mustn['’]?t) forget\b"
     rf"|^{_ADVERBS}need (?:a|an|new|some|more)\b|\bneeds? (?:to be \w+(?:ed|nt|ne|id)|\w+ing)\b"
-    rf"|^let['’]?s (?:{'|'.join(VERBS)})\b|\bi (?:owe|promised \w+ (?:i|to))\b|\bstill (?:haven['’]t|have to) "
+    rf"|^let['’]?s (?:{'|'.join(VERBS)})\b|\bi (?:owe|promised \w+ (?:i|to))\b|\bstill (?:haven['’]t"
+    rf"|have to) "
     rf"(?:called|sent|paid|booked|replied|\w+ed (?:the|my))\b",
     re.I,
 )
 _PREAMBLE = re.compile(
-    r"^(?:\W+|\d+[.)] |(?:please|pls|also|then|and|oh|ok|so|first|just|note to self|urgent|tomorrow|today|tonight"
+    r"^(?:\W+|\d+[.)] |(?:please|pls|also|then|and|oh|ok|so|first|just|note to self|urgent|tomorrow|today"
+    r"|tonight"
     r"|(?:on |by |next |this )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:next|this) \w+)\b)+",
     re.I,
 )
 # A finite verb close behind shows that the first word was a noun: "Book club picked…", "Work was…".
-_FINITE = frozenset(
-    "is are was were has had went got took takes means starts ends runs costs looks feels seems needs will can "
-    "isn't wasn't came gives fails breaks works returns uses opens closes said says".split()
+_FINITE = word_set(
+    "is are was were has had went got took takes means starts ends runs costs looks feels seems needs will "
+    "can "
+    "isn't wasn't came gives fails breaks works returns uses opens closes said says"
 )
-_SUBORDINATE = frozenset(
-    "if whether that why what how when who where which because so before after about".split()
+_SUBORDINATE = word_set(
+    "if whether that why what how when who where which because so before after about once"
 )
-_OBJECTS = frozenset("the a an my our his her their some all".split())
-_NOT_ORDERS = frozenset(
-    "love hate like miss enjoy imagine maybe today yesterday tomorrow tonight half quite such since without "
+_OBJECTS = word_set("the a an my our his her their some all")
+_NOT_ORDERS = word_set(
+    "hope wish love hate like miss enjoy imagine maybe today yesterday tomorrow tonight half quite such "
+    "since without "
     "despite perhaps often sometimes almost always never use prefer avoid keep met lost forgot hit quit let "
-    "even behind around inside outside near".split()
+    "even behind around inside outside near"
 )
 _NOUN_BEFORE = {"with", "of"}
-_RULE = re.compile(
-    r"\b(?:when(?:ever)?|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|it with)\b", re.I
+# Advice, or a pleasantry, though it has the form of an order.
+_NO_ERRAND = re.compile(
+    r"\b(?:whenever|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|it with|your?"
+    r"|talk (?:soon|later)|take (?:care\W*$|it easy)|tell me)\b",
+    re.I,
 )
 _WORD = re.compile(r"[\w'’`./-]+")
 _ITEM = re.compile(r"(?:[^\W\d_]+ )?[^\W\d_]+")
@@ -72,11 +86,11 @@ _GERMAN_OBLIGED = re.compile(
     re.I,
 )
 _GERMAN_INFINITIVE = re.compile(r"(?!(?:\w{2,5})?ge(?!hen|ben)\w{3,}en$)[a-zäöüß]{2,}(?:en|ern|eln)")
-_GERMAN_FINITE = frozenset(
+_GERMAN_FINITE = word_set(
     "ich wir er sie es man du ist sind war waren hat haben habe hatte wird werden wurde will wollen kann "
-    "können soll sollen möchte darf gibt geht kommt".split()
+    "können soll sollen möchte darf gibt geht kommt"
 )
-_GERMAN_NOT_VERBS = frozenset("morgen übermorgen gestern vorgestern oben unten draußen drinnen offen".split())
+_GERMAN_NOT_VERBS = word_set("morgen übermorgen gestern vorgestern oben unten draußen drinnen offen")
 
 
 def is_marked_task(sentence: str) -> bool:
@@ -97,7 +111,10 @@ def is_task(sentence: str, language: str) -> bool:
         return any(_GERMAN_OBLIGED.search(clause) for clause in clauses) or _is_german_order(clauses)
     if any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses):
         return True
-    return (is_order(sentence) and not _RULE.search(sentence)) or _is_shopping_list(sentence)
+    # In "Dentist: move the cleaning", the order follows a heading.
+    headed = _HEADING.match(sentence)
+    order = is_order(sentence) or bool(headed and is_order(sentence[headed.end() :]))
+    return (order and not _NO_ERRAND.search(sentence)) or _is_shopping_list(sentence)
 
 
 def is_order(sentence: str) -> bool:
@@ -107,12 +124,12 @@ def is_order(sentence: str) -> bool:
     if len(words) < 2 or words[0] in _NOT_ORDERS:
         return False
     verb, following = words[:2]
-    if following in _OBJECTS:
+    if following in _OBJECTS and _FINITE.isdisjoint(words[2:3]):
         inflected = verb.endswith(("ed", "ing", "ly", "s")) or verb in BASE_FORMS
         return verb in VERBS or (verb.isalpha() and not inflected and verb not in stop_words("en"))
     if verb not in VERBS or (following in _NOUN_BEFORE and verb not in ("check", "meet", "talk")):
         return False
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         if word in _SUBORDINATE:
             break
         past = (
@@ -137,5 +154,5 @@ def _is_german_order(clauses: list[str]) -> bool:
         if not _GERMAN_FINITE.isdisjoint(word.lower() for word in words):
             return False
         if len(words) > 1 and words[-1] not in _GERMAN_NOT_VERBS and _GERMAN_INFINITIVE.fullmatch(words[-1]):
-            return words[-2] != "zu" and words[0].lower() not in ("nie", "niemals", "immer")
+            return words[-2] not in ("zu", "und") and words[0].lower() not in ("nie", "niemals", "immer")
     return False

@@ -3,6 +3,8 @@
 from typing import Literal
 from uuid import UUID
 
+from pydantic import Field
+
 from thoughtkeep.capture.read import load_thought
 from thoughtkeep.enrich.entities import Entity, entities_of
 from thoughtkeep.enrich.events import Event, events_of
@@ -33,7 +35,7 @@ class Understanding(Output):
     one_liner: str | None = None
     summary: str | None = None
     hint: str | None = None
-    parts: list[Part] = []
+    parts: list[Part] = Field(default_factory=list)
     entities: list[Entity]
     events: list[Event]
     links: list[Link]

@@ -52,7 +52,8 @@ async def _embed(tenant: Tenant, table: Table, ids: list[UUID]) -> None:
             f"""
             INSERT INTO {table}_vector ({table}_id, model, embedding)
             SELECT id, :model, :embedding FROM {table} WHERE id = :id AND label = :label FOR SHARE SKIP LOCKED
-            ON CONFLICT (user_id, {table}_id) DO UPDATE SET model = excluded.model, embedding = excluded.embedding
+            ON CONFLICT (user_id, {table}_id) DO UPDATE
+            SET model = excluded.model, embedding = excluded.embedding
             """,
             [
                 {"id": row.id, "label": row.label, "model": model, "embedding": literal(vector)}

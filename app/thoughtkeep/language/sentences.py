@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from thoughtkeep.language.wordlists import word_set
+
 _BOUNDARY = re.compile(r"(?<=[.!?…])[\"'”’)]?[ \t]+|(?<=[。！？])|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|etc|approx|appt|inc|ltd|e\.g|i\.e|jan|feb|aug|sept?|oct|okt|nov|dec"
@@ -18,13 +20,15 @@ _LONGEST_ABBREVIATION = 12
 
 _WORD = re.compile(r"[^\W\d_]+")
 _TELLTALES = {
-    "en": frozenset(
-        "the and is are to of for with on at it my that this have has not you we i from about need should "
-        "tomorrow yesterday today next last".split()
+    "en": word_set(
+        "the and is are to of for with on at it my that this have has not you we i from about "
+        "need should "
+        "tomorrow yesterday today next last"
     ),
-    "de": frozenset(
-        "der das und ist sind zu zum zur für mit auf ich wir nicht ein eine einen einem dem den im vom von "
-        "bei beim nach noch muss habe haben wird bis um morgen gestern heute uhr nächste nächsten".split()
+    "de": word_set(
+        "der das und ist sind zu zum zur für mit auf ich wir nicht ein eine einen einem dem den "
+        "im vom von "
+        "bei beim nach noch muss habe haben wird bis um morgen gestern heute uhr nächste nächsten"
     ),
 }
 _SAMPLE = 2000

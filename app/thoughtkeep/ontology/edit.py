@@ -94,11 +94,12 @@ async def store_kind(
     kind_id = _kind_id(tenant, axis, name)
     await db.run(
         """
-        INSERT INTO ontology_kind (id, axis, name, name_key, description, half_life_days, shape, made_by, removed)
+        INSERT INTO ontology_kind
+            (id, axis, name, name_key, description, half_life_days, shape, made_by, removed)
         VALUES (:id, :axis, :name, :name_key, :description, :half_life_days, :shape, :made_by, :removed)
         ON CONFLICT (user_id, id) DO UPDATE
-        SET (description, half_life_days, shape, made_by, removed) =
-            (excluded.description, excluded.half_life_days, excluded.shape, excluded.made_by, excluded.removed)
+        SET description = excluded.description, half_life_days = excluded.half_life_days,
+            shape = excluded.shape, made_by = excluded.made_by, removed = excluded.removed
         WHERE excluded.made_by = 'user'
         """,
         id=kind_id,

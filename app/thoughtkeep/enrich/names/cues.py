@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from thoughtkeep.enrich.names import lists
 from thoughtkeep.enrich.names.found import Found, Word, name_key
 from thoughtkeep.language.dates.words import WEEKDAYS, month_names
+from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import stop_words
 
 _NAME = r"[A-ZÄÖÜÉ][^\W\d_]+(?:-[A-ZÄÖÜ][^\W\d_]+)?"
@@ -17,15 +18,15 @@ _TOKEN = re.compile(r"(?<![\w.])[A-Za-z][\w+#]*(?:[.-][A-Za-z]+)?")
 _SURNAME = re.compile(rf" {_NAME}")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n*-]\s{0,2})$")
 
-DETERMINERS = frozenset(
+DETERMINERS = word_set(
     "the a an my our your his her their some any no this that these those new more der die das den dem des "
-    "ein eine einen einem einer eines mein meine meinen meinem meiner im am zum zur beim vom ins kein keine".split()
+    "ein eine einen einem einer eines mein meine meinen meinem meiner im am zum zur beim vom ins kein keine"
 )
-_BEFORE_PERSON = frozenset(
-    "with from for and ask asked call called tell told met meet email text ping mit von fur und bei an".split()
+_BEFORE_PERSON = word_set(
+    "with from for and ask asked call called tell told met meet email text ping mit von fur und bei an"
 )
-_BEFORE_PLACE = frozenset("in to from near nach aus bei".split())
-_BEFORE_COMPANY = frozenset("bei von zu an mit fur".split())
+_BEFORE_PLACE = word_set("in to from near nach aus bei")
+_BEFORE_COMPANY = word_set("bei von zu an mit fur")
 _LONGEST_PLACE = 3
 
 
@@ -74,11 +75,14 @@ def guessed_names(prose: str, words: list[Word], language: str, vocabulary: Set[
             continue
         if word.folded in stop_words(language) or is_calendar_word(word.folded, language):
             continue
-        if before in _BEFORE_PLACE and (place := _place(words[index : index + _LONGEST_PLACE], language)):
+        # A word that the English model knows only with a capital is a name in any language.
+        famous = written in vocabulary and word.folded not in vocabulary
+        placed = before in _BEFORE_PLACE or (famous and word.folded not in lists.first_names())
+        if placed and (place := _place(words[index : index + _LONGEST_PLACE], language)):
             yield place
         elif word.folded in lists.first_names() and (not careless or not before or before in _BEFORE_PERSON):
             yield _person(prose, word, language)
-        elif before in _BEFORE_COMPANY and written in vocabulary and word.folded not in vocabulary:
+        elif before in _BEFORE_COMPANY and (famous or (written.isupper() and len(written) > 2)):
             yield Found(written, "organization", word.start, word.stop)
 
 

@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import pairwise
 from uuid import UUID, uuid4
 
 from thoughtkeep.enrich.names.cues import announces_person, opens_sentence
 from thoughtkeep.enrich.names.found import Found, Word, anchor, name_key
 from thoughtkeep.enrich.names.lists import ORDINARY_TECHNOLOGIES
+from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import stop_words
 
 _WITHIN_A_NAME = re.compile(r"[ \t.&'’:_-]{1,3}")
-_TITLES = frozenset("mr mrs ms miss dr prof professor aunt uncle herr frau hr fr tante onkel".split())
+_TITLES = word_set("mr mrs ms miss dr prof professor aunt uncle herr frau hr fr tante onkel")
 
 
 @dataclass(slots=True, eq=False)
@@ -126,8 +128,7 @@ class Register:
 
 def _spells(prose: str, run: Sequence[Word], key: str) -> bool:
     return " ".join(word.folded for word in run) == key and all(
-        _WITHIN_A_NAME.fullmatch(prose, one.stop, other.start)
-        for one, other in zip(run, run[1:], strict=False)
+        _WITHIN_A_NAME.fullmatch(prose, one.stop, other.start) for one, other in pairwise(run)
     )
 
 

@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 from babel import Locale
 
 from thoughtkeep.enrich.names.found import name_key
+from thoughtkeep.language.wordlists import word_set
 
 # The tagger learnt from the news of 1996, and takes most of these for people or misses them.
 _DISTINCTIVE = """
@@ -22,6 +23,7 @@ _DISTINCTIVE = """
     Redis Redux S3 Scala scikit-learn SciPy Selenium Splunk SQLAlchemy SQLite Supabase Svelte systemd
     Tailscale Tailwind TensorFlow Terraform tmux Traefik Trello Twilio TypeScript Ubuntu uvicorn Vercel Vim
     Vite Vitest VSCode Vue Vue.js WebAssembly webpack WhatsApp WireGuard WordPress Xcode YouTube zsh
+    AirPods Dropbox FaceTime iCloud LinkedIn OneDrive PayPal PlayStation SharePoint TikTok
 """
 # Ordinary words too, so they count only when they are written as names.
 _ORDINARY = """
@@ -32,18 +34,7 @@ _ORDINARY = """
 TECHNOLOGIES = {name.lower(): name for name in _DISTINCTIVE.split()}
 ORDINARY_TECHNOLOGIES = frozenset(_ORDINARY.split())
 
-_FIRST_NAME_LOCALES = (
-    "en_US",
-    "en_GB",
-    "en_IN",
-    "de_DE",
-    "de_AT",
-    "es_ES",
-    "fr_FR",
-    "it_IT",
-    "tr_TR",
-    "sv_SE",
-)
+_FIRST_NAME_LOCALES = word_set("en_US en_GB en_IN de_DE de_AT de_CH es_ES fr_FR it_IT tr_TR sv_SE pt_BR")
 _TOWN_LOCALES = ("de_DE", "de_AT", "de_CH")
 _SHORTEST = 3
 

@@ -61,7 +61,8 @@ _SHAPES = [
         ("artifact", r"(?<![\w./-])\$?(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b"),
         (
             "artifact",
-            r"\b(?:HTTP [1-5]\d\d|CVE-\d{4}-\d+|0x[0-9A-Fa-f]{8}|[A-Z]{2,6}-\d{3,6}|[A-Z]{1,4}\d{4,5})\b",
+            r"\b(?:HTTP [1-5]\d\d|HTTP/[23]|CVE-\d{4}-\d+|0x[0-9A-Fa-f]{8}|[A-Z]{2,6}-\d{3,6}"
+            r"|[A-Z]{1,4}\d{4,5})\b",
         ),
         (
             "artifact",

@@ -8,41 +8,30 @@ from thoughtkeep.enrich.names.cues import DETERMINERS, announces_person, is_cale
 from thoughtkeep.enrich.names.found import Found
 from thoughtkeep.enrich.tasks import VERBS
 from thoughtkeep.inference.tagger import Name, Tagger
+from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import fold, stop_words
 
 # The tagger is most of enrichment's cost. Past this, a text gets the patterns, lists and known names only.
 TAGGED_LENGTH = 8_000
 
 _TYPES = {"PER": "person", "ORG": "organization", "LOC": "place", "MISC": "concept"}
-_LEAST_SCORE = 0.5
-_LEAST_SCORE_OF_A_GUESS = 0.8  # Where the capital is ours, or only opens a sentence.
+# A low score mostly means doubt about the type, so a capital that the writer chose needs little.
+_LEAST_SCORE = 0.3
+_LEAST_SCORE_OF_A_GUESS = 0.6  # The capital only opens a sentence, or is ours and a list bears it out.
+_LEAST_SCORE_OF_A_STRANGER = 0.9  # The capital is ours, on a word that no list holds.
 _WORD = re.compile(r"(?<![\w'’./-])[^\W\d_]{2,}(?![\w/]|['’]t\b|[.-]\w)")
-_ENDINGS = (
-    "s",
-    "es",
-    "ies",
-    "d",
-    "ed",
-    "ing",
-    "ly",
-    "er",
-    "ers",
-    "y",
-    "ist",
-    "al",
-    "ness",
-    "ful",
-    "able",
-    "up",
-)
+_ENDINGS = word_set("s es ies d ed ing ly er ers y ist al ness ful able up")
 _PREFIXES = ("re", "un", "de", "pre", "mis", "non")
+_NEW_PLACES = word_set("york zealand orleans jersey delhi mexico england hampshire")
+_PACKAGE = re.compile(r"\b([a-z][a-z0-9-]{1,30}) (?:package|library|crate|gem|plugin)\b")
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ians?|[ce]ans?|ish|ese|ic)")
-_NOT_NAMES = frozenset(
+_NOT_NAMES = word_set(
     "mum mom dad mama papa grandma grandpa granny god ok okay hey hi wow yeah lol omg btw todo asap tmrw tv "
-    "wifi internet christmas easter halloween dont cant wont didnt im ive thats gotta thanks".split()
+    "wifi internet christmas easter halloween dont cant wont didnt im ive thats gotta thanks "
+    "api ci cli cpu gpu ram ssd ui ux db pr qa id url pdf vpn dns ssh ceo cto cfo hr gp fyi eta pc ai"
 )
-_BEFORE_NAME = frozenset("to at in about near think by of visit visited saw watched told".split())
-_AFTER_NAME = re.compile(r"['’]s\b| (?:and|said|says|is|was|has|wants|thinks|from|[a-z]+ed)\b")
+_BEFORE_NAME = word_set("to at in about near think by of visit visited saw watched told")
+_AFTER_NAME = re.compile(r"['’]s\b| (?:and|said|says|was|has|will|can|wants|thinks|from|[a-z]+ed)\b")
 
 
 def is_ordinary(word: str, vocabulary: Set[str]) -> bool:
@@ -63,7 +52,10 @@ def tagged_names(tagger: Tagger, proses: Sequence[str]) -> list[list[Found]]:
     worth = [index for index, text in enumerate(cased) if _may_hold_name(text, tagger.vocabulary)]
     tags = dict(zip(worth, tagger.tag([cased[index] for index in worth]), strict=True))
     return [
-        list(_believable(tags.get(index, []), prose, cased[index], tagger.vocabulary))
+        [
+            *_packages(prose, tagger.vocabulary),
+            *_believable(tags.get(index, []), prose, cased[index], tagger.vocabulary),
+        ]
         for index, prose in enumerate(proses)
     ]
 
@@ -77,17 +69,14 @@ def _recased(text: str, vocabulary: Set[str]) -> str:
         word, start = match[0], match.start()
         if word.islower() and _wants_capital(word, before, text[match.end() :][:12], careless, vocabulary):
             letters[start] = word[0].upper()[0]
-            if before in ("new", "san", "los") and f"{before} {word}" in _PAIRED_PLACES:
-                letters[start - 4] = before[0].upper()
+            if text.endswith("new ", 0, start) and word in _NEW_PLACES:
+                letters[start - len("new ")] = "N"
         elif (
             word.lower() in VERBS and word.lower() not in lists.first_names() and opens_sentence(text, start)
         ):
             letters[start] = word[0].lower()[0]
         before = word.lower()
     return "".join(letters)
-
-
-_PAIRED_PLACES = ("new york", "new zealand", "new orleans", "new jersey", "new delhi", "new mexico")
 
 
 def _wants_capital(word: str, before: str, after: str, careless: bool, vocabulary: Set[str]) -> bool:
@@ -99,7 +88,8 @@ def _wants_capital(word: str, before: str, after: str, careless: bool, vocabular
     if word.title() in vocabulary:
         return True
     cued = announces_person(before) or before in _BEFORE_NAME or bool(_AFTER_NAME.match(after))
-    return careless and before not in DETERMINERS and (cued or word in lists.first_names())
+    likely = word in lists.first_names() or (cued and not word.endswith("s"))  # Else mostly a plural.
+    return careless and likely and before not in DETERMINERS
 
 
 def _may_hold_name(text: str, vocabulary: Set[str]) -> bool:
@@ -126,6 +116,16 @@ def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str])
         opening = opens_sentence(cased, name.start) and " " not in label
         if opening and name.label != "PER" and label not in vocabulary and is_ordinary(folded, vocabulary):
             continue
-        guessed = opening or prose[name.start].islower()
-        if name.score >= (_LEAST_SCORE_OF_A_GUESS if guessed else _LEAST_SCORE):
+        least = _LEAST_SCORE_OF_A_GUESS if opening else _LEAST_SCORE
+        if prose[name.start].islower():
+            listed = label.split()[-1] in vocabulary or folded.split()[0] in lists.first_names()
+            least = _LEAST_SCORE_OF_A_GUESS if listed else _LEAST_SCORE_OF_A_STRANGER
+        if name.score >= least:
             yield Found(label, _TYPES.get(name.label, "concept"), name.start, name.start + len(label))
+
+
+def _packages(prose: str, vocabulary: Set[str]) -> Iterator[Found]:
+    """Such as "the zod package", but not "the public library"."""
+    for match in _PACKAGE.finditer(prose):
+        if not is_ordinary(match[1], vocabulary):
+            yield Found(match[1], "technology", *match.span(1))

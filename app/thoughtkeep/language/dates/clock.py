@@ -14,6 +14,7 @@ _COLON = rf"(?=\d\d?:\d\d){_FROM}(?:{_TO}(?=\d\d?:){_UNTIL})?"
 _NO_NOUN = (
     r"(?= ?(?:[^\w %:.]|\.(?!\d)|$)| (?:o'clock|on|in|with|for|at|to|and|tomorrow|today|tonight|sharp)\b)"
 )
+_GERMAN_HOURS = any_of(["eins", *(word for word, number in NUMBERS["de"].items() if number > 1)])
 
 # Each pattern, and whether it is a time even with no day beside it.
 _TEMPLATES = {
@@ -30,7 +31,7 @@ _TEMPLATES = {
         (rf"{_FROM}(?:(?: uhr)?{_TO}{_UNTIL})? ?uhr", True),
         (rf"(?:um|ab|gegen) {_COLON}", True),
         (
-            rf"(?:um|gegen) (?P<before>halb )?(?:{_FROM}|(?P<word>{any_of(list(NUMBERS['de'])[5:] + ['eins'])}))"
+            rf"(?:um|gegen) (?P<before>halb )?(?:{_FROM}|(?P<word>{_GERMAN_HOURS}))"
             r"(?! ?[%€]| (?-i:[A-Z]))",
             False,
         ),

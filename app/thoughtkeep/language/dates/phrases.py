@@ -37,19 +37,23 @@ _NOT_A_DATE_AFTER = re.compile(
 )
 # Words that are dates only in some company: "these 5 may fail", "am Morgen", "in the sun", "at last".
 _LOOKALIKE = re.compile(
-    r"(?<!on )(?<!by )(?<!of )(?<![-–])\b\d\d? (?-i:may|march)$|\b(?:am|den|der|einen|nächsten|frühen) morgen$"
-    r"|\b(?:in|at|from|over|for|im|an|zu|vor|nach|den) (?-i:sun|sat|wed|so|do)$|\b(?:this|past) (?-i:may|march)$"
+    r"(?<!on )(?<!by )(?<!of )(?<![-–])\b\d\d? (?-i:may|march)$|\b(?:am|den|der|einen|nächsten"
+    r"|frühen) morgen$"
+    r"|\b(?:in|at|from|over|for|im|an|zu|vor|nach|den) (?-i:sun|sat|wed|so|do)$|\b(?:this|past) (?-i:may"
+    r"|march)$"
     r"|(?-i:\b(?:[Aa]m|bis|ab|seit|dies\w+) (?:so|do)$)|\bthe (?:last|next) (?:day|\w+day)$",
     re.I,
 )
 _HABIT = re.compile(
-    r"\b(?:every|each|daily|nightly|weekly|always|usually|never|runs|opens|closes|\w+days|weekends"
+    r"\b(?:every|each|daily|nightly|weekly|always|usually|typically|by default|never|runs|opens|closes"
+    r"|\w+days|weekends"
     r"|jede[nrms]?|täglich|immer|meistens|läuft|\w+tags|mittwochs)\b",
     re.I,
 )
 _AHEAD_AFTER = re.compile(r"\b(?:for|until|till|to|by|due|before|für|bis|zum|auf|ab)(?: the| den)? $", re.I)
 _BEHIND_AFTER = re.compile(r"\b(?:since|seit(?: dem)?) $", re.I)
 _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|thru|bis(?: zum)?) ", re.I)
+_MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
 _BETWEEN = re.compile(r"\b(?:between|zwischen(?: dem)?) $", re.I)
 _APPOSITION = re.compile(r",? ?\(?(?:on |the |den |dem |am )?", re.I)
 _FROM_NOW = {
@@ -204,13 +208,17 @@ def _day_hits(sentence: str, at: Context) -> list[_Hit]:
         for match in pattern.finditer(sentence)
     ]
     hits: list[_Hit] = []
+    taken: list[tuple[int, int]] = []
     for start, match, rule in sorted(found, key=lambda entry: entry[0] - entry[1].end()):
-        if any(start < hit.stop and hit.start < match.end() for hit in hits):
+        if any(start < last and first < match.end() for first, last in taken):
             continue
         if _NOT_A_DATE_AFTER.search(sentence[max(0, start - 30) : start]):
             continue
         if _LOOKALIKE.search(sentence[max(0, start - 12) : match.end()]):
             continue
+        if "count" in _slots(match) and _HABIT.search(sentence) and "ago" not in match[0]:
+            continue  # "Tokens expire in 30 days by default."
+        taken.append((start, match.end()))  # Even if there is no such day, no part of it is a date.
         if days := _resolve(rule, match, replace(at, lean=_lean(sentence, start, at))):
             hits.append(_Hit(start, match.end(), days, match, rule))
     return sorted(hits, key=lambda hit: hit.start)
@@ -244,9 +252,6 @@ def _joined(hits: list[_Hit], sentence: str, at: Context) -> list[_Hit]:
         elif not (_APPOSITION.fullmatch(between) and last.days == hit.days):
             joined.append(hit)
     return joined
-
-
-_MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
 
 
 def _range(first: _Hit, second: _Hit, sentence: str, at: Context) -> Days | None:

@@ -257,7 +257,8 @@ _LEADS = {
 }
 _NO_UNIT = (
     r"(?! ?(?:[%€$]|(?:[ap]m|uhr|[kmg]i?b|ms|px|k[gm]|cups?|inch(?:es)?|euros?|times|bytes|bits|steps|words"
-    r"|lines|rows|tokens|chunks|char\w+|people|minutes|hours|days|requests|users|items|records)\b)|:\d)"
+    r"|lines|rows|tokens|chunks|char\w+|people|minutes|hours|days|requests|users|items|records"
+    r"|stunden|minuten|tage[n]?|liter|meter|prozent|grad|mal|mio)\b)|:\d)"
 )
 # An ordinal that goes on to a noun is no date: "on the 3rd floor".
 _ENDS = r"(?= ?(?:[^\w ]|$)| (?:at|and|or|to|for|in|with|from|so|but|i|we|is|if|because|after|before)\b)"

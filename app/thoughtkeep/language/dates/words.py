@@ -111,19 +111,22 @@ TENSES = {
     "en": re.compile(
         r"\b(?:(?P<future>will|shall|won't|(?<=['’])ll|gonna|going to|needs?|must|should|ha(?:ve|s) to|is|are"
         r"|(?<=i['’])m|wants?|due|deadline|remind|upcoming|coming|plan(?:s|ned|ning)?|booked|(?:re)?scheduled"
+        r"|starts?|begins?|ends|opens|expires|arrives|leaves|^get"
         r"|promised|invited|postponed|expected|supposed|confirmed|reserved|closed|(?<=ed )to(?= [a-z]+ ))"
         r"|(?P<past>was|were|wasn['’]?t|had|did|didn['’]?t|went|met|saw|came|got|took|made|gave|ran|ate|spoke"
         r"|told|said|bought|sold|sent|left|paid|found|lost|won|broke|wrote|flew|drove|spent|felt|began|slept"
         r"|fell|swam|rode|sang|taught|caught|brought|built|heard|forgot|woke|threw|became|born|been|since"
-        r"|[a-z]{2,}[a-df-z]ed|died|used))\b",
+        r"|(?<!the )(?<!\ba )(?<!my )(?<!be )[a-z]{2,}[a-df-z]ed|died|used))\b",
         re.IGNORECASE,
     ),
     "de": re.compile(
         r"\b(?:(?P<future>wird|werden?|muss|müssen|soll|sollen?|will|wollen|fällig|frist|geplant|gebucht"
         r"|verschoben|reserviert|eingeladen|geschlossen|steht|nicht vergessen)"
-        r"|(?P<past>war|waren|warst|hatten?|wurden?|ging|gab|kam|kamen|traf|fand|fuhr|sah|seit|besucht|erledigt"
+        r"|(?P<past>war|waren|warst|hatten?|wurden?|ging|gab|kam|kamen|traf|fand|fuhr|sah|seit|besucht"
+        r"|erledigt"
         r"|bezahlt|bestellt|besprochen|bestanden|verloren|verkauft|passiert|telefoniert"
-        r"|(?-i:(?:an|ab|auf|aus|ein|um|mit|vor)?ge(?!h|ben\b|gen\b|samt|rade|stern)[a-zäöüß]{3,}(?:t|en))))\b",
+        r"|(?-i:(?:an|ab|auf|aus|ein|um|mit|vor)?ge(?!h|ben\b|gen\b|samt|rade|stern)[a-zäöüß]{3,}(?:t"
+        r"|en))))\b",
         re.IGNORECASE,
     ),
 }

@@ -1,0 +1,75 @@
+"""Time enrichment, and captures during a backlog: `python -m evals.enrichment.speed`."""
+
+import json
+import time
+from collections.abc import Iterator
+from itertools import count, cycle, islice
+
+import click
+
+from evals.enrichment.notes import PARTS, read_notes
+from evals.measure import Timings, machine
+from evals.server import serve
+from evals.user import User
+from thoughtkeep.inference.models import Models
+from thoughtkeep.settings import Settings
+
+CAPTURES = 300
+# Captures come at a pace, so that they sample the backlog and do not replace it as the load.
+CAPTURE_PAUSE = 0.05
+BASELINE_TEXTS = 256
+
+
+def texts() -> Iterator[str]:
+    """Yield texts without end, each two English notes long, and none like another."""
+    notes = [note.text for part in PARTS for note in read_notes(part) if note.language == "en"]
+    for number, note in zip(count(), cycle(notes)):
+        yield f"{note} {notes[(number + 1 + number // len(notes)) % len(notes)]}"
+
+
+def bare_tagger_rate() -> float:
+    """Texts a second that the tagger reads with nothing round it."""
+    models = Models(Settings())
+    models.start()
+    models.wait()
+    tagger = models.tagger()
+    if tagger is None:
+        raise click.ClickException("The entity model did not load.")
+    start = time.perf_counter()
+    tagger.tag(list(islice(texts(), BASELINE_TEXTS)))
+    return BASELINE_TEXTS / (time.perf_counter() - start)
+
+
+def time_captures(user: User, source: Iterator[str]) -> Timings:
+    """Capture one thought at a time."""
+    timings = Timings()
+    for text in islice(source, CAPTURES):
+        with timings.timing():
+            user.capture(text)
+        time.sleep(CAPTURE_PAUSE)
+    return timings
+
+
+@click.command()
+@click.option("--backlog", default=5_000, show_default=True)
+def main(backlog: int) -> None:
+    """Print the figures as JSON."""
+    figures: dict[str, object] = {**machine(), "bare_tagger_a_second": round(bare_tagger_rate(), 1)}
+    source = texts()
+    with serve() as server:
+        server.wait_for_models()
+        user = server.user("enrichment")
+        figures |= time_captures(user, source).figures("idle_capture")
+        user.drain()
+
+        start = time.perf_counter()
+        user.capture_many([{"text": text} for text in islice(source, backlog)])
+        figures |= time_captures(user, source).figures("backlog_capture")
+        figures["pending_after_captures"] = user.status()["pending"]
+        user.drain()
+        figures["enriched_a_second"] = round((backlog + CAPTURES) / (time.perf_counter() - start), 1)
+    click.echo(json.dumps(figures, indent=2))
+
+
+if __name__ == "__main__":
+    main()

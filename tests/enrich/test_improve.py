@@ -1,0 +1,107 @@
+"""What an LLM adds, and what its failure leaves."""
+
+import json
+
+from tests.scripted_llm import Say
+from tests.users import until
+from thoughtkeep.capture.schemas import Draft
+from thoughtkeep.capture.store import Arrival
+from thoughtkeep.capture.write import capture
+
+NOTE = "Maria Keller runs the bluebird rollout at Siemens, which starts at Whitsun."
+FILING = {
+    "category": "goal",
+    "one_liner": "Maria leads a rollout",
+    "summary": "A deployment programme led by a colleague.",
+    "hint": "Relevant when planning zeppelin trips.",
+    "entities": [
+        {"name": "bluebird", "type": "project"},
+        {"name": "Maria Keller", "type": "person"},
+        {"name": "Napoleon", "type": "person"},
+    ],
+    "relations": [{"source": "Maria Keller", "relation": "is in charge", "target": "bluebird"}],
+    "events": [
+        {"phrase": "Whitsun", "start": "2023-05-28", "kind": "milestone"},
+        {"phrase": "Easter", "start": "2023-04-09", "kind": "milestone"},
+    ],
+    "links": [{"number": 1, "relation": "refines"}, {"number": 7, "relation": "refines"}],
+}
+
+
+async def understanding(user, thought):
+    return await user.call("GET", f"/api/thoughts/{thought['id']}/understanding")
+
+
+async def test_the_llm_improves_each_step_and_what_it_invents_is_dropped(user, llm):
+    earlier = await user.capture("There is a rollout coming.")
+    await user.settled()
+    await llm.serve(user, "enrich")
+    llm.script(FILING)
+    thought = await user.capture(NOTE)
+    await user.settled()
+
+    found = await understanding(user, thought)
+    assert (found["source"], found["category"], found["hint"]) == ("llm", "goal", FILING["hint"])
+    entities = {entity["label"]: entity for entity in found["entities"]}
+    assert set(entities) == {"bluebird", "Maria Keller", "Siemens"}
+    assert [event["start"][:10] for event in found["events"]] == ["2023-05-28"]
+    assert [(link["thought_id"], link["relation"]) for link in found["links"]] == [(earlier["id"], "refines")]
+    related = (await user.call("GET", f"/api/entities/{entities['bluebird']['id']}/neighbourhood"))["related"]
+    assert {(each["entity"]["label"], each["relation"]) for each in related} == {
+        ("Maria Keller", "is_in_charge"),
+        ("Siemens", "occurs_with"),
+    }
+    assert (await user.recall("zeppelin"))[0]["id"] == thought["id"]
+    instructions, data = llm.requests[0]["messages"]
+    assert NOTE not in instructions["content"]
+    assert json.loads(data["content"])["note"] == NOTE
+
+
+async def test_a_bad_reply_leaves_the_local_result_shows_and_is_tried_again(user, llm):
+    await llm.serve(user, "enrich")
+    llm.always(Say('{"category": "go', ending="length"))
+    thought = await user.capture(NOTE)
+
+    async def failed():
+        return (await understanding(user, thought))["llm_failed"]
+
+    await until(failed)
+    local, status = await understanding(user, thought), await user.status()
+    assert (local["source"], local["one_liner"]) == ("local", NOTE)
+    assert "Maria Keller" in [entity["label"] for entity in local["entities"]]
+    assert status["pending"] == 0
+    assert status["degraded"]
+
+    async def improved():
+        return (await understanding(user, thought))["source"] == "llm"
+
+    llm.always(FILING)
+    await until(improved)
+    assert not await failed()
+
+
+async def test_an_import_goes_to_no_llm_unless_it_was_asked_to(user, llm):
+    await llm.serve(user, "enrich")
+    llm.always(FILING)
+    await capture(user.tenant, Draft(text="An old note on sailing"), Arrival("import", None, False))
+    await capture(user.tenant, Draft(text="An old note on rowing"), Arrival("import", None, True))
+    await user.settled()
+    assert [json.loads(each["messages"][1]["content"])["note"] for each in llm.requests] == [
+        "An old note on rowing"
+    ]
+    assert (await user.status())["pending"] == 0
+
+
+async def test_a_proposal_that_changes_a_number_deviates_and_a_failure_gives_the_local_one(user, llm):
+    thought = await user.capture("the locker code is 4711")
+    await user.settled()
+    await llm.serve(user, "enrich")
+    llm.script({"text": "The locker code is 4712."}, "no JSON")
+    path = f"/api/thoughts/{thought['id']}/interpret"
+    assert (await user.call("POST", path))["deviations"] == ["A number differs."]
+    local = await user.call("POST", path)
+    assert (local["text"], local["source"], len(local["degraded"])) == (
+        "The locker code is 4711.",
+        "local",
+        1,
+    )

@@ -1,0 +1,113 @@
+"""Date phrases, read on Wednesday 24 May 2023 at 10:00."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thoughtkeep.language.dates import find_dates, has_time_phrase, question_dates
+
+BERLIN = ZoneInfo("Europe/Berlin")
+NOW = datetime(2023, 5, 24, 10, tzinfo=BERLIN)
+
+
+def shown(phrases):
+    def short(moment):
+        return f"{moment:%Y-%m-%d %H:%M}".removeprefix("2023-").removesuffix(" 00:00")
+
+    return "; ".join(f"{short(each.start)}..{short(each.end)} {each.precision}" for each in phrases)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "wanted"),
+    [
+        ("en", "Dentist yesterday", "05-23..05-24 day"),
+        ("en", "Met Tom on Friday", "05-19..05-20 day"),
+        ("en", "Meet Tom on Friday", "05-26..05-27 day"),
+        ("en", "Booked the vet for Friday", "05-26..05-27 day"),
+        ("en", "Send the signed form on Friday", "05-26..05-27 day"),
+        ("en", "call mum on Sunday at 5", "05-28 17:00..05-28 18:00 exact"),
+        ("en", "Friday, June 2, 11-1pm", "06-02 11:00..06-02 13:00 exact"),
+        ("en", "Tuesday next week", "05-30..05-31 day"),
+        ("en", "Trip June 3-7", "06-03..06-08 day"),
+        ("en", "from 28 December to 2 January", "12-28..2024-01-03 day"),
+        ("en", "Moved it from Monday to Friday", "05-22..05-23 day; 05-26..05-27 day"),
+        ("en", "deploy at 2023-06-01T14:30", "06-01 14:30..06-01 15:30 exact"),
+        ("en", "rent is due by the 15th", "06-15..06-16 day"),
+        ("en", "leave in 2 hours", "05-24 12:00..05-24 13:00 exact"),
+        ("en", "We moved here last summer", "2022-06-01..2022-09-01 fuzzy"),
+        ("en", "party on 29 February", "2024-02-29..2024-03-01 day"),
+        ("en", "Ich muss morgen noch zum Arzt", "05-25..05-26 day"),
+        ("de", "Zahnarzt morgen um halb drei", "05-25 14:30..05-25 15:30 exact"),
+        ("de", "heute Morgen war ich laufen", "05-24..05-25 day"),
+        ("de", "am 3.6. um 15 Uhr", "06-03 15:00..06-03 16:00 exact"),
+        ("de", "vom 3. bis 7. Juli", "07-03..07-08 day"),
+        ("de", "Am Montag habe ich Tom getroffen", "05-22..05-23 day"),
+        ("de", "Freitagabend um 8", "05-26 20:00..05-26 21:00 exact"),
+        ("de", "Abgabe in KW 23", "06-05..06-12 week"),
+        ("fr", "rendez-vous le 12 mars 2024", "2024-03-12..2024-03-13 day"),
+    ],
+)
+def test_a_phrase_in_a_note_is_resolved(language, text, wanted):
+    assert shown(find_dates(text, NOW, BERLIN, language)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "We may upgrade to 3.11.2 now"),
+        ("en", "these 5 may fail"),
+        ("en", "I work 9-5 on the 3rd floor"),
+        ("en", "sat in the sun with April"),
+        ("en", "standup is every Monday at 9am"),
+        ("en", "add 1/2 cup, in 2048 bytes"),
+        ("en", "see https://example.org/2023/05/01/post and logs/2023-05-01.txt"),
+        ("en", "built it in three days"),
+        ("en", "on 31 February 2023"),
+        ("de", "Guten Morgen! Version 2.3.1 ist da."),
+    ],
+)
+def test_a_lookalike_is_no_date(language, text):
+    assert find_dates(text, NOW, BERLIN, language) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("what was I doing last Tuesday", "05-23..05-24 day"),
+        ("in May 2023", "05-01..06-01 month"),
+        ("what is due next week", "05-29..06-05 week"),
+        ("notes from Friday", "05-19..05-20 day"),
+        ("what is on Friday", "05-26..05-27 day"),
+        ("where did I go two weeks ago", "05-07..05-14 fuzzy"),
+    ],
+)
+def test_a_question_looks_back_unless_it_says_otherwise(question, wanted):
+    assert shown(question_dates(question, NOW, BERLIN, "en")) == wanted
+    assert has_time_phrase(question, "en")
+
+
+def test_the_zone_decides_which_day_it_is_and_how_a_slash_is_read():
+    late = datetime(2023, 5, 23, 23, tzinfo=UTC)
+    assert shown(find_dates("today", late, ZoneInfo("Asia/Singapore"), "en")) == "05-24..05-25 day"
+    assert shown(find_dates("on 6/7/2023", late, ZoneInfo("America/Chicago"), "en")) == "06-07..06-08 day"
+    assert shown(find_dates("on 6/7/2023", late, ZoneInfo("Europe/London"), "en")) == "07-06..07-07 day"
+
+
+PIECES = """
+    on at in last next to - may March Friday 0 3 31 99 2023 999 years ago
+    24:61 2:30 pm am Uhr 3. um halb İ ſun
+""" @ given(
+    st.lists(st.sampled_from(PIECES.split()), max_size=8),
+    st.sampled_from(["en", "de", "tr"]),
+    st.integers(0, 400),
+)
+
+
+def test_any_phrase_is_a_forward_range_at_its_place_in_the_text(words, language, days):
+    text = " ".join(words)
+    for phrase in find_dates(text, NOW + timedelta(days), BERLIN, language):
+        assert phrase.start.timestamp() < phrase.end.timestamp()
+        assert text[slice(*phrase.span)] == phrase.text
