@@ -7,6 +7,7 @@ own output, it returns it again.
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from statistics import median
 
 import graspologic_native
 
@@ -15,9 +16,10 @@ Graph = Mapping[str, Mapping[str, float]]
 Group = frozenset[str]
 
 SEED = 8421
-# A hub is tied to this share of the graph, and to at least this many entities.
+# A hub is tied to a large share of the graph, to many entities, and to far more than is usual there.
 HUB_SHARE = 0.3
 HUB_MIN_NEIGHBOURS = 12
+HUB_TIMES_MEDIAN = 2
 # Once there are this many islands, those too small to be a domain share one.
 MAX_ISLANDS = 8
 MIN_DOMAIN_SIZE = 4
@@ -36,7 +38,8 @@ def build_graph(nodes: Iterable[str], ties: Iterable[tuple[str, str, float]]) ->
 
 def divide(graph: Graph, old_domains: Iterable[Group], old_leaves: Iterable[Group]) -> list[list[Group]]:
     """The leaves of each domain. A hub ties nothing together: it is a leaf of its own."""
-    limit = max(HUB_MIN_NEIGHBOURS, HUB_SHARE * len(graph))
+    usual = median([len(ties) for ties in graph.values() if ties] or [0])
+    limit = max(HUB_SHARE * len(graph), HUB_MIN_NEIGHBOURS, HUB_TIMES_MEDIAN * usual)
     hubs = {node for node, neighbours in graph.items() if len(neighbours) >= limit}
     plain = _damped(_subgraph(graph, graph.keys() - hubs))
     islands = _components(plain, plain.keys())

@@ -90,7 +90,7 @@ CREATE TRIGGER drop_summary AFTER DELETE ON summary_source FOR EACH ROW EXECUTE 
 
 -- A community is hidden while a thought that its summary draws on is.
 CREATE VIEW live_community WITH (security_invoker) AS
-SELECT c.*, s.label, s.summary, s.written_by, s.model, s.embedding
+SELECT c.*, s.label, s.summary, s.written_by, s.digest, s.model, s.embedding
 FROM community c JOIN community_summary s ON (s.user_id, s.community_id) = (c.user_id, c.id)
 WHERE NOT EXISTS (
   SELECT FROM summary_source q

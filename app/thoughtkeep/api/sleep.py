@@ -1,0 +1,78 @@
+"""Runs of sleep, what they did, and the communities that they keep."""
+
+from uuid import UUID
+
+from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody
+
+from thoughtkeep.edge.access import OPERATOR, CurrentRuntime, CurrentTenant
+from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.fields import Page
+from thoughtkeep.sleep import actions, communities, runs, start
+
+
+@get("/api/communities", dependencies={"wanted": QueryModel(communities.CommunityFilter)})
+async def list_communities(
+    tenant: CurrentTenant, wanted: NamedDependency[communities.CommunityFilter]
+) -> Page[communities.Community]:
+    """Your communities, from the roots down."""
+    return Page(items=await communities.list_communities(tenant, wanted))
+
+
+@get("/api/communities/{community_id:uuid}")
+async def get_community(tenant: CurrentTenant, community_id: FromPath[UUID]) -> communities.CommunityDetail:
+    """A community with those above and below it, its entities and its top thoughts."""
+    return await communities.get_community(tenant, community_id)
+
+
+@post("/api/admin/consolidate", status_code=200, opt=OPERATOR)
+async def consolidate(
+    runtime: CurrentRuntime, data: JSONBody[start.ConsolidationRequest | None] = None
+) -> start.Consolidation:
+    """Start a night now, for one user or for all."""
+    return await start.consolidate(runtime, data or start.ConsolidationRequest())
+
+
+@post("/api/sleep/runs", status_code=200)
+async def start_sleep_run(tenant: CurrentTenant, data: JSONBody[start.RunRequest | None] = None) -> runs.Run:
+    """Consolidate your memory now."""
+    return await start.request_run(tenant, data or start.RunRequest())
+
+
+@get("/api/sleep/runs", dependencies={"paging": QueryModel(runs.Paging)})
+async def list_sleep_runs(tenant: CurrentTenant, paging: NamedDependency[runs.Paging]) -> Page[runs.Run]:
+    """Your runs, newest first."""
+    return await runs.list_runs(tenant, paging)
+
+
+@get("/api/sleep/runs/{run_id:uuid}")
+async def get_sleep_run(tenant: CurrentTenant, run_id: FromPath[UUID]) -> runs.Run:
+    """A run, with each finished step's counts and time."""
+    return await runs.get_run(tenant, run_id)
+
+
+@get("/api/sleep/runs/{run_id:uuid}/actions", dependencies={"paging": QueryModel(runs.Paging)})
+async def list_sleep_actions(
+    tenant: CurrentTenant, run_id: FromPath[UUID], paging: NamedDependency[runs.Paging]
+) -> Page[actions.Action]:
+    """What a run expired, folded or merged."""
+    return await actions.list_actions(tenant, run_id, paging)
+
+
+@post("/api/sleep/actions/{action_id:uuid}/undo", status_code=200)
+async def undo_sleep_action(tenant: CurrentTenant, action_id: FromPath[UUID]) -> actions.Action:
+    """Take an action back. No later run does it again."""
+    return await actions.undo(tenant, action_id)
+
+
+routes = [
+    list_communities,
+    get_community,
+    consolidate,
+    start_sleep_run,
+    list_sleep_runs,
+    get_sleep_run,
+    list_sleep_actions,
+    undo_sleep_action,
+]
