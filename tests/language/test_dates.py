@@ -99,13 +99,14 @@ def test_the_zone_decides_which_day_it_is_and_how_a_slash_is_read():
 PIECES = """
     on at in last next to - may March Friday 0 3 31 99 2023 999 years ago
     24:61 2:30 pm am Uhr 3. um halb İ ſun
-""" @ given(
+"""
+
+
+@given(
     st.lists(st.sampled_from(PIECES.split()), max_size=8),
     st.sampled_from(["en", "de", "tr"]),
     st.integers(0, 400),
 )
-
-
 def test_any_phrase_is_a_forward_range_at_its_place_in_the_text(words, language, days):
     text = " ".join(words)
     for phrase in find_dates(text, NOW + timedelta(days), BERLIN, language):

@@ -125,7 +125,8 @@ async def store_entities(
     db: Db, tenant: Tenant, registers: Mapping[UUID, Register], used: Set[tuple[UUID, str]]
 ) -> None:
     """Write the new entities, labels and names. `used` holds the names that a mention will support."""
-    entities, aliases = [], []
+    entities: list[dict[str, Any]] = []
+    aliases: list[dict[str, Any]] = []
     for space_id, register in registers.items():
         for entity in register.entities.values():
             rows = {
