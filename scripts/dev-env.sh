@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced from the project's root: puts the pinned packages, Chromium and Caddy on PATH, installing what is missing.
+# Sourced from the project's root: puts the pinned packages, Chromium, Caddy and PgBouncer on PATH, installing what is missing.
 
 venv=$PWD/.venv-test
 if ! cmp -s requirements-dev.lock "$venv/installed.lock"; then
@@ -14,14 +14,18 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-if ! command -v chromium >/dev/null; then
+apt_install() {
   as_root apt-get -qq update
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes chromium >/dev/null
-fi
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes "$@" >/dev/null
+}
 
-# Unpacked rather than installed, since the package would start a web server on this machine.
-if ! command -v caddy >/dev/null; then
-  apt-cache show caddy >/dev/null 2>&1 || as_root apt-get -qq update
-  (cd "$venv" && apt-get -qq -o APT::Sandbox::User=root download caddy && dpkg-deb -x caddy_*.deb caddy)
-  mv "$venv/caddy/usr/bin/caddy" "$venv/bin/" && rm -r "$venv"/caddy*
-fi
+# A server's package is unpacked rather than installed, which would start it on this machine.
+unpack() {
+  apt-cache show "$1" >/dev/null 2>&1 || as_root apt-get -qq update
+  (cd "$venv" && apt-get -qq -o APT::Sandbox::User=root download "$1" && dpkg-deb -x "$1"_*.deb "$1")
+  mv "$venv/$1"/usr/*bin/"$1" "$venv/bin/" && rm -r "${venv:?}/$1"*
+}
+
+command -v chromium >/dev/null || apt_install chromium
+command -v caddy >/dev/null || unpack caddy
+command -v pgbouncer >/dev/null || { apt_install libevent-2.1-7 libc-ares2 && unpack pgbouncer; }

@@ -10,9 +10,10 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from thoughtkeep import __version__
-from thoughtkeep.edge.access import HttpRequest
+from thoughtkeep.edge.access import HttpRequest, requirement
 from thoughtkeep.edge.problems import MEDIA_TYPE, ProblemDetails
 from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.tenant import Scope
 
 _PROBLEM = {
     "description": "A refusal or a failure.",
@@ -49,16 +50,20 @@ def openapi_document(app: Litestar) -> dict[str, Any]:
         for handler in getattr(route, "route_handlers", ()):
             for method in handler.http_methods:
                 if operation := document["paths"].get(route.path_format, {}).get(method.lower()):
-                    _complete(operation, handler)
+                    _complete(operation, handler, requirement(method, route.path_format, handler.opt))
     return document
 
 
-def _complete(operation: dict[str, Any], handler: HTTPRouteHandler) -> None:
+def _complete(
+    operation: dict[str, Any], handler: HTTPRouteHandler, required: tuple[Scope | None, bool]
+) -> None:
+    scope, only_admins = required
+    operation["x-needs"] = "an admin user" if only_admins else scope or "any key"
     operation["responses"].pop("400", None)
     operation["responses"]["default"] = _PROBLEM
     operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
     if handler.opt.get("public"):
-        operation["security"] = []
+        operation["security"], operation["x-needs"] = [], "nothing"
     for dependency in (handler.dependencies or {}).values():
         if isinstance(dependency, QueryModel):
             model = dependency.model.model_json_schema()

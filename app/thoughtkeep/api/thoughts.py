@@ -61,7 +61,8 @@ async def capture_thought(
     status = 201 if captured.created else 200
     if streams:
         return cast(
-            Any, Stream(stage_lines(tenant, captured.thought.id), media_type=NDJSON, status_code=status)
+            Response[Thought],
+            Stream(stage_lines(tenant, captured.thought.id), media_type=NDJSON, status_code=status),
         )
     return Response(captured.thought, status_code=status)
 

@@ -69,11 +69,18 @@ async def admit(request: HttpRequest) -> Tenant:
         raise Unauthorized(
             "Send a valid key as `Authorization: Bearer tk_…`. `thoughtkeep key add` makes one."
         )
-    options = (
-        OPERATOR if request.scope["path_template"].startswith("/api/admin") else request.route_handler.opt
+    scope, only_admins = requirement(
+        request.method, request.scope["path_template"], request.route_handler.opt
     )
-    if scope := options.get("scope", Scope.READ if request.method in SAFE_METHODS else Scope.WRITE):
+    if scope:
         tenant.require(scope)
-    if options.get("operator") and not tenant.is_admin:
+    if only_admins and not tenant.is_admin:
         raise Forbidden("Only an admin user may do this.", code="admin_only")
     return tenant
+
+
+def requirement(method: str, path: str, options: Mapping[str, Any]) -> tuple[Scope | None, bool]:
+    """The scope that a route needs, and whether it needs an admin user."""
+    if path.startswith("/api/admin"):
+        options = OPERATOR
+    return options.get("scope", Scope.READ if method in SAFE_METHODS else Scope.WRITE), "operator" in options

@@ -5,7 +5,7 @@ Authlib is synchronous, so it is handed the rows that it will ask for, and notes
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from authlib.common.security import is_secure_transport
@@ -46,7 +46,8 @@ class Message(OAuth2Request[Client, Any]):
                 "OAuth needs HTTPS. Set THOUGHTKEEP_PUBLIC_URL to an https address, or use an API key.",
                 code="https_required",
             )
-        super().__init__(method, issuer, headers={"Authorization": authorization} if authorization else {})
+        headers: Any = {"Authorization": authorization}
+        super().__init__(method, issuer, headers=headers)
         self.payload = BasicOAuth2Payload(dict(pairs))
         if len(self.payload.data) < len(pairs):
             raise InvalidRequestError("A parameter is repeated.")
@@ -80,7 +81,7 @@ class Exchange(AuthorizationServer[Client, Any, Reply]):
         self.register_token_generator("default", lambda scope, **_: {"scope": scope})
         self.register_grant(_CodeGrant, [_RequiredS256()])
         self.register_grant(_RefreshGrant)
-        self.register_endpoint(_Revocation)
+        self.register_endpoint(cast(Any, _Revocation))
         self.register_extension(_Issuer(issuer))
 
     def usable(self, kind: str, client: Client, message: Any) -> Presented | None:
