@@ -151,7 +151,7 @@ async def test_only_an_admin_reaches_a_private_provider(runtime, user, new_user,
     choice = {"url": llm.url, "model": "m", "purposes": []}
     assert (await user.client.put("/api/llm", json=choice)).json()["code"] == "url_refused"
     assert llm.requests == []
-    admin = await new_user(admin=True)
+    admin = await new_user(is_admin=True)
     assert (await admin.client.put("/api/llm", json=choice)).status_code == 200
 
 

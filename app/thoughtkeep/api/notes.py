@@ -1,0 +1,96 @@
+"""Notes. Each is also a thought, so its history and its way back from the trash are under /api/thoughts."""
+
+from typing import Annotated
+from uuid import UUID
+
+from litestar import delete, get, patch, post, put
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+
+from thoughtkeep.capture.schemas import Thought
+from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.queries import QueryModel
+from thoughtkeep.fields import Output
+from thoughtkeep.notes import links, read, write
+
+
+class SplitCaptures(Output):
+    items: list[read.SplitCapture]
+
+
+@get("/api/notes", dependencies={"wanted": QueryModel(read.NoteFilter)})
+async def list_notes(tenant: CurrentTenant, wanted: NamedDependency[read.NoteFilter]) -> read.Notes:
+    """List notes, newest first, or search them."""
+    return await read.list_notes(tenant, wanted)
+
+
+@post("/api/notes")
+async def create_note(tenant: CurrentTenant, data: JSONBody[write.NewNote]) -> Thought:
+    """Keep a note."""
+    return await write.create_note(tenant, data)
+
+
+@get("/api/notes/parts")
+async def list_split_captures(
+    tenant: CurrentTenant, limit: Annotated[int | None, QueryParameter(ge=1)] = None
+) -> SplitCaptures:
+    """The latest captures that held several notes, with their parts."""
+    return SplitCaptures(items=await read.split_captures(tenant, limit))
+
+
+@get("/api/notes/{id:uuid}")
+async def get_note(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
+    """Read a note."""
+    return await read.get_note(tenant, id)
+
+
+@patch("/api/notes/{id:uuid}")
+async def edit_note(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[write.NoteChange]) -> Thought:
+    """Rewrite or rename a note. An edit based on an older version gets a 409."""
+    return await write.edit_note(tenant, id, data)
+
+
+@post("/api/notes/{id:uuid}/append", status_code=200)
+async def append_to_note(
+    tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[write.Addition]
+) -> Thought:
+    """Add a paragraph at the end of a note."""
+    return await write.append_to_note(tenant, id, data)
+
+
+@delete("/api/notes/{id:uuid}")
+async def delete_note(tenant: CurrentTenant, id: FromPath[UUID], purge: FromQuery[bool] = False) -> None:
+    """Move a note to the trash, or with `purge` erase it for good."""
+    await write.delete_note(tenant, id, purge=purge)
+
+
+@get("/api/notes/{id:uuid}/links")
+async def list_note_links(tenant: CurrentTenant, id: FromPath[UUID]) -> links.NoteLinks:
+    """The thoughts that a note is linked to, and a few that it might be."""
+    return await links.links_of(tenant, id)
+
+
+@put("/api/notes/{id:uuid}/links/{thought_id:uuid}", status_code=204)
+async def link_note(tenant: CurrentTenant, id: FromPath[UUID], thought_id: FromPath[UUID]) -> None:
+    """Link a thought to a note."""
+    await links.link_thought(tenant, id, thought_id)
+
+
+@delete("/api/notes/{id:uuid}/links/{thought_id:uuid}")
+async def unlink_note(tenant: CurrentTenant, id: FromPath[UUID], thought_id: FromPath[UUID]) -> None:
+    """Remove a link."""
+    await links.unlink_thought(tenant, id, thought_id)
+
+
+routes = [
+    list_notes,
+    create_note,
+    list_split_captures,
+    get_note,
+    edit_note,
+    append_to_note,
+    delete_note,
+    list_note_links,
+    link_note,
+    unlink_note,
+]

@@ -1,0 +1,28 @@
+"""Markdown to HTML that is safe to show: raw HTML stays text, and no image is ever loaded."""
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+
+
+def safe_markdown() -> MarkdownIt:
+    """A new parser, for callers that add rules of their own."""
+    parser = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+    parser.core.ruler.push("fit_page", _fit_page)
+    return parser
+
+
+def _fit_page(state: StateCore) -> None:
+    for token in state.tokens:
+        # The content security policy allows no style attribute, which is how tables are aligned.
+        if style := token.attrs.pop("style", None):
+            token.attrs["class"] = str(style).replace("text-align:", "align-")
+        if token.type.startswith("heading_"):  # The page's title is its one h1.
+            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
+
+
+_PARSER = safe_markdown()
+
+
+def render_note(text: str) -> str:
+    """A note's text as HTML. A link to a script is left as text."""
+    return str(_PARSER.render(text))

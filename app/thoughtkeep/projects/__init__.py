@@ -1,0 +1,1 @@
+"""Projects, their ranked tasks and milestones, the inbox, and the calendar feed."""

@@ -1,0 +1,137 @@
+import asyncio
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+
+async def new_project(user, label="Kitchen renovation", **fields):
+    project = await user.call("POST", "/api/projects", {"label": label, **fields})
+    return f"/api/projects/{project['id']}"
+
+
+async def texts(user, path, key="items"):
+    return [task["text"] for task in (await user.call("GET", path))[key]]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_an_mcp_client_runs_a_project_from_creation_to_completion(user, mode):
+    async with user.mcp(mode=mode) as client:
+
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error, result.content
+            return result.structured_content
+
+        await client.list_tools()
+        created = await call("create_project", label="Garden shed", target_date="2099-06-01")
+        shed = {"project_entity_id": created["entityId"]}
+        wood, roof, paint = [
+            (await call("capture_thought", raw=raw))["thoughtId"] for raw in ("Wood", "Roof", "Paint")
+        ]
+        await call("order_task_in_project", **shed, thought_id=paint, after_thought_id=None)
+        await call("order_task_in_project", **shed, thought_id=wood, rank=1, after_thought_id=paint)
+        await call("order_task_in_project", **shed, thought_id=roof, after_thought_id=wood)
+        dry = await call("set_project_milestone", **shed, label="Dry", linked_thought_id=roof)
+        dry_id = dry["milestone"]["id"]
+        await call(
+            "set_project_milestone", **shed, label="Rainproof", milestone_id=dry_id, target_date="2099-05-01"
+        )
+        assert (await call("set_project_deadline", **shed, target_date=None))["project"]["targetDate"] is None
+
+        for task in (wood, roof, paint):
+            (project,) = (await call("list_projects"))["projects"]
+            assert project["nextAction"]["thoughtId"] == task
+            await call("edit_thought", thought_id=task, edit_request="mark done")
+        await call("set_project_status", **shed, status="completed")
+        project = (await call("get_project_timeline", **shed))["project"]
+        assert (project["status"], project["openTaskCount"], project["nextAction"]) == ("completed", 0, None)
+        (milestone,) = project["milestones"]
+        assert (milestone["label"], milestone["targetDate"], milestone["completed"]) == (
+            "Rainproof",
+            "2099-05-01",
+            True,
+        )
+        assert (await call("list_projects", author="user"))["count"] == 0
+        assert "create_note" not in {tool.name for tool in (await client.list_tools()).tools}
+
+
+async def test_a_task_that_names_a_project_joins_it_with_its_deadline(user):
+    early = "Measure the walls for the kitchen renovation"
+    await user.capture(early, category="task")
+    project = await new_project(user)
+    late = await user.capture("Need to order tiles for the kitchen renovation by 3 March 2099")
+    await user.capture("I need to call the bank")
+    await user.capture("The kitchen renovation is making a lot of dust")
+    await user.settled()
+    tasks = (await user.call("GET", project))["tasks"]
+    assert [(task["text"], task["due"]) for task in tasks] == [(early, None), (late["text"], "2099-03-03")]
+    assert await texts(user, "/api/inbox") == ["I need to call the bank"]
+
+    await user.call("DELETE", f"{project}/tasks/{late['id']}")
+    assert await texts(user, project, "tasks") == [early]
+    await user.call("DELETE", project)
+    assert len(await texts(user, "/api/inbox")) == 3
+
+
+async def test_a_project_that_enrichment_found_outlasts_its_thoughts_once_it_is_changed(user):
+    task = await user.capture("Write the budget for Project Aurora", category="task")
+    await user.settled()
+    (project,) = (await user.call("GET", "/api/projects"))["items"]
+    await user.call("PATCH", f"/api/projects/{project['id']}", {"target_date": "2099-01-01"})
+    await user.call("DELETE", f"/api/thoughts/{task['id']}", purge=True)
+    (kept,) = (await user.call("GET", "/api/projects"))["items"]
+    assert (kept["id"], kept["label"], kept["tasks"]) == (project["id"], project["label"], [])
+
+
+async def test_concurrent_moves_leave_each_task_once_in_a_valid_order(user):
+    projects = [await new_project(user, label) for label in ("Attic", "Cellar")]
+    ids = [(await user.capture(f"Box {number}"))["id"] for number in range(6)]
+    dice = random.Random(1)
+    moves = [(dice.choice(projects), task, dice.randint(1, 8)) for task in ids * 4]
+    await asyncio.gather(
+        *(user.call("PUT", f"{to}/tasks/{task}", {"rank": rank}) for to, task, rank in moves)
+    )
+    async with user.tenant.transaction() as db:
+        assert await db.value("SELECT count(DISTINCT (project_id, rank)) FROM project_task") == 6
+    listed = (await user.call("GET", "/api/projects"))["items"]
+    assert sorted(task["id"] for project in listed for task in project["tasks"]) == sorted(ids)
+
+
+async def test_a_project_stalls_when_something_is_overdue_or_nothing_moves(user):
+    project = await new_project(user)
+
+    async def stalled():
+        return (await user.call("GET", project))["stalled"]
+
+    assert not await stalled()
+    late = await user.call("POST", f"{project}/milestones", {"label": "Plans", "target_date": "2020-01-01"})
+    assert await stalled()
+    await user.call("PATCH", f"{project}/milestones/{late['id']}", {"completed": True})
+    assert not await stalled()
+    async with user.tenant.transaction() as db:
+        await db.run("UPDATE project SET moved_at = now() - interval '15 days'")
+    assert await stalled()
+    await user.call("PATCH", project, {"status": "someday", "target_date": "2020-01-01"})
+    assert not await stalled()
+
+
+async def test_open_loops_come_by_salience_a_page_at_a_time(user):
+    for text, days in (("New", 0), ("Old", 20), ("Middle", 5), ("Done", 30)):
+        then = datetime.now(UTC) - timedelta(days=days)
+        last = await user.capture(text, category="task", captured_at=then.isoformat())
+    await user.call("PATCH", f"/api/thoughts/{last['id']}", {"status": "completed"})
+    first = await user.call("GET", "/api/open-loops", limit=2)
+    assert [task["text"] for task in first["items"]] == ["Old", "Middle"]
+    assert await texts(user, f"/api/open-loops?cursor={first['next_cursor']}") == ["New"]
+
+
+async def test_nothing_of_another_user_or_space_can_be_reached(user, other_user):
+    project = await new_project(user)
+    theirs, elsewhere = await other_user.capture("Theirs"), await user.capture("Elsewhere", space="work")
+    assert (await other_user.client.get(project)).status_code == 404
+    assert (await other_user.client.put(f"{project}/tasks/{theirs['id']}", json={})).status_code == 404
+    assert (await user.client.put(f"{project}/tasks/{theirs['id']}", json={})).status_code == 404
+    assert (await user.client.put(f"{project}/tasks/{elsewhere['id']}", json={})).status_code == 422
+    limited = await user.with_key(name="work", scopes=["read:all"], spaces=["work"])
+    assert (await limited.call("GET", "/api/projects"))["items"] == []
