@@ -30,7 +30,7 @@ async def test_the_feed_lists_what_is_due_until_it_is_revoked(new_user, other_us
         }
         as_bearer = {"Authorization": f"Bearer {new.partition('key=')[2]}"}
         assert (await app.get("/api/thoughts", headers=as_bearer)).status_code == 401
-        for refused in (old, "/calendar.ics", f"/calendar.ics?key={user.api_key}"):
+        for refused in (old, "/api/calendar.ics", f"/api/calendar.ics?key={user.api_key}"):
             assert (await app.get(refused)).status_code == 401
         await user.call("DELETE", "/api/calendar")
         assert (await app.get(new)).status_code == 401

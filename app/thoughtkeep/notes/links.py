@@ -53,7 +53,7 @@ async def link_thought(tenant: Tenant, note_id: UUID, thought_id: UUID) -> None:
         raise Invalid("A note cannot be linked to itself. Give another thought's id.")
     async with tenant.transaction() as db:
         held = await db.column(
-            "SELECT id FROM live_thought WHERE id = ANY(:ids) FOR KEY SHARE", ids=[note_id, thought_id]
+            "SELECT id FROM thought WHERE id = ANY(:ids) FOR KEY SHARE", ids=[note_id, thought_id]
         )
         await load_note(db, tenant, note_id)
         if thought_id not in held:

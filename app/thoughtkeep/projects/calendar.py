@@ -15,16 +15,16 @@ from thoughtkeep.projects.schemas import Project
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.tenant import Tenant
 
-FEED_PATH = "/calendar.ics"
+FEED_PATH = "/api/calendar.ics"
 LOOK_BACK = timedelta(days=90)
 MOST_EVENTS = 2_000
 SUMMARY_CHARACTERS = 200
 
-# Left out: what is done, what was already over when it was written, and times too vague to show.
+# Left out: what is done, what was over when it was written, vague times, and packs and imported chats.
 _EVENTS = """
 SELECT e.id FROM event e, LATERAL (SELECT * FROM live_thought WHERE id = e.thought_id OFFSET 0) t
 WHERE e.ends_at > :since AND t.status = 'open'
-  AND e.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
+  AND e.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack' UNION SELECT mounted_id FROM layer)
   AND (e.kind = 'deadline' OR e.precision IN ('exact', 'day') AND e.ends_at > t.captured_at)
 ORDER BY abs(extract(epoch FROM e.starts_at - now())) LIMIT :limit
 """

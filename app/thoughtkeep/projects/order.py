@@ -69,7 +69,8 @@ async def remove_task(tenant: Tenant, project_id: UUID, thought_id: UUID) -> Non
 async def check_thought(db: Db, project: Project, thought_id: UUID) -> None:
     """Refuse a thought that the project cannot hold, and keep one that it can from being purged meanwhile."""
     thought = await db.first(
-        "SELECT space_id, status FROM live_thought WHERE id = :id FOR KEY SHARE", id=thought_id
+        "SELECT space_id, status FROM thought WHERE id = :id AND trashed_at IS NULL FOR KEY SHARE",
+        id=thought_id,
     )
     if thought is None:
         raise no_such_thought()

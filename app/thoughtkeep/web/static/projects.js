@@ -63,7 +63,3 @@ document.getElementById("make-feed")?.addEventListener("api:done", ({ detail }) 
   document.getElementById("feed-url").textContent = detail.url;
   document.getElementById("feed").hidden = document.getElementById("revoke-feed").hidden = false;
 });
-
-for (const button of document.querySelectorAll("[data-close]")) {
-  button.addEventListener("click", () => button.closest("dialog").close());
-}

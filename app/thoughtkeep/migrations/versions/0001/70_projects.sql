@@ -32,7 +32,7 @@ CREATE TABLE milestone (
   id uuid NOT NULL,
   space_id uuid NOT NULL,
   project_id uuid NOT NULL,
-  label bytea NOT NULL,
+  label bytea NOT NULL,  -- Sealed as milestone.label, to the row's id.
   target_date date,
   linked_thought_id uuid,
   rank integer NOT NULL,

@@ -1,3 +1,5 @@
+-- Each bytea is sealed under its own table and column, to its row's id.
+
 CREATE TABLE conversation (
   user_id uuid NOT NULL DEFAULT current_tenant() REFERENCES account ON DELETE CASCADE,
   id uuid NOT NULL,

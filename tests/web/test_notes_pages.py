@@ -1,0 +1,40 @@
+from playwright.async_api import expect
+
+
+async def test_a_note_is_written_rendered_linked_found_and_deleted(page, user, check_accessibility):
+    await user.capture("The boiler was serviced in May")
+    await page.goto("/notes/new")
+    await page.get_by_label("Title").fill("House")
+    await page.get_by_label("Text, in Markdown").fill("# Heating\n\n**Bleed** it <img src=x>\n\n|a|\n|-:|\n|1|")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.locator("article strong")).to_have_text("Bleed")
+    await expect(page.locator("article")).to_contain_text("<img src=x>")
+    await page.get_by_label("Add to this note").fill("The stopcock is behind the washer")
+    await page.get_by_role("button", name="Append").click()
+    await expect(page.locator("article")).to_contain_text("stopcock")
+    await page.get_by_label("Find a thought to link").fill("boiler")
+    async with page.expect_response("**/api/recall"):
+        await page.get_by_role("button", name="Find").click()
+    await page.get_by_role("button", name="Link it").click()
+    await expect(page.locator("#linked")).to_contain_text("boiler was serviced")
+    await check_accessibility(page)
+
+    await user.settled()
+    await page.goto("/notes?q=stopcock")
+    await page.get_by_role("link", name="House").click()
+    await page.get_by_role("button", name="Delete").click()
+    await expect(page.get_by_text("No notes yet")).to_be_visible()
+
+
+async def test_a_stale_edit_shows_both_texts_and_loses_neither(page, user):
+    note = (await user.call("POST", "/api/notes", {"title": "House", "text": "First"}))["id"]
+    await page.goto(f"/notes/{note}/edit")
+    await page.get_by_label("Text, in Markdown").fill("Mine")
+    await user.call("POST", f"/api/notes/{note}/append", {"text": "From the phone"})
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.locator("#conflict")).to_contain_text("From the phone")
+    await expect(page.get_by_label("Text, in Markdown")).to_have_value("Mine")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.locator("article")).to_have_text("Mine")
+    history = await user.call("GET", f"/api/thoughts/{note}/history")
+    assert "From the phone" in history["versions"][1]["text"]
