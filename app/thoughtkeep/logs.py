@@ -16,9 +16,6 @@ LOGS_KEPT = 5
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 """Set while a request is served, so that every line that it causes can be found."""
 
-# Any other library may quote what it was given: a URL, an argument, a row.
-_DISCREET_LOGGERS = ("thoughtkeep", "uvicorn.error")
-
 
 def configure_logging(settings: Settings, name: str = "server") -> None:
     """Log to the terminal and to `logs/NAME.log`. A record's `extra={"fields": {...}}` become JSON keys."""
@@ -65,8 +62,9 @@ class TerminalFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
-    if record.name.startswith(_DISCREET_LOGGERS):
+    if record.name.startswith("thoughtkeep"):
         return record.getMessage()
+    # A library may quote what it was given: a URL, an argument, a row.
     return f"{record.name} reported something at {record.filename}:{record.lineno}"
 
 

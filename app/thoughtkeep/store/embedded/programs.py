@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,13 +40,13 @@ def server_account() -> tuple[int, int]:
     """The user and group ids of the server: the caller's, or under root those of a system user."""
     if os.geteuid() != 0:
         return os.geteuid(), os.getegid()
-    add = ["useradd", "--system", "--user-group", "--home-dir=/nonexistent", "--shell=/usr/sbin/nologin"]
+    options = ["--system", "--user-group", "--home-dir=/nonexistent", "--shell=/usr/sbin/nologin"]
     for _ in range(_USERADD_ATTEMPTS):
         try:
             entry = pwd.getpwnam(SYSTEM_USER)
         except KeyError:
             # This fails when another first start is adding the same user; the next look-up decides.
-            subprocess.run([*add, SYSTEM_USER], env=environment(), capture_output=True)
+            subprocess.run([_program("useradd", "passwd"), *options, SYSTEM_USER], capture_output=True)
         else:
             return entry.pw_uid, entry.pw_gid
     raise CannotStart(
@@ -58,9 +59,15 @@ def as_server(*command: str | Path) -> list[str | Path]:
     """The command as the server's account, and interrupted if the thread that starts it dies."""
     uid, gid = server_account()
     switch = [f"--reuid={uid}", f"--regid={gid}", "--clear-groups"] if os.geteuid() == 0 else []
-    return ["setpriv", *switch, "--pdeathsig=INT", *command]
+    return [_program("setpriv", "util-linux"), *switch, "--pdeathsig=INT", *command]
 
 
 def server_can_enter(folder: Path) -> bool:
     """Whether the server's account can reach a folder by its path."""
     return subprocess.run(as_server("test", "-x", folder), env=environment()).returncode == 0
+
+
+def _program(name: str, package: str) -> str:
+    if path := shutil.which(name, path=environment()["PATH"]):
+        return path
+    raise CannotStart(f"Install the package {package}: the built-in database needs its {name}.")
