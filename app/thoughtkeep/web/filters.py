@@ -11,17 +11,12 @@ from jinja2.runtime import Context
 from thoughtkeep.web.languages import translations
 
 TONES = 9
-# The commonest categories get colours that are easy to tell apart; any other name is hashed to one.
-CATEGORY_TONES = {
-    "observation": 0,
-    "task": 1,
-    "reference": 2,
-    "feeling": 3,
-    "idea": 4,
-    "goal": 5,
-    "question": 6,
-    "decision": 7,
-    "insight": 8,
+# Built-in names get colours that are easy to tell apart; any other is hashed to one.
+NAMED_TONES = {
+    **{"observation": 0, "task": 1, "reference": 2, "feeling": 3, "idea": 4, "goal": 5, "question": 6},
+    **{"decision": 7, "insight": 8, "memory": 3, "heuristic": 4, "procedure": 5, "reflection": 6},
+    **{"place": 0, "organization": 1, "person": 2, "event": 3, "project": 4, "artifact": 5},
+    **{"technology": 6, "concept": 8},
 }
 RELATIVE_SPAN = timedelta(days=6)
 JUST_NOW = timedelta(minutes=1)
@@ -66,7 +61,7 @@ def term(context: Context, name: str) -> str:
 
 def tone(name: str) -> str:
     """The CSS class that gives a name its colour, the same on every page."""
-    return f"tone-{CATEGORY_TONES.get(name, crc32(name.encode()) % TONES)}"
+    return f"tone-{NAMED_TONES.get(name, crc32(name.encode()) % TONES)}"
 
 
 FILTERS = {function.__name__: function for function in (day, clock, when, number, term, tone)}
