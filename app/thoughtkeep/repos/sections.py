@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 
+from thoughtkeep.capture.secrets import mask_secrets
 from thoughtkeep.errors import Invalid
 from thoughtkeep.language.pieces import split_text
 
@@ -36,6 +37,7 @@ class Section(NamedTuple):
     name: str
     text: str
     type: str
+    redacted: bool
 
 
 def split_file(path: str, content: str) -> list[Section]:
@@ -53,10 +55,12 @@ def split_file(path: str, content: str) -> list[Section]:
     seen: Counter[str] = Counter()
     sections = []
     for heading, body in parts:
+        body, secrets = mask_secrets(body)  # Before it is cut, so that no secret is cut in two.
         for piece in split_text(body, MAX_SECTION):
             seen[heading] += 1
-            text = f"{heading}:\n{piece}" if heading else piece
-            sections.append(Section(f"{heading}#{seen[heading]}", text, _type(file, heading)))
+            text, more = mask_secrets(f"{heading}:\n{piece}" if heading else piece)
+            redacted = bool(secrets or more)
+            sections.append(Section(f"{heading}#{seen[heading]}", text, _type(file, heading), redacted))
     return sections
 
 

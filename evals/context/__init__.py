@@ -1,0 +1,1 @@
+"""How long a repository's context takes, beside fast recall."""
