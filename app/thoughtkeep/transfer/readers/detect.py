@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import TextIO
 
-from thoughtkeep.transfer.readers import csv_file, eigen_mesh, json_file, markdown, mem0, plain_text
+from thoughtkeep.transfer.readers import (
+    csv_file,
+    eigen_mesh,
+    json_file,
+    markdown,
+    mem0,
+    plain_text,
+    thoughtkeep,
+)
 from thoughtkeep.transfer.readers.json_values import MAX_RECORD
 from thoughtkeep.transfer.readers.records import (
     Fault,
@@ -85,7 +93,12 @@ def _members(archive: Archive, reading: Reading, allowance: Allowance, depth: in
 
     if "[Content_Types].xml" in archive:
         raise Unreadable("This is an Office document. Save it as CSV or plain text, and import that.")
+    export = thoughtkeep.find_export(archive)
+    if export is not None:
+        yield from thoughtkeep.read(archive, export)
     for name in archive:
+        if export is not None and name.startswith(export):
+            continue
         if _is_companion(name, archive):
             yield Skipped("an attachment, or a file with no words of yours")
         else:

@@ -72,7 +72,16 @@ class Fault(NamedTuple):
     cause: str
 
 
-Item = Record | Skipped | Fault
+class Saved(NamedTuple):
+    """A line of our own export."""
+
+    format: str
+    place: Place
+    table: str
+    json: str
+
+
+Item = Record | Saved | Skipped | Fault
 
 
 def content_key(*parts: object) -> str:
