@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count, cycle, islice
 
 import click
+import psutil
 
 from evals.enrichment.notes import PARTS, read_notes
 from evals.measure import Timings, machine
@@ -50,6 +51,12 @@ def time_captures(user: User, source: Iterator[str]) -> Timings:
     return timings
 
 
+def cpu_seconds(pid: int) -> float:
+    """The processor time of a server and its Postgres so far. Other load hardly changes it."""
+    server = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:2]) for each in (server, *server.children(recursive=True)))
+
+
 @click.command()
 @click.option("--backlog", default=5_000, show_default=True)
 def main(backlog: int) -> None:
@@ -62,12 +69,14 @@ def main(backlog: int) -> None:
         figures |= time_captures(user, source).figures("idle_capture")
         user.drain()
 
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), cpu_seconds(server.process.pid)
         user.capture_many([{"text": text} for text in islice(source, backlog)])
         figures |= time_captures(user, source).figures("backlog_capture")
         figures["pending_after_captures"] = user.status()["pending"]
         user.drain()
         figures["enriched_a_second"] = round((backlog + CAPTURES) / (time.perf_counter() - start), 1)
+        spent = cpu_seconds(server.process.pid) - cpu
+        figures["cpu_ms_a_thought"] = round(1000 * spent / (backlog + CAPTURES), 1)
     click.echo(json.dumps(figures, indent=2))
 
 

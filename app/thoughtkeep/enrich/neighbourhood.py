@@ -53,7 +53,7 @@ class PictureFilter(Input):
     """How much to draw."""
 
     space: Name | None = None
-    limit: int = Field(150, ge=1, le=500)
+    limit: int = Field(150, ge=1, le=1_000)
     """The most entities."""
 
 

@@ -8,6 +8,8 @@ from thoughtkeep.enrich.names.cues import DETERMINERS, announces_person, is_cale
 from thoughtkeep.enrich.names.found import Found
 from thoughtkeep.enrich.tasks import VERBS
 from thoughtkeep.inference.tagger import Name, Tagger
+from thoughtkeep.language.dates.words import WEEKDAYS
+from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import fold, stop_words
 
@@ -22,6 +24,7 @@ _LEAST_SCORE_OF_A_STRANGER = 0.9  # The capital is ours, on a word that no list 
 _WORD = re.compile(r"(?<![\w'’./-])[^\W\d_]{2,}(?![\w/]|['’]t\b|[.-]\w)")
 _ENDINGS = word_set("s es ies d ed ing ly er ers y ist al ness ful able up")
 _PREFIXES = ("re", "un", "de", "pre", "mis", "non")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
 _NEW_PLACES = word_set("york zealand orleans jersey delhi mexico england hampshire")
 _PACKAGE = re.compile(r"\b([a-z][a-z0-9-]{1,30}) (?:package|library|crate|gem|plugin)\b")
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ians?|[ce]ans?|ish|ese|ic)")
@@ -48,8 +51,10 @@ def is_ordinary(word: str, vocabulary: Set[str]) -> bool:
 
 def tagged_names(tagger: Tagger, proses: Sequence[str]) -> list[list[Found]]:
     """Return the names in each text. This blocks."""
-    cased = [_recased(prose[:TAGGED_LENGTH], tagger.vocabulary) for prose in proses]
-    worth = [index for index, text in enumerate(cased) if _may_hold_name(text, tagger.vocabulary)]
+    cased = [
+        _promising(_recased(prose[:TAGGED_LENGTH], tagger.vocabulary), tagger.vocabulary) for prose in proses
+    ]
+    worth = [index for index, text in enumerate(cased) if text.strip()]
     tags = dict(zip(worth, tagger.tag([cased[index] for index in worth]), strict=True))
     return [
         [
@@ -92,15 +97,21 @@ def _wants_capital(word: str, before: str, after: str, careless: bool, vocabular
     return careless and likely and before not in DETERMINERS
 
 
-def _may_hold_name(text: str, vocabulary: Set[str]) -> bool:
-    return any(
-        not word[0].islower() and not (opens_sentence(text, word.start()) and _is_plain(word[0], vocabulary))
-        for word in re.finditer(r"[^\W\d_]{2,}", text)
-    )
+def _promising(text: str, vocabulary: Set[str]) -> str:
+    """Blank out the sentences that can hold no name, which spares the tagger their tokens."""
+    kept = ""
+    for sentence in split_sentences(text):
+        if any(_may_be_name(word, vocabulary) for word in _LETTERS.finditer(sentence.text)):
+            kept += "\n" * (sentence.start - len(kept)) + sentence.text
+    return kept
 
 
-def _is_plain(word: str, vocabulary: Set[str]) -> bool:
-    return word.lower() in stop_words("en") or (word.lower() in vocabulary and word not in vocabulary)
+def _may_be_name(match: re.Match[str], vocabulary: Set[str]) -> bool:
+    word, lower = match[0], match[0].lower()
+    if word.islower() or lower in _NOT_NAMES or lower in WEEKDAYS["en"]:
+        return False
+    plain = lower in stop_words("en") or (lower in vocabulary and word not in vocabulary)
+    return not (plain and opens_sentence(match.string, match.start()))
 
 
 def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str]) -> Iterator[Found]:
