@@ -4,11 +4,13 @@
 venv=$PWD/.venv-test
 if ! cmp -s requirements-dev.lock "$venv/installed.lock"; then
   [ -x "$venv/bin/uv" ] || { "${PYTHON:-python3}" -m venv "$venv" && "$venv/bin/pip" install --quiet uv; }
-  "$venv/bin/uv" pip install --quiet --python "$venv" --requirements requirements-dev.lock
+  "$venv/bin/uv" pip install --quiet --python "$venv" --compile-bytecode --requirements requirements-dev.lock
   "$venv/bin/uv" pip install --quiet --python "$venv" --no-deps --editable .
   cp requirements-dev.lock "$venv/installed.lock"
 fi
 export PATH=$venv/bin:$PATH
+# Tests start many processes, and each would compile every module again.
+unset PYTHONDONTWRITEBYTECODE
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

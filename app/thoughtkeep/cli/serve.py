@@ -29,10 +29,12 @@ def command(host: str, port: int, worker: bool) -> None:
             async with create_worker(runtime).running() if worker else nullcontext():
                 serving = asyncio.create_task(server.serve([listener]))
                 serving.add_done_callback(lambda _: stop.set())
-                await _announce(runtime, runtime.settings.public_url or address)
-                await stop.wait()
-                server.should_exit = True
-                await serving
+                try:
+                    await _announce(runtime, runtime.settings.public_url or address)
+                    await stop.wait()
+                finally:
+                    server.should_exit = True
+                    await serving
 
     run_until_stopped("server", serve, exclusive=True)
 

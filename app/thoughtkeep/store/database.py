@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import asyncpg
 import sqlalchemy as sa
@@ -69,7 +69,8 @@ class Db:
 
 class Database:
     def __init__(self, url: str, *, pool_size: int = 2, prepared_statements: bool = True) -> None:
-        unprepared = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: uuid4().hex}
+        # An unnamed statement is parsed again with each use, so a pooler may switch connections between uses.
+        unprepared = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
         self.engine = create_async_engine(
             "postgresql+asyncpg://",
             connect_args={
