@@ -13,7 +13,7 @@ from evals.quality import ask, fill, score
 from evals.systems import MODES, Mode, System, Thoughtkeep
 
 # A little under what the catalogue scores, since int8 models differ between processors.
-FLOORS = {"recall@1": 0.6, "recall@10": 0.85, "recall@10 identifier": 1.0, "newer_first": 0.5}
+FLOORS = {"recall@1": 0.6, "recall@10": 0.9, "recall@10 identifier": 1.0, "newer_first": 0.8}
 TIMED_CAPTURES = 100
 
 
