@@ -67,7 +67,7 @@ async def test_the_personal_context_has_open_loops_and_what_is_coming_up(user):
     await user.capture("I need to renew my passport")
     await user.capture("The dentist appointment is tomorrow at 3pm", category="reference")
     await user.capture("I prefer window seats on long flights")
-    await user.capture("Run migrations before the worker", space=REPO)
+    await user.capture("Run migrations before the worker", space=REPO, category="heuristic")
     await user.settled()
     async with user.mcp() as client:
         whole, small = [

@@ -23,7 +23,7 @@ async def live_a_little(user, chance):
     def words():
         return " ".join(["x", *chance.choices(WORDS, k=chance.randint(0, 4))]).strip()
 
-    await user.call("PUT", "/api/ontology/categories/recipe", {"description": words(), "half_life_days": 9})
+    await user.call("PUT", "/api/ontology/category/recipe", {"description": words(), "half_life_days": 9})
     made = []
     for number in range(15):
         earlier = [each for each in made if not each.get("replaced")]
@@ -47,7 +47,7 @@ async def live_a_little(user, chance):
     for each in chance.choices([*made, note], k=8):
         await user.call("PATCH", f"/api/thoughts/{each['id']}", {"text": words()})
     await user.call("DELETE", f"/api/thoughts/{chance.choice(made)['id']}", reason=words())
-    await user.call("DELETE", "/api/ontology/categories/feeling")
+    await user.call("DELETE", "/api/ontology/category/feeling")
     await user.call(
         "POST", "/api/layers", {"space": "personal", "layer": made[0]["space"].replace("personal", "Work")}
     )
@@ -66,7 +66,8 @@ async def live_a_little(user, chance):
         await agent("pack_import", content=(await agent("pack_export", pack_id="demo"))["content"])
         await agent("link", target_repo="other", relation="related")
     await user.call("PATCH", "/api/repos/settings", {"context_tokens": 300}, repo=REPO)
-    await user.call("POST", "/api/chat", {"message": "What must I buy?"})
+    await user.settled()
+    assert (await user.client.post("/api/chat", json={"message": "Which seeds must I buy?"})).is_success
 
 
 async def exported(user):
@@ -89,7 +90,7 @@ def tables(export):
         )
         for name in names
     }
-    for name in ("relations.jsonl", "entities.jsonl"):
+    for name in ("spaces.jsonl", "layers.jsonl", "relations.jsonl", "entities.jsonl"):
         texts[name] = sorted(texts[name].split("\n"))
     return texts
 
@@ -118,11 +119,11 @@ async def test_the_vault_is_readable_and_its_names_are_safe(user):
     for _ in range(2):
         await user.call("POST", "/api/notes", {"title": "../Plan: A", "text": "Dig"})
     archive = zipfile.ZipFile(io.BytesIO(await exported(user)))
-    assert [name for name in archive.namelist() if name.startswith("vault/")] == [
+    assert {name for name in archive.namelist() if name.startswith("vault/")} == {
         "vault/personal/Thoughts/2023-05-24.md",
         "vault/personal/Notes/-Plan- A.md",
         "vault/personal/Notes/-Plan- A (2).md",
-    ]
+    }
     assert (
         archive.read("vault/personal/Thoughts/2023-05-24.md")
         == "## 07:00 · memory\n\nMorning run\n\n#keep-fit\n".encode()
@@ -139,3 +140,12 @@ async def test_a_newer_format_and_a_broken_line_are_named(user):
     broken = await imported(user, zipped(files))
     assert (newer["state"], "Upgrade" in newer["errors"][0]["cause"]) == ("failed", True)
     assert [(error["file"], error["place"]) for error in broken["errors"]] == [("x/thoughts.jsonl", "line 1")]
+
+
+async def test_intake_goes_on_from_restored_memories(user, other_user):
+    async with agent_of(user) as agent:
+        await agent("intake", content={"README.md": "# Shop\nSells tea.\n# Old\nGone soon."})
+    await imported(other_user, await exported(user))
+    async with agent_of(other_user) as agent:
+        report = await agent("intake", content={"README.md": "# Shop\nSells tea."})
+    assert (report["added"], report["retired"], report["unchanged"]) == (0, 1, 1)

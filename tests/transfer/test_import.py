@@ -131,10 +131,11 @@ async def test_an_interrupted_import_goes_on_where_it_was_and_its_upload_is_seal
     store_batch, waiting = run.store_batch, []
 
     async def interrupted(db, tenant, import_id, batch, report):
-        await store_batch(db, tenant, import_id, batch, report)
+        stored = await store_batch(db, tenant, import_id, batch, report)
         if report.imported == 20 and not waiting:
             waiting.extend(await db.column("SELECT data FROM import_chunk"))
             raise DatabaseUnavailable("down")
+        return stored
 
     monkeypatch.setattr(run, "BATCH_RECORDS", 10)
     monkeypatch.setattr(run, "store_batch", interrupted)

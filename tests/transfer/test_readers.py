@@ -206,10 +206,10 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_a_choice_and_never_guesse
 
 
 def test_bad_rows_are_located_and_the_rest_are_read():
-    table = b"text,date\nTea,soon\nCaf\xe9,\nTea, green,2024-01-01\nJam,2024-01-01"
+    table = b'text,date\nTea,soon\nCaf\xe9,\nTea, green,2024-01-01\nJam,2024-01-01\n"Open,\nLost,'
     records, faults = read(table, "t.csv")
     assert [record.text for record in records] == ["Jam"]
-    assert [fault.place.within for fault in faults] == ["row 2", "row 3", "row 4"]
+    assert [fault.place.within for fault in faults] == ["row 2", "row 3", "row 4", "row 6"]
     assert "UTF-8" in faults[1].cause
 
 

@@ -1,10 +1,12 @@
 """Import files, and export everything."""
 
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from litestar import delete, get, post
 from litestar.di import NamedDependency
+from litestar.openapi.spec import OpenAPIMediaType, OpenAPIType, Operation, RequestBody, Schema
 from litestar.params import FromPath
 from litestar.response import Stream
 
@@ -19,8 +21,19 @@ from thoughtkeep.transfer.report import ImportOptions, Request
 from thoughtkeep.transfer.upload import refuse_oversize
 
 
+class TakesFile(Operation):
+    """Litestar cannot tell the body of a route that reads its own stream."""
+
+    def __init__(self, **fields: Any) -> None:
+        file = Schema(type=OpenAPIType.STRING, content_media_type="application/octet-stream")
+        form = Schema(type=OpenAPIType.OBJECT, properties={"file": file}, required=["file"])
+        body = RequestBody(content={"multipart/form-data": OpenAPIMediaType(schema=form)}, required=True)
+        super().__init__(**fields | {"request_body": body})
+
+
 @post(
     "/api/imports",
+    operation_class=TakesFile,
     status_code=202,
     opt=STREAMS_BODY,
     request_max_body_size=None,

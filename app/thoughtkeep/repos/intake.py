@@ -7,12 +7,13 @@ from uuid import UUID
 
 from pydantic import Field
 
+from thoughtkeep.capture.announce import announce
 from thoughtkeep.capture.forget import trash_thoughts
 from thoughtkeep.capture.labels import content_key
 from thoughtkeep.capture.prepare import Prepared
-from thoughtkeep.capture.schemas import DEFAULT_CONFIDENCE, FullDraft
+from thoughtkeep.capture.schemas import DEFAULT_CONFIDENCE, FullDraft, Thought
 from thoughtkeep.capture.secrets import mask_secrets
-from thoughtkeep.capture.store import Arrival, store
+from thoughtkeep.capture.store import Arrival, Outcome, store
 from thoughtkeep.capture.write import prepare_many
 from thoughtkeep.errors import Invalid, Problem, TooLarge
 from thoughtkeep.fields import Input, Name, Output, Share, Tags
@@ -97,8 +98,25 @@ async def take_in(tenant: Tenant, repo: str, intake: Intake) -> IntakeReport:
             # A session's hook and its bridge both run intake as it starts. The later one plans again.
             await db.run("SELECT FROM space WHERE id = :id FOR NO KEY UPDATE", id=space.id)
             if await _known_sections(db, space.id) == known:
-                await _apply(db, tenant, space.id, files, known, plan, prepared)
-                return _report(files, plan, intake)
+                stored = await _apply(db, tenant, space.id, files, known, plan, prepared)
+                break
+    announce(tenant, stored)
+    return _report(files, plan, intake)
+
+
+async def adopt_sections(db: Db, tenant: Tenant, thoughts: Sequence[Thought]) -> None:
+    """Tie restored memories to their files again, so that the next intake neither repeats nor keeps them."""
+    rows = [
+        {
+            "space_id": thought.space_id,
+            "section_key": thought.id.bytes,
+            "file_key": tenant.keys.digest("intake", thought.source or ""),
+            "content_key": content_key(tenant, thought.raw_text),
+            "thought_id": thought.id,
+        }
+        for thought in thoughts
+    ]
+    await db.insert_many("intake_section", rows)
 
 
 async def wants_automatic_intake(tenant: Tenant, repo: str) -> bool:
@@ -191,10 +209,11 @@ async def _apply(
     known: dict[bytes, Row],
     plan: _Plan,
     prepared: Sequence[Prepared | Problem],
-) -> None:
+) -> list[Outcome]:
     thought_ids = {row.content_key: row.thought_id for row in known.values()}
     passed = [each for each in prepared if isinstance(each, Prepared)]
-    stored = iter(await store(db, tenant, passed, Arrival("intake")))
+    outcomes = await store(db, tenant, passed, Arrival("intake"))
+    stored = iter(outcomes)
     for (key, draft), each in zip(list(plan.drafts.items()), prepared, strict=True):
         outcome = next(stored) if isinstance(each, Prepared) else each
         if isinstance(outcome, Problem):
@@ -221,6 +240,7 @@ async def _apply(
         if wanted.content_key in thought_ids
     ]
     await db.insert_many("intake_section", rows)
+    return outcomes
 
 
 def _report(files: _Files, plan: _Plan, intake: Intake) -> IntakeReport:

@@ -9,7 +9,7 @@ from thoughtkeep.capture.edit import Change, apply_change
 from thoughtkeep.capture.labels import content_key
 from thoughtkeep.capture.prepare import Prepared, client_key
 from thoughtkeep.capture.schemas import FullDraft
-from thoughtkeep.capture.store import Arrival, store
+from thoughtkeep.capture.store import Arrival, Outcome, store
 from thoughtkeep.capture.write import prepare_many
 from thoughtkeep.errors import Problem
 from thoughtkeep.spaces.layers import add_layer
@@ -61,7 +61,9 @@ async def sort_batch(tenant: Tenant, batch: Sequence[Placed], report: Report) ->
     return result
 
 
-async def store_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report) -> None:
+async def store_batch(
+    db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report
+) -> list[Outcome]:
     """Store the new, and make versions of the changed."""
     if any(each.draft.space == CHAT_SPACE for _, each in batch.new):
         personal = await ensure_space(db, tenant, DEFAULT_SPACE)
@@ -89,6 +91,7 @@ async def store_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, re
             import_id=import_id,
             key=content_key(tenant, draft.text),
         )
+    return outcomes
 
 
 async def _known(db: Db, tenant: Tenant, drafts: Sequence[FullDraft]) -> dict[str | None, Row]:

@@ -10,6 +10,7 @@ from thoughtkeep.capture.schemas import FullDraft
 from thoughtkeep.capture.store import Arrival, store
 from thoughtkeep.capture.write import prepare_many
 from thoughtkeep.errors import Problem
+from thoughtkeep.repos.intake import adopt_sections
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.transfer.batch import ALREADY_THERE
@@ -70,7 +71,7 @@ async def store_thoughts(
     outcomes = await store(
         db, tenant, [each.prepared for each in batch], Arrival("import", import_id, use_llm=False)
     )
-    mapped, created = [], {}
+    mapped, created, sections = [], {}, []
     for (place, saved, prepared), outcome in zip(batch, outcomes, strict=True):
         if isinstance(outcome, Problem):
             report.add_refusal(place, outcome.detail)
@@ -78,10 +79,13 @@ async def store_thoughts(
         mapped.append({"former_id": saved.id, "thought_id": outcome.thought.id})
         if outcome.created:
             created[prepared.id] = saved
+            if saved.origin == "intake" and not saved.trashed_at:
+                sections.append(outcome.thought)
             report.add_new(prepared.draft, dry_run=False)
         else:
             report.skipped_because[ALREADY_THERE] += 1
     await db.insert_many("restored_thought", mapped)
+    await adopt_sections(db, tenant, sections)
     await db.run_many(
         """
         UPDATE thought SET version = :version, raw_text = :raw_text, origin = :origin,

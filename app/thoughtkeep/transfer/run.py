@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from uuid import UUID
 
+from thoughtkeep.capture.announce import announce
 from thoughtkeep.errors import DatabaseUnavailable
 from thoughtkeep.jobs.kinds import NotYet
 from thoughtkeep.ontology.kinds import category_names
@@ -142,6 +143,7 @@ async def _commit(
     """Store a batch. False means that the import is being undone."""
     records = await sort_batch(tenant, batch.drafts, report)
     saved = await check_saved(tenant, batch.saved, report)
+    stored = []
     async with tenant.transaction() as db:
         now = await db.one("SELECT state, position FROM import WHERE id = :id FOR NO KEY UPDATE", id=row.id)
         if now.state != "running":
@@ -152,7 +154,7 @@ async def _commit(
             for each in (*(each for _, each in records.new), *(each.prepared for each in saved.thoughts)):
                 report.add_new(each.draft, dry_run=True)
         else:
-            await store_batch(db, tenant, row.id, records, report)
+            stored = await store_batch(db, tenant, row.id, records, report)
             await restore_saved(db, tenant, row.id, saved, report)
         await db.run(
             "UPDATE import SET position = :position, read_bytes = :read, report = :report WHERE id = :id",
@@ -161,6 +163,7 @@ async def _commit(
             read=read_bytes,
             report=tenant.keys.seal_json(report, "import.report", row.id),
         )
+    announce(tenant, stored)
     return True
 
 

@@ -45,12 +45,20 @@ def find_header(head: str) -> Header | None:
 
 def rows(name: str, text: TextIO, header: Header) -> Iterator[tuple[Place, dict[str, str]] | Fault]:
     """Each row under the header, by column name."""
-    lines = iter(lambda: text.readline(MAX_RECORD), "")
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+    ended = False
+
+    def lines() -> Iterator[str]:
+        nonlocal ended
+        yield from iter(lambda: text.readline(MAX_RECORD), "")
+        ended = True
+
+    reader = csv.reader(lines(), delimiter=header.separator, skipinitialspace=True)
     try:
         for number, cells in enumerate(islice(reader, header.offset + 1, None), header.offset + 2):
             place = Place(name, f"row {number}")
-            if any(cell.strip() for cell in cells[len(header.cells) :]):
+            if ended:  # Only an open quote makes the reader look past the last line for more of a row.
+                yield Fault(place, "A quote is never closed, so the rest cannot be read. Close it.")
+            elif any(cell.strip() for cell in cells[len(header.cells) :]):
                 yield Fault(
                     place, f"It has more cells than the header. Quote text that holds {header.separator!r}."
                 )

@@ -22,6 +22,7 @@ MAX_FOLDER_DEPTH = 64
 MAX_RATIO = 500
 RATIO_APPLIES_ABOVE = 16 * 1024 * 1024
 DIRECTORY_BYTES_A_FILE = 512
+ENCRYPTED_OR_PATCHED = 0x61
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
 
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
@@ -165,7 +166,7 @@ class Archive:
     def open(self, name: str) -> File:
         """One of its files."""
         entry = self._entries[name]
-        if entry.flag_bits & 1:
+        if entry.flag_bits & ENCRYPTED_OR_PATCHED:
             raise Unreadable("It is protected by a password. Unpack it, and import the folder.")
         # The other methods unpack a block of any size at once.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -174,7 +175,10 @@ class Archive:
         with suppress(ValueError):
             if entry.date_time[0] > 1980:  # Zip's first year stands for "unknown".
                 modified = datetime(*entry.date_time)  # noqa: DTZ001 - zip times are local, with no zone.
-        return as_file(name, self._zip.open(entry), modified)
+        try:
+            return as_file(name, self._zip.open(entry), modified)
+        except UnicodeDecodeError as error:
+            raise zipfile.BadZipFile from error
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
