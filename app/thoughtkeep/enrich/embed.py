@@ -44,6 +44,7 @@ class _Source:
     labels: Labels
     glosses: list[str]
     analyser: str
+    opens_thread: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,8 +120,12 @@ async def reanalyse(tenant: Tenant, thought_ids: list[UUID]) -> None:
 async def _load_sources(db: Db, tenant: Tenant, thought_ids: list[UUID]) -> list[_Source]:
     rows = await db.all(
         """
-        SELECT id, version, text, labels, (SELECT analyser FROM document WHERE thought_id = id)
-        FROM thought WHERE id = ANY(:ids) ORDER BY id
+        SELECT id, version, text, labels, (SELECT analyser FROM document WHERE thought_id = t.id),
+            thread_key IS NOT NULL AND id = (
+                SELECT id FROM thought WHERE thread_key = t.thread_key AND space_id = t.space_id
+                ORDER BY captured_at, seq LIMIT 1
+            ) AS opens_thread
+        FROM thought t WHERE id = ANY(:ids) ORDER BY id
         """,
         ids=thought_ids,
     )
@@ -133,6 +138,7 @@ async def _load_sources(db: Db, tenant: Tenant, thought_ids: list[UUID]) -> list
             open_labels(tenant, row.id, row.labels),
             glosses.get(row.id, []),
             row.analyser,
+            row.opens_thread,
         )
         for row in rows
     ]
@@ -189,7 +195,9 @@ def _passages(
             terms, words = word_vectors(piece.text, embedding.tokens, tenant.language)
             keys, signs = word_keys(terms), word_signs(words - centre.word).tobytes()
         source, cues = piece.source, cues_in(piece.text, tenant.language)
-        sketch = Sketch(source.version, *piece.span, novelty.get(source.id, 0), cues, keys, signs)
+        sketch = Sketch(
+            source.version, *piece.span, novelty.get(source.id, 0), source.opens_thread, cues, keys, signs
+        )
         passages.append(Passage(source.id, piece.number, vector, sketch))
     return passages
 

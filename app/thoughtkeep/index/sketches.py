@@ -17,7 +17,7 @@ from thoughtkeep.language.words import content_words
 
 SEALED_AS = "passage.sketch"
 
-_HEADER = struct.Struct("<IIIHHH")
+_HEADER = struct.Struct("<IIIH?HH")
 
 
 class Sketch(NamedTuple):
@@ -28,6 +28,7 @@ class Sketch(NamedTuple):
     end: int
     novelty: int
     """How many terms the thought was the first to use."""
+    opens_thread: bool
     cues: int
     word_keys: bytes
     """Two bytes for each word, in order: enough to find a phrase."""
@@ -35,14 +36,22 @@ class Sketch(NamedTuple):
 
     def pack(self) -> bytes:
         novelty = min(self.novelty, 0xFFFF)
-        header = _HEADER.pack(self.version, self.start, self.end, novelty, self.cues, len(self.word_keys))
-        return header + self.word_keys + self.signs
+        header = (
+            self.version,
+            self.start,
+            self.end,
+            novelty,
+            self.opens_thread,
+            self.cues,
+            len(self.word_keys),
+        )
+        return _HEADER.pack(*header) + self.word_keys + self.signs
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Sketch":
-        version, start, end, novelty, cues, keys = _HEADER.unpack_from(packed)
+        version, start, end, novelty, opens, cues, keys = _HEADER.unpack_from(packed)
         split = _HEADER.size + keys
-        return cls(version, start, end, novelty, cues, packed[_HEADER.size : split], packed[split:])
+        return cls(version, start, end, novelty, opens, cues, packed[_HEADER.size : split], packed[split:])
 
 
 def word_keys(terms: Iterable[str]) -> bytes:

@@ -17,7 +17,7 @@ from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
 # Raise this whenever a text would give other passages or sketches: all are then made again.
-RECIPE = 1
+RECIPE = 2
 # Up to here an exact scan takes about as long as an index, and building one takes a second or two.
 INDEX_FROM = 2_000
 # The passages that a search ranks before any filter, and the breadth of its walk through an index.

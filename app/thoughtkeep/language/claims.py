@@ -24,7 +24,7 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _CHANGE = re.compile(
-    r"\b(?:now|no longer|any ?more|instead|from now on|these days|new|correction|actually"
+    r"\b(?:now|no longer|any ?more|instead|from now on|these days|new|correction|reschedule|postpone|actually"
     r"|(?:chang|updat|mov|switch|reschedul|postpon|push|extend|shorten"
     r"|increas|decreas|reduc|rais|lower|improv|revis|adjust|upgrad|downgrad|replac|renam|migrat"
     r"|bump|dropp|cancell?|reach)ed|(?:gone|went) (?:up|down)|grown"

@@ -13,13 +13,13 @@ class Cue(IntFlag):
     NUMBER = auto()
     NAME = auto()
     FIRST_PERSON = auto()
-    SECOND_PERSON = auto()
     ENDS_IN_QUESTION = auto()
     HOLDS_QUESTION = auto()
 
 
 # English and German. Other languages get the cues that digits, capitals and punctuation give.
 _SAID = {
+    Cue.TIME: re.compile(r"\b(?:ago|recently|lately|the other day|neulich|kürzlich)\b", re.I),
     Cue.NUMBER: re.compile(
         r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twice|dozen|hundred|thousand"
         r"|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|zwölf|hundert|tausend)\b",
@@ -27,7 +27,6 @@ _SAID = {
     ),
     Cue.NAME: re.compile(r"[a-z] [\"“']?[A-Z][a-z]"),
     Cue.FIRST_PERSON: re.compile(r"\b(?:i|my|me|we|our|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2})\b", re.I),
-    Cue.SECOND_PERSON: re.compile(r"\b(?:you|your|du|dein\w{0,2}|dir|dich)\b", re.I),
     Cue.ENDS_IN_QUESTION: re.compile(r"[?？]\s{0,4}(?:\[[^\[\]]{0,300}\]\s{0,4})?$"),
     Cue.HOLDS_QUESTION: re.compile(r"[?？](?:\s|$)"),
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
+from thoughtkeep.enrich.mentions import entities_named
 from thoughtkeep.index.vectors import literal, model_key
 from thoughtkeep.recall.meaning import Meaning
 from thoughtkeep.recall.scope import Scope
@@ -35,7 +36,7 @@ class Route(NamedTuple):
 
 async def find_entities(db: Db, tenant: Tenant, text: str, scope: Scope) -> list[NamedEntity]:
     """The known entities that a question names. Until sleep has ranked one, it counts as middling."""
-    ids: list[UUID] = []
+    ids = await entities_named(db, tenant, text, scope.space_ids)
     if not ids:
         return []
     rows = await db.all(

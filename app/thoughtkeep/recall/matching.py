@@ -12,7 +12,7 @@ from thoughtkeep.recall.pool import Candidate
 Values = NDArray[np.float64]
 
 # A query word is held as this many vectors of signs, each fitted to what the others left over.
-SIGN_PLANES = 2
+SIGN_PLANES = 3
 _HALFVEC_HEADER = 2  # In 16-bit words.
 
 

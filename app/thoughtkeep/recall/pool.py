@@ -32,7 +32,6 @@ class Candidate(NamedTuple):
     before: UUID | None
     """The thought before it in its thread. It is looked up, as is `after`, only for what a channel named."""
     after: UUID | None
-    opens_thread: bool
     length: int
     terms: bytes
     counts: bytes
@@ -61,7 +60,7 @@ WITH seed AS MATERIALIZED (
     ) reached WHERE id IS NOT NULL ORDER BY id, named DESC
 )
 SELECT member.id, version, space_id, thread_key, speaker_key, category_key, captured_at, seq, importance,
-    confidence, salience, last_used_at, before, after, named AND before IS NULL AND thread_key IS NOT NULL,
+    confidence, salience, last_used_at, before, after,
     length, terms, counts, halfvec_send(embedding), sketch
 FROM member
     CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t

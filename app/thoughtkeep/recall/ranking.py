@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from thoughtkeep.inference.encoder import unit
 from thoughtkeep.language.claims import looks_back
 from thoughtkeep.recall.evidence import Evidence
-from thoughtkeep.recall.fusion import calibrate, fuse, shares
-from thoughtkeep.recall.matching import Values
+from thoughtkeep.recall.fusion import blend, calibrate, fuse, shares
+from thoughtkeep.recall.matching import Values, passage_vectors
 from thoughtkeep.recall.signals import Signals, compute_signals
-from thoughtkeep.recall.tuning import weights_with
 from thoughtkeep.recall.updates import COMPARED, Statement, find_updates, newer_first
 from thoughtkeep.recall.weights import LAYER_FACTOR, RERANK_WEIGHT
 
@@ -33,7 +33,8 @@ class Ranking:
 
 
 def rank(evidence: Evidence) -> Ranking:
-    return rank_by(evidence, compute_signals(evidence), weights_with(evidence.nudges))
+    signals = compute_signals(evidence)
+    return rank_by(evidence, signals, blend(float(signals["dialogue"].mean()), evidence.nudges))
 
 
 def rank_by(evidence: Evidence, signals: Signals, weights: Mapping[str, float]) -> Ranking:
@@ -56,14 +57,13 @@ def with_rerank(evidence: Evidence, ranking: Ranking, places: Sequence[int], log
 def with_updates(evidence: Evidence, ranking: Ranking, passages: Mapping[int, str], language: str) -> Ranking:
     """Mark the first results that newer ones update, and put those first unless the past was asked for."""
     places = [place for place in ranking.order if place in passages][:COMPARED]
-    statements = [
-        Statement(passages[place], language, (each.captured_at, each.seq), each.speaker_key)
-        for place in places
-        for each in [evidence.pool[place]]
-    ]
-    found = find_updates(statements, dict(zip(evidence.keywords.terms, evidence.keywords.idfs, strict=True)))
+    statements = [_statement(evidence, place, passages[place], language) for place in places]
+    idfs = dict(zip(evidence.keywords.terms, evidence.keywords.idfs, strict=True))
+    found = find_updates(statements, evidence.text, idfs)
     updates = {places[older]: places[newer] for older, newer in found.items()}
-    if not updates or looks_back(evidence.text) or ranking.signals["time"][places].any():
+    in_time = ranking.signals["time"][places]
+    found = {older: newer for older, newer in found.items() if in_time[newer] >= in_time[older]}
+    if not found or looks_back(evidence.text):
         return replace(ranking, updates=updates)
     revised = [places[index] for index in newer_first(len(places), found)]
     scores = ranking.scores.copy()
@@ -71,3 +71,12 @@ def with_updates(evidence: Evidence, ranking: Ranking, passages: Mapping[int, st
     scores[revised] = np.maximum.accumulate(scores[revised][::-1])[::-1]
     order = revised + [place for place in ranking.order if place not in revised]
     return replace(ranking, scores=scores, order=order, updates=updates)
+
+
+def _statement(evidence: Evidence, place: int, passage: str, language: str) -> Statement:
+    candidate, direction = evidence.pool[place], None
+    if evidence.meaning and candidate.sketch:
+        direction = unit(passage_vectors([candidate])[0] - evidence.meaning.centre)
+    return Statement(
+        passage, language, (candidate.captured_at, candidate.seq), candidate.speaker_key, direction
+    )

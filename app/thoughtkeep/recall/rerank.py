@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from thoughtkeep.inference.models import ENGLISH
 from thoughtkeep.llm.gateway import LlmError, Purpose, ask, available
 from thoughtkeep.recall.matching import Values
+from thoughtkeep.recall.pool import Candidate
+from thoughtkeep.recall.threads import Threads
 from thoughtkeep.tenant import Tenant
 
 BEST_PLACES = 15
@@ -17,6 +19,7 @@ KEYWORD_PLACES = 5
 CLEAR_LEAD = 0.15
 PASSAGE_TOKENS = 96
 PASSAGE_CHARACTERS = 600
+PROMPT_CHARACTERS = 80
 # From an LLM's first place to its last, on the scale of the cross-encoder's logits.
 LLM_SPREAD = 20.0
 
@@ -45,11 +48,24 @@ def shortlist(order: Sequence[int], keywords: Values) -> list[int]:
     return [*order[:BEST_PLACES], *sorted(rest, key=lambda place: -keywords[place])[:KEYWORD_PLACES]]
 
 
+def prompts(pool: Sequence[Candidate], places: Sequence[int]) -> dict[int, int]:
+    """For those of `places` that are replies, the place of the turn before."""
+    threads = Threads(pool)
+    return {place: before for place in places if (before := threads.prompt(place)) is not None}
+
+
+def in_context(passage: str, prompt: str | None) -> str:
+    """What the reranker reads: a reply often makes sense only after the end of the turn before it."""
+    if prompt is None:
+        return passage[:PASSAGE_CHARACTERS]
+    tail = prompt if len(prompt) <= PROMPT_CHARACTERS else prompt[-PROMPT_CHARACTERS:].partition(" ")[2]
+    return f"{tail} {passage[:PASSAGE_CHARACTERS]}"
+
+
 async def judge(tenant: Tenant, question: str, passages: Sequence[str]) -> Values | None:
     """A logit for each passage, or None if the account has nothing to rerank with."""
     by_llm = await available(tenant, Purpose.RERANK)
     seconds = tenant.settings.llm_rerank_deadline if by_llm else tenant.settings.rerank_deadline
-    passages = [passage[:PASSAGE_CHARACTERS] for passage in passages]
     try:
         return await (_ask_llm if by_llm else _ask_cross_encoder)(tenant, question, passages, seconds)
     except TimeoutError:

@@ -52,24 +52,34 @@ async def _answer(tenant: Tenant, query: Query, evidence: Evidence) -> list[Resu
     limit = min(query.limit, tenant.settings.max_results)
     doubtful = query.mode == "full" and rerank.in_doubt(ranking.scores)
     shortlist = rerank.shortlist(ranking.order, ranking.signals["keywords"]) if doubtful else []
-    thoughts = await _read(tenant, evidence, [*ranking.order[: max(limit, COMPARED)], *shortlist])
+    prompts = rerank.prompts(evidence.pool, shortlist) if doubtful else {}
+    wanted = [*ranking.order[: max(limit, COMPARED)], *shortlist, *prompts.values()]
+    thoughts = await _read(tenant, evidence, wanted)
     passages = {
         place: matched_passage(thought.text, evidence.pool[place].sketch, evidence.keywords)
         for place, thought in thoughts.items()
     }
-    if shortlist := [place for place in shortlist if place in passages]:
-        try:
-            logits = await rerank.judge(tenant, query.query, [passages[place] for place in shortlist])
-        except rerank.Abandoned as reason:
-            evidence.degraded.append(str(reason))
-        else:
-            ranking = ranking if logits is None else with_rerank(evidence, ranking, shortlist, logits)
+    read = {
+        place: rerank.in_context(passages[place], passages.get(prompts.get(place, -1)))
+        for place in shortlist
+        if place in passages
+    }
+    ranking = await _reranked(tenant, evidence, ranking, read) if read else ranking
     ranking = with_updates(evidence, ranking, passages, tenant.language)
     least = query.threshold or 0
     shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
     if query.reinforce:
         reinforce(tenant, evidence.pool, ranking.signals, shown)
     return [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
+
+
+async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts: dict[int, str]) -> Ranking:
+    try:
+        logits = await rerank.judge(tenant, evidence.text, list(texts.values()))
+    except rerank.Abandoned as reason:
+        evidence.degraded.append(str(reason))
+        return ranking
+    return ranking if logits is None else with_rerank(evidence, ranking, list(texts), logits)
 
 
 async def _read(tenant: Tenant, evidence: Evidence, places: Sequence[int]) -> dict[int, Thought]:

@@ -1,13 +1,10 @@
-"""The named signals of each candidate: pure functions of the evidence.
-
-None is scaled by the pool's spread, so a store of three thoughts is ranked as soundly as one of thousands.
-"""
+"""The named signals of each candidate: pure functions of the evidence."""
 
 from collections.abc import Iterable
 from datetime import timedelta
-from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thoughtkeep.language.cues import Cue, cues_asked
 from thoughtkeep.ontology import decay
@@ -21,16 +18,21 @@ from thoughtkeep.recall.matching import (
     term_counts,
     word_matches,
 )
+from thoughtkeep.recall.threads import Threads
 
 Signals = dict[str, Values]
 
 # What the thought before, the one after and the second before add to a thought's own term counts,
-WINDOW_TERMS = (0.5, 0.3, 0.3)
+WINDOW_TERMS = np.array([0.5, 0.3, 0.3])
 # and how much of a word's match in each counts as its own.
-WINDOW_WORDS = (0.9, 0.8, 0.8)
+WINDOW_WORDS = np.array([0.9, 0.8, 0.8])
 MOST_QUERY_WORDS = 32
-# The pool's mean starts from this many copies of the background, which steadies it in a small store.
+# The least match of a word that the thought has, be it only in a tag or in another of its passages.
+SAME_TERM = 0.5
+# These steady the pool's mean and spread in a small store, where they would turn noise into order.
 BACKGROUND_VOTES = 5
+LEAST_KEYWORD_SPREAD = 0.05
+LEAST_WORD_SPREAD = 0.02
 # A thought with no vectors yet is taken to match in meaning as well as it covers the query's terms.
 MEANING_OF_FULL_COVER = 0.6
 WORDS_OF_NO_COVER, WORDS_OF_FULL_COVER = 0.2, 0.6
@@ -42,63 +44,17 @@ _DAY = timedelta(days=1).total_seconds()
 
 def compute_signals(evidence: Evidence) -> Signals:
     """A value of each signal for each candidate, in the pool's order."""
-    threads = _Threads(evidence)
-    signals = _keyword_signals(evidence, threads)
-    signals |= _meaning_signals(evidence, threads, signals["cover"])
-    signals |= {
-        "thread_meaning": threads.best(signals["meaning"]),
-        "thread_words": threads.best(signals["window_words"]),
-        "thread_keywords": threads.best(signals["window_keywords"]),
-    }
-    signals |= _manner_signals(evidence, threads)
+    threads = Threads(evidence.pool)
+    counts = term_counts(evidence.pool, evidence.keywords.keys)
+    signals = _keyword_signals(evidence, threads, counts)
+    signals |= _meaning_signals(evidence, signals["cover"])
+    signals |= _word_signals(evidence, threads, counts, signals["meaning"])
+    signals |= _manner_signals(evidence, threads, signals["contrast"])
     return signals | _time_signals(evidence) | _link_signals(evidence) | _worth_signals(evidence)
 
 
-class _Threads:
-    """Who stands next to whom among the candidates. A thought with no thread is a thread of one."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self.pool = evidence.pool
-        size = len(self.pool)
-        places = {each.id: place for place, each in enumerate(self.pool)}
-        # The place `size` stands for a neighbour that is not in the pool.
-        before, after = [size] * (size + 1), [size] * (size + 1)
-        for place, each in enumerate(self.pool):
-            if each.before in places:
-                before[place], after[places[each.before]] = places[each.before], place
-            if each.after in places:
-                after[place], before[places[each.after]] = places[each.after], place
-        self.window = np.array([before[:size], after[:size], [before[place] for place in before[:size]]])
-
-    def around(self, values: Values) -> Values:
-        """The values of the thought before, the one after and the second before; 0 where there is none."""
-        return np.concatenate([values, np.zeros_like(values[:1])]).take(self.window, axis=0)
-
-    def windowed(self, values: Values) -> Values:
-        return values + sum(
-            share * near for share, near in zip(WINDOW_TERMS, self.around(values), strict=True)
-        )
-
-    def best(self, values: Values) -> Values:
-        """For each candidate, the highest value in its thread."""
-        highest = np.full(len(values), -np.inf)
-        np.maximum.at(highest, self._groups, values)
-        return highest.take(self._groups)
-
-    @cached_property
-    def _groups(self) -> np.ndarray:
-        firsts: dict[int, int] = {}
-        return np.array(
-            [
-                place if each.thread_key is None else firsts.setdefault(each.thread_key, place)
-                for place, each in enumerate(self.pool)
-            ]
-        )
-
-
-def _keyword_signals(evidence: Evidence, threads: _Threads) -> Signals:
+def _keyword_signals(evidence: Evidence, threads: Threads, counts: Values) -> Signals:
     keywords = evidence.keywords
-    counts = term_counts(evidence.pool, keywords.keys)
     lengths = _values(each.length for each in evidence.pool) / keywords.mean_length
     shares = _shares(keywords.idfs)
     identifiers = _values(not term.isalpha() and not term.isdigit() for term in keywords.terms)
@@ -107,69 +63,84 @@ def _keyword_signals(evidence: Evidence, threads: _Threads) -> Signals:
         saturated = counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths)[:, None])
         return np.asarray(saturated @ shares)
 
+    def windowed(values: Values) -> Values:
+        return np.asarray(values + np.einsum("w,w...->...", WINDOW_TERMS, threads.around(values)))
+
+    own, window = bm25(counts, lengths), bm25(windowed(counts), windowed(lengths))
     return {
-        "keywords": bm25(counts, lengths),
-        "window_keywords": bm25(threads.windowed(counts), threads.windowed(lengths)),
+        "keywords": own,
+        "previous_keywords": threads.around(own)[0],
+        "window_keywords": _standardised(window, LEAST_KEYWORD_SPREAD),
+        "thread_keywords": threads.best(window),
         "cover": (counts > 0) @ shares,
         "identifier": (counts > 0) @ _shares(shares * identifiers),
     }
 
 
-def _meaning_signals(evidence: Evidence, threads: _Threads, cover: Values) -> Signals:
-    pool, query = evidence.pool, evidence.meaning
-    embedded = np.array([each.sketch is not None for each in pool])
-    meaning = cover * MEANING_OF_FULL_COVER
-    contrast = meaning.copy()
+def _meaning_signals(evidence: Evidence, cover: Values) -> Signals:
+    """The cosine of query and passage, as seen from text in general and from the other candidates."""
+    query, embedded = evidence.meaning, _embedded(evidence)
+    meaning, contrast = cover * MEANING_OF_FULL_COVER, cover * MEANING_OF_FULL_COVER
     if query and embedded.any():
-        vectors = passage_vectors(pool)
-        meaning[embedded] = cosines(vectors, query.direction, query.centre)
+        vectors = passage_vectors(evidence.pool)
         middle = (vectors.sum(axis=0) + BACKGROUND_VOTES * query.centre) / (len(vectors) + BACKGROUND_VOTES)
+        meaning[embedded] = cosines(vectors, query.direction, query.centre)
         contrast[embedded] = cosines(vectors, query.vector - middle, middle)
+    return {"meaning": meaning, "contrast": contrast}
+
+
+def _word_signals(evidence: Evidence, threads: Threads, counts: Values, meaning: Values) -> Signals:
+    """Each word of the query takes its closest match in meaning, and these are averaged by IDF."""
+    query = evidence.meaning
     guessed = WORDS_OF_NO_COVER + (WORDS_OF_FULL_COVER - WORDS_OF_NO_COVER) * meaning / MEANING_OF_FULL_COVER
     matches, shares = guessed[:, None], np.ones(1)
     if query and query.words is not None and query.terms:
-        known = dict(zip(evidence.keywords.terms, evidence.keywords.idfs, strict=True))
-        idfs = _values(known.get(term, 1.0) for term in query.terms)
+        columns = {term: column for column, term in enumerate(evidence.keywords.terms)}
+        known = [columns.get(term, -1) for term in query.terms]  # -1 picks the stand-in appended below.
+        idfs = np.append(evidence.keywords.idfs, 1.0)[known]
+        held = np.pad(counts > 0, ((0, 0), (0, 1)))[:, known]
         rarest = np.argsort(-idfs, kind="stable")[:MOST_QUERY_WORDS]
-        matches = np.where(embedded[:, None], word_matches(pool, query.words[rarest]), matches)
-        shares = _shares(idfs[rarest])
-    nearby = (threads.around(matches) * np.array(WINDOW_WORDS)[:, None, None]).max(axis=0)
+        closest = np.where(
+            _embedded(evidence)[:, None], word_matches(evidence.pool, query.words[rarest]), matches
+        )
+        matches, shares = np.maximum(closest, SAME_TERM * held[:, rarest]), _shares(idfs[rarest])
+    nearby = (threads.around(matches) * WINDOW_WORDS[:, None, None]).max(axis=0)
+    window = np.maximum(matches, nearby) @ shares
     return {
-        "meaning": meaning,
-        "contrast": contrast,
-        "previous_meaning": threads.around(np.maximum(meaning - meaning.mean(), 0))[0],
         "words": matches @ shares,
-        "window_words": np.maximum(matches, nearby) @ shares,
-        "phrase": phrase_shares(pool, query.terms if query else []),
+        "window_words": _standardised(window, LEAST_WORD_SPREAD),
+        "thread_words": (threads.best(window) + threads.best(matches) @ shares) / 2,
+        "phrase": phrase_shares(evidence.pool, query.terms if query else []),
     }
 
 
-def _manner_signals(evidence: Evidence, threads: _Threads) -> Signals:
+def _manner_signals(evidence: Evidence, threads: Threads, contrast: Values) -> Signals:
     """Who says it, how, and whether it is the kind of thing that the question asks for."""
     pool = evidence.pool
     cues = np.array([each.sketch.cues if each.sketch else 0 for each in pool])
     asked = cues_asked(evidence.text)
-    spoken = np.array([bool(each.sketch and each.thread_key and each.speaker_key) for each in pool])
+    turns = threads.in_dialogue & _embedded(evidence)
 
     def has(cue: Cue) -> Values:
         return np.asarray((cues & cue.value) > 0, np.float64)
 
-    def in_talk(values: Values) -> Values:
-        # Centred, so that turns of a conversation as a whole neither gain nor lose against plain notes.
-        return (values - values[spoken].mean()) * spoken if spoken.any() else np.zeros(len(pool))
+    def as_turn(values: Values) -> Values:
+        # Centred, so that the turns of a dialogue as a whole neither gain nor lose against plain notes.
+        return (values - values[turns].mean()) * turns if turns.any() else np.zeros(len(pool))
 
-    length = np.log1p(_values(each.length for each in pool))
     return {
+        "dialogue": threads.in_dialogue.astype(np.float64),
         "speaker": _values(each.speaker_key in evidence.speaker_keys for each in pool),
         "gives_time": has(Cue.TIME & asked),
         "gives_number": has(Cue.NUMBER & asked),
         "gives_name": has(Cue.NAME & asked),
-        "length": length,
-        "novelty": in_talk(np.log1p(_values(each.sketch.novelty if each.sketch else 0 for each in pool))),
-        "first_person": in_talk(has(Cue.FIRST_PERSON)),
-        "question": in_talk(has(Cue.ENDS_IN_QUESTION)),
-        "answer": in_talk(threads.around(has(Cue.HOLDS_QUESTION))[0]),
-        "opening": in_talk(_values(each.opens_thread for each in pool)),
+        "length": np.log1p(_values(each.length for each in pool)),
+        "novelty": as_turn(np.log1p(_values(each.sketch.novelty if each.sketch else 0 for each in pool))),
+        "first_person": as_turn(has(Cue.FIRST_PERSON)),
+        "question": as_turn(has(Cue.ENDS_IN_QUESTION)),
+        "opening": as_turn(_values(bool(each.sketch and each.sketch.opens_thread) for each in pool)),
+        "reply": as_turn(threads.around(has(Cue.HOLDS_QUESTION))[0]),
+        "answer": as_turn(threads.around(has(Cue.HOLDS_QUESTION) * np.maximum(contrast, 0))[0]),
     }
 
 
@@ -235,3 +206,11 @@ def _values(values: Iterable[float]) -> Values:
 def _shares(weights: Iterable[float]) -> Values:
     values = _values(weights)
     return values / (values.sum() or 1)
+
+
+def _embedded(evidence: Evidence) -> NDArray[np.bool_]:
+    return np.array([each.sketch is not None for each in evidence.pool])
+
+
+def _standardised(values: Values, least_spread: float) -> Values:
+    return np.asarray((values - values.mean()) / np.hypot(values.std(), least_spread))

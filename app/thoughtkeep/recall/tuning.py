@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from thoughtkeep.fields import Output
-from thoughtkeep.recall.weights import NUDGE_BOUNDS, WEIGHTS
+from thoughtkeep.recall.fusion import blend
+from thoughtkeep.recall.weights import NUDGE_BOUNDS
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Scope, Tenant
 
@@ -12,9 +13,12 @@ LEARNING_RATE = 0.05
 
 
 class Tuning(Output):
-    weights: dict[str, float]
-    """The weight of each signal for this account."""
-    defaults: dict[str, float]
+    notes: dict[str, float]
+    """This account's weight of each signal, among thoughts that stand alone."""
+    dialogue: dict[str, float]
+    """The same, among turns between speakers."""
+    nudges: dict[str, float]
+    """How much of them is due to feedback."""
     lessons: int
     """How many echoes and fizzles have moved them."""
 
@@ -27,13 +31,6 @@ def nudged(nudges: Mapping[str, float], contrast: Mapping[str, float], *, used: 
         push = _within(contrast.get(name, 0) * bound, 1) * (1 if used else -1)
         moved[name] = _within(nudges.get(name, 0) + LEARNING_RATE * bound * push, bound)
     return moved
-
-
-def weights_with(nudges: Mapping[str, float]) -> dict[str, float]:
-    return {
-        name: weight + _within(nudges.get(name, 0), NUDGE_BOUNDS.get(name, 0))
-        for name, weight in WEIGHTS.items()
-    }
 
 
 async def learn(db: Db, contrast: Mapping[str, float], *, used: bool) -> None:
@@ -49,7 +46,7 @@ async def get_tuning(tenant: Tenant) -> Tuning:
     async with tenant.transaction() as db:
         row = await db.first("SELECT nudges, lessons FROM recall_tuning")
     nudges, lessons = (row.nudges, row.lessons) if row else ({}, 0)
-    return Tuning(weights=weights_with(nudges), defaults=WEIGHTS, lessons=lessons)
+    return Tuning(notes=blend(0, nudges), dialogue=blend(1, nudges), nudges=nudges, lessons=lessons)
 
 
 async def reset_tuning(tenant: Tenant) -> None:

@@ -9,20 +9,24 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from thoughtkeep.inference.encoder import Floats
 from thoughtkeep.language.claims import Value, find_changes, find_values
 from thoughtkeep.language.words import Word, content_words
 
 # How many of the first results are compared with each other.
-COMPARED = 6
+COMPARED = 8
 # Of the question's words in the older statement, by IDF, the share that the newer must have too,
 SAME_SUBJECT = 0.5
 # and the least share of the whole question that this must be.
 LEAST_SUBJECT = 0.3
-# The share of their words at which two statements are one sentence with another value in it.
-SAME_WORDING = 0.6
 # How many characters from a word of the subject a value or a change may stand.
 REACH = 40
-MODE = 0
+# How alike in meaning the two must be, given both signs of an update, only a change, or only another value.
+ALIKE_WITH_BOTH = 0.3
+ALIKE_WITH_CHANGE = 0.4
+ALIKE_WITH_VALUE = 0.6
+# One speaker's turns are all rather alike, and "now" and "new" are common in talk.
+ALIKE_WITH_SPOKEN_CHANGE = 0.8
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Statement:
     language: str
     said_at: tuple[datetime, int]
     speaker_key: int | None
+    direction: Floats | None
+    """Its unit vector as seen from text in general, once it is embedded."""
 
     @cached_property
     def words(self) -> list[Word]:
@@ -49,23 +55,27 @@ class Statement:
         return find_changes(self.text)
 
     def is_near(self, place: int, subject: set[str]) -> bool:
-        return any(
-            word.start - REACH <= place <= word.end + REACH for word in self.words if word.term in subject
-        )
+        places = (word for word in self.words if word.term in subject)
+        return any(word.start - REACH <= place <= word.end + REACH for word in places)
 
     def values_near(self, subject: set[str]) -> set[tuple[str, str]]:
         return {(value.kind, value.text) for value in self.values if self.is_near(value.start, subject)}
 
+    def likeness(self, other: "Statement") -> float:
+        if self.direction is None or other.direction is None:
+            return len(self.terms & other.terms) / max(len(self.terms), len(other.terms), 1)
+        return float(self.direction @ other.direction)
 
-def find_updates(statements: Sequence[Statement], idfs: Mapping[str, float]) -> dict[int, int]:
-    """Map the place of each statement that may be outdated to that of the newest one that updates it."""
-    by_age = sorted(range(len(statements)), key=lambda place: statements[place].said_at)
-    return {
-        older: newer
-        for rank, older in enumerate(by_age)
-        for newer in by_age[rank + 1 :]
-        if _updates(statements[newer], statements[older], idfs)
-    }
+
+def find_updates(statements: Sequence[Statement], question: str, idfs: Mapping[str, float]) -> dict[int, int]:
+    """Map the place of each outdated statement to that of the one that most clearly updates it."""
+    named = {(value.kind, value.text) for value in find_values(question)}
+    updates: dict[int, int] = {}
+    for place, older in enumerate(statements):
+        strengths = [_strength(newer, older, idfs, named) for newer in statements]
+        if max(strengths) > 0:
+            updates[place] = strengths.index(max(strengths))
+    return updates
 
 
 def newer_first(size: int, updates: Mapping[int, int]) -> list[int]:
@@ -79,31 +89,25 @@ def newer_first(size: int, updates: Mapping[int, int]) -> list[int]:
     return list(order)
 
 
-def _updates(newer: Statement, older: Statement, idfs: Mapping[str, float]) -> bool:
-    if newer.speaker_key != older.speaker_key:
-        return False
-    shared = newer.terms & older.terms
-    if len(shared) >= SAME_WORDING * len(newer.terms | older.terms) and _conflict(newer, older, shared):
-        return True
-    subject = shared & idfs.keys()
+def _strength(
+    newer: Statement, older: Statement, idfs: Mapping[str, float], named: set[tuple[str, str]]
+) -> float:
+    """How far the two are more alike than the signs of an update require. Above 0, it is one."""
+    if newer.said_at <= older.said_at or newer.speaker_key != older.speaker_key:
+        return 0
+    if (likeness := newer.likeness(older)) < ALIKE_WITH_BOTH:
+        return 0
+    subject = newer.terms & older.terms & idfs.keys()
     weight, asked = (sum(idfs.get(term, 0) for term in terms) for terms in (subject, older.terms))
     if not subject or weight < max(SAME_SUBJECT * asked, LEAST_SUBJECT * sum(idfs.values())):
-        return False
-    changed = any(newer.is_near(place, subject) for place in newer.changes)
-    conflict = _conflict(newer, older, subject)
-    valued = bool(older.values_near(subject))
-    return [
-        changed or conflict,
-        changed,
-        conflict,
-        changed and conflict,
-        conflict or (changed and not valued),
-        (changed or conflict) and newer.speaker_key is None,
-    ][MODE]
-
-
-def _conflict(newer: Statement, older: Statement, subject: set[str]) -> bool:
-    """Whether, near the subject, the newer has a value that the older lacks, of a kind that it gave too."""
-    was = older.values_near(subject)
+        return 0
+    # A value that the question names says which thing is meant, as in "invoice 1041".
+    was = older.values_near(subject) - named
     fresh = newer.values_near(subject) - {(value.kind, value.text) for value in older.values}
-    return not {kind for kind, _ in was}.isdisjoint(kind for kind, _ in fresh)
+    differs = not {kind for kind, _ in was}.isdisjoint(kind for kind, _ in fresh)
+    changed = any(newer.is_near(place, subject) for place in newer.changes)
+    if differs:
+        return likeness - (ALIKE_WITH_BOTH if changed else ALIKE_WITH_VALUE)
+    if changed:
+        return likeness - (ALIKE_WITH_CHANGE if newer.speaker_key is None else ALIKE_WITH_SPOKEN_CHANGE)
+    return 0

@@ -1,0 +1,55 @@
+"""What each signal is worth, beside simpler rankings and Eigen Mesh's weights."""
+
+from collections.abc import Sequence
+
+from evals.fit.cases import Case
+from evals.fit.figures import held_out, print_table
+from thoughtkeep.recall.ranking import rank_by
+from thoughtkeep.recall.weights import FIT
+
+# Eigen Mesh's weights, on our candidates and our versions of its signals.
+EIGEN_MESH = {
+    "meaning": 0.42,
+    "community": 0.25,
+    "entity": 0.10,
+    "centrality": 0.08,
+    "recency": 0.06,
+    "specificity": 0.05,
+    "salience": 0.04,
+    "time": 0.18,
+}
+BASELINES = {
+    "BM25 alone": {"keywords": 1.0},
+    "Vectors alone": {"meaning": 1.0},
+    "Eigen Mesh's weights": EIGEN_MESH,
+}
+GROUPS = {
+    "vectors": ("meaning", "contrast"),
+    "word matching": ("words", "window_words", "thread_words"),
+    "keywords": ("keywords", "previous_keywords", "window_keywords", "thread_keywords", "cover"),
+    "phrases": ("phrase",),
+    "thread context": tuple(
+        name for name in FIT.notes if name.startswith(("window", "thread", "previous", "reply", "answer"))
+    ),
+    "speaker": ("speaker",),
+    "time": ("time", "soon_after", "event"),
+    "the kind of answer": ("gives_time", "gives_number", "gives_name"),
+    "length": ("length",),
+    "manner of a turn": ("novelty", "first_person", "question", "opening"),
+    "recency": ("recency",),
+    "entities": ("entity", "centrality", "specificity"),
+    "communities": ("community",),
+    "neighbours": ("neighbour",),
+}
+# Each row is a fit of its own, so the ablation uses fewer folds.
+FOLDS = 2
+
+
+def print_ablation(cases: Sequence[Case]) -> None:
+    rows = {
+        label: [(case, rank_by(case.evidence, case.signals, weights)) for case in cases]
+        for label, weights in BASELINES.items()
+    }
+    rows["All signals"] = held_out(cases, folds=FOLDS)
+    rows |= {f"Without {label}": held_out(cases, names, FOLDS) for label, names in GROUPS.items()}
+    print_table("Ranking", rows, (1, 10))

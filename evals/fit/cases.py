@@ -1,0 +1,101 @@
+"""Each question with the evidence that recall gathers for it, kept so that a fit needs no server."""
+
+import asyncio
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evals.datasets.conversation import Conversation, Question
+from evals.load import Loaded, load
+from evals.server import serve
+from thoughtkeep.recall.evidence import Evidence, gather_evidence
+from thoughtkeep.recall.excerpts import matched_passage
+from thoughtkeep.recall.schemas import Query
+from thoughtkeep.recall.signals import Signals, compute_signals
+from thoughtkeep.runtime import open_runtime
+from thoughtkeep.settings import Settings
+from thoughtkeep.store.embedded import running_postgres
+from thoughtkeep.tenant import Tenant, load_tenant
+
+STRANGERS = 30
+
+
+@dataclass
+class Case:
+    """`turns` and `passages` follow the order of the pool."""
+
+    data_set: str
+    conversation: str
+    question: Question
+    evidence: Evidence
+    turns: list[str]
+    passages: list[str]
+    signals: Signals = field(default_factory=dict)
+
+    @property
+    def gold(self) -> NDArray[np.float64]:
+        """Each candidate's share of the question's answer."""
+        return np.array([turn in self.question.gold for turn in self.turns]) / max(len(self.question.gold), 1)
+
+
+def read_cases(folder: Path, data_sets: Mapping[str, Sequence[Conversation]]) -> list[Case]:
+    """Gather the cases unless `folder` has them, and compute their signals with the present code."""
+    kept = folder / "cases.pickle"
+    if not kept.exists():
+        kept.write_bytes(pickle.dumps(_collect(folder, data_sets)))
+    cases: list[Case] = pickle.loads(kept.read_bytes())
+    return [
+        replace(case, signals=compute_signals(case.evidence)) for case in cases if case.data_set in data_sets
+    ]
+
+
+def _collect(folder: Path, data_sets: Mapping[str, Sequence[Conversation]]) -> list[Case]:
+    with serve(folder) as server:
+        loaded = {name: load(server, conversations) for name, conversations in data_sets.items()}
+        postgres = running_postgres(folder)
+        assert postgres, "The server runs its own cluster."
+        urls = {"database_url": postgres.url, "database_admin_url": postgres.admin_url}
+        return asyncio.run(_gather(Settings(data_dir=folder).model_copy(update=urls), loaded))
+
+
+async def _gather(settings: Settings, loaded: Mapping[str, Sequence[Loaded]]) -> list[Case]:
+    cases = []
+    async with open_runtime(settings) as runtime:
+        runtime.models.start()
+        await asyncio.to_thread(runtime.models.wait)
+        for name, stores in loaded.items():
+            for place, store in enumerate(stores):
+                tenant = await load_tenant(runtime, UUID(store.user.id))
+                cases += await _ask(tenant, name, store, _strangers(stores[place - 1].conversation))
+    return cases
+
+
+def _strangers(other: Conversation) -> list[Question]:
+    """Some of another store's questions, which this one cannot answer."""
+    asked = [question for question in other.questions if question.gold and question.kind != "time"]
+    return [Question(each.text, "stranger", frozenset()) for each in asked[:: len(asked) // STRANGERS + 1]]
+
+
+async def _ask(tenant: Tenant, data_set: str, store: Loaded, strangers: Sequence[Question]) -> list[Case]:
+    conversation, cases = store.conversation, []
+    texts = {turn.id: turn.text for turn in conversation.turns}
+    seen: dict[object, object] = {}  # One copy of each candidate keeps the file small.
+    for question in [*conversation.questions, *strangers]:
+        evidence = await gather_evidence(tenant, Query(query=question.text, as_of=conversation.as_of))
+        pool = [
+            each._make(seen.setdefault((type(part), part), part) for part in each) for each in evidence.pool
+        ]
+        turns = [store.turn_of.get(str(each.id), "") for each in pool]
+        passages = [
+            matched_passage(texts.get(turn, ""), each.sketch, evidence.keywords)
+            for turn, each in zip(turns, pool, strict=True)
+        ]
+        cases.append(
+            Case(data_set, conversation.name, question, replace(evidence, pool=pool), turns, passages)
+        )
+    return cases
