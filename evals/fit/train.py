@@ -24,7 +24,7 @@ LEAST = {"length": -np.inf, "question": -np.inf}
 LEAST_FOR_NOTES = LEAST | {"cover": 1.5}
 # To hide an answer is worse than to show noise.
 ANSWERABLE_ODDS = 2
-ANSWERABLE_BY = ("meaning", "words", "cover", "time")
+ANSWERABLE_BY = ("meaning", "words", "cover", "time_cover")
 
 
 def fit_weights(cases: Sequence[Case], without: Collection[str] = ()) -> Fit:

@@ -36,6 +36,8 @@ LEAST_WORD_SPREAD = 0.02
 # A thought with no vectors yet is taken to match in meaning as well as it covers the query's terms.
 MEANING_OF_FULL_COVER = 0.6
 WORDS_OF_NO_COVER, WORDS_OF_FULL_COVER = 0.2, 0.6
+# Terms past this many do not count against a thought, or no long note would ever be found.
+LONG = 40
 AFTERMATH_DAYS = 5
 RECENCY_HALF_LIFE_DAYS = 30
 
@@ -134,7 +136,7 @@ def _manner_signals(evidence: Evidence, threads: Threads, contrast: Values) -> S
         "gives_time": has(Cue.TIME & asked),
         "gives_number": has(Cue.NUMBER & asked),
         "gives_name": has(Cue.NAME & asked),
-        "length": np.log1p(_values(each.length for each in pool)),
+        "length": np.log1p(_values(min(each.length, LONG) for each in pool)),
         "novelty": as_turn(np.log1p(_values(each.sketch.novelty if each.sketch else 0 for each in pool))),
         "first_person": as_turn(has(Cue.FIRST_PERSON)),
         "question": as_turn(has(Cue.ENDS_IN_QUESTION)),
@@ -158,6 +160,7 @@ def _time_signals(evidence: Evidence) -> Signals:
         "time": np.maximum(during, event),
         "soon_after": after * (1 - np.maximum(during, event)),
         "event": event,
+        "time_cover": np.maximum(during, event) * evidence.times.share,
         "recency": 0.5 ** (age / RECENCY_HALF_LIFE_DAYS),
     }
 

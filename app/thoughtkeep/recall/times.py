@@ -1,13 +1,14 @@
 """The time channel: what was captured in the time that a question names, and what tells of an event in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
 from thoughtkeep.index.vectors import literal, model_key
 from thoughtkeep.language.dates import question_dates
+from thoughtkeep.language.words import analyse
 from thoughtkeep.recall.meaning import BEST_SIMILARITY, Meaning
 from thoughtkeep.recall.scope import Scope
 from thoughtkeep.store.database import Db
@@ -27,8 +28,10 @@ MOST_COMPARED = 1_000
 class Times:
     """The periods that a question names, and the thoughts with an event in one."""
 
-    periods: list[tuple[datetime, datetime]] = field(default_factory=list)
-    with_events: list[UUID] = field(default_factory=list)
+    periods: list[tuple[datetime, datetime]]
+    with_events: list[UUID]
+    share: float
+    """How much of the question its dates make up."""
 
 
 async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
@@ -38,7 +41,8 @@ async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Time
     with_events = []
     for start, end in periods:
         with_events += (await thoughts_with_events(db, start, end))[:MOST_COMPARED]
-    return Times(periods, with_events)
+    dated = sum(len(analyse(phrase.text, tenant.language)) for phrase in phrases)
+    return Times(periods, with_events, dated and dated / max(len(analyse(text, tenant.language)), dated))
 
 
 async def search_times(

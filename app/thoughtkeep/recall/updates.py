@@ -20,7 +20,10 @@ SAME_SUBJECT = 0.5
 # and the least share of the whole question that this must be.
 LEAST_SUBJECT = 0.3
 # How many characters from a word of the subject a value or a change may stand.
-REACH = 40
+REACH = 70
+FEW_WORDS = 40  # In characters.
+# In a tiny store, the subject's words are common just because both statements have them.
+LEAST_IDF = 1.0
 # How alike in meaning the two must be, given both signs of an update, only a change, or only another value.
 ALIKE_WITH_BOTH = 0.3
 ALIKE_WITH_CHANGE = 0.4
@@ -61,15 +64,18 @@ class Statement:
     def values_near(self, subject: set[str]) -> set[tuple[str, str]]:
         return {(value.kind, value.text) for value in self.values if self.is_near(value.start, subject)}
 
-    def likeness(self, other: "Statement") -> float:
-        if self.direction is None or other.direction is None:
-            return len(self.terms & other.terms) / max(len(self.terms), len(other.terms), 1)
-        return float(self.direction @ other.direction)
+    def likeness(self, older: "Statement") -> float:
+        """In a few words the value is most of the meaning, so there it also counts how many are repeated."""
+        cosine = 0 if self.direction is None or older.direction is None else self.direction @ older.direction
+        if cosine and len(older.text) > FEW_WORDS:
+            return float(cosine)
+        return max(float(cosine), len(self.terms & older.terms) / max(len(older.terms), 2))
 
 
 def find_updates(statements: Sequence[Statement], question: str, idfs: Mapping[str, float]) -> dict[int, int]:
     """Map the place of each outdated statement to that of the one that most clearly updates it."""
     named = {(value.kind, value.text) for value in find_values(question)}
+    idfs = {term: max(idf, LEAST_IDF) for term, idf in idfs.items()}
     updates: dict[int, int] = {}
     for place, older in enumerate(statements):
         strengths = [_strength(newer, older, idfs, named) for newer in statements]
