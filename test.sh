@@ -5,4 +5,6 @@ cd "$(dirname "$0")"
 . scripts/dev-env.sh
 
 [ $# = 0 ] || exec pytest "$@"
+sdk/run.sh check
+python -m evals smoke
 pytest --quiet

@@ -66,13 +66,9 @@ class Input(BaseModel):
 
 
 class Output(BaseModel):
-    """What a caller gets. Every field is always present, so the schema calls each one required."""
+    """What a caller gets."""
 
-    model_config = ConfigDict(
-        hide_input_in_errors=True,
-        use_attribute_docstrings=True,
-        json_schema_serialization_defaults_required=True,
-    )
+    model_config = ConfigDict(hide_input_in_errors=True, use_attribute_docstrings=True)
 
 
 class Page(Output, Generic[T]):

@@ -1,11 +1,8 @@
 """The only wiring: the doors on one Litestar app, and the features' jobs on one worker."""
 
 import logging
-import pkgutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,18 +13,28 @@ from litestar.datastructures import State
 from litestar.response import Redirect
 from litestar.types import Scope
 
-import thoughtkeep
 from thoughtkeep.api import schema
+from thoughtkeep.capture import jobs as capture_jobs
 from thoughtkeep.discovery import exported
 from thoughtkeep.edge.access import DEPENDENCIES, HttpRequest
 from thoughtkeep.edge.middleware import Admission, observed
 from thoughtkeep.edge.problems import as_problem, problem_response
+from thoughtkeep.enrich import jobs as enrich_jobs
 from thoughtkeep.errors import Unauthorized
+from thoughtkeep.jobs.kinds import JobKind, ServerJobKind
 from thoughtkeep.jobs.worker import Worker
+from thoughtkeep.llm import health as llm_health
 from thoughtkeep.mcp.endpoint import endpoints
+from thoughtkeep.ops import health as ops_health
+from thoughtkeep.ops import jobs as ops_jobs
 from thoughtkeep.ops.metrics import observe_request
+from thoughtkeep.recall import jobs as recall_jobs
 from thoughtkeep.recall.reinforce import reinforced
+from thoughtkeep.reminders import health as reminder_health
+from thoughtkeep.reminders import jobs as reminder_jobs
 from thoughtkeep.runtime import Runtime
+from thoughtkeep.sleep import jobs as sleep_jobs
+from thoughtkeep.transfer import jobs as transfer_jobs
 from thoughtkeep.web.errors import error_page
 
 log = logging.getLogger(__name__)
@@ -35,13 +42,17 @@ log = logging.getLogger(__name__)
 GRACE_SECONDS = 10
 KEEP_ALIVE_SECONDS = 75
 
-
-def _from_features(module: str, name: str) -> list[Any]:
-    packages = [
-        each.name for each in pkgutil.iter_modules(thoughtkeep.__path__, "thoughtkeep.") if each.ispkg
-    ]
-    found = [import_module(f"{package}.{module}") for package in packages if find_spec(f"{package}.{module}")]
-    return [getattr(each, name) for each in found if hasattr(each, name)]
+JOB_KINDS: list[JobKind | ServerJobKind] = [
+    *capture_jobs.KINDS,
+    *enrich_jobs.KINDS,
+    *recall_jobs.KINDS,
+    *sleep_jobs.KINDS,
+    *reminder_jobs.KINDS,
+    *transfer_jobs.KINDS,
+    *ops_jobs.KINDS,
+]
+ON_START = [recall_jobs.on_start, sleep_jobs.on_start, ops_jobs.on_start]
+HEALTH_CHECKS = [llm_health.degraded, reminder_health.degraded, ops_health.degraded]
 
 
 def create_app(runtime: Runtime) -> Litestar:
@@ -62,7 +73,7 @@ def create_app(runtime: Runtime) -> Litestar:
             *(endpoint.route for endpoint in mcp),
             Router("/", route_handlers=exported("thoughtkeep.web", "routes"), include_in_schema=False),
         ],
-        state=State({"runtime": runtime, "health_checks": _from_features("health", "degraded")}),
+        state=State({"runtime": runtime, "health_checks": HEALTH_CHECKS}),
         dependencies=DEPENDENCIES,
         middleware=[Admission(runtime)],
         exception_handlers={Exception: _render_error, 500: _render_error},
@@ -101,13 +112,13 @@ def web_server(runtime: Runtime, app: Litestar) -> WebServer:
 
 
 def create_worker(runtime: Runtime) -> Worker:
-    return Worker(runtime, [kind for kinds in _from_features("jobs", "KINDS") for kind in kinds])
+    return Worker(runtime, JOB_KINDS)
 
 
 async def start_features(runtime: Runtime) -> None:
     """Start loading the models, and let each feature catch up with the settings."""
     runtime.models.start()
-    for on_start in _from_features("jobs", "on_start"):
+    for on_start in ON_START:
         await on_start(runtime)
 
 

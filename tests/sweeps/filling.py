@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from urllib.parse import urlencode
 
 from tests.users import until
 
@@ -38,6 +39,8 @@ class Samples:
             return [self.value(schema.get("items", {}), name)]
         if schema.get("type") != "string":
             return {"boolean": True, "integer": 1, "number": 1}.get(str(schema.get("type")))
+        if name == "repo":
+            return f"{self.word}-repo"
         if name in ("text", "raw", "raw_text", "content", "message"):
             return f"The {self.word} service must be restarted by {self.word.title()} Raman after the {name} changes"
         return {"uuid": self.an_id, "date-time": TIME, "date": TIME[:10]}.get(schema.get("format"), self.word)
@@ -83,14 +86,17 @@ async def ids_by_collection(caller):
 
 
 def address(path, operation, samples, ids):
-    """The path with a value in each of its places."""
+    """The path with a value in each of its places, and its required query."""
+    query = {}
     for each in operation.get("parameters", ()):
+        value = samples.value(each["schema"], each["name"])
         if each["in"] == "path":
-            value = samples.value(each["schema"])
             if value == samples.an_id:
                 value = next(iter(ids[path.partition("/{")[0]]), value)
             path = path.replace(f"{{{each['name']}}}", str(value))
-    return path
+        elif each["required"]:
+            query[each["name"]] = value
+    return f"{path}?{urlencode(query)}"
 
 
 async def fill(caller, word):
@@ -151,9 +157,5 @@ async def read_everything(caller, ids, word="nothing"):
     replies = {}
     async for document, _, path, operation in operations(caller, "GET"):
         samples = Samples(word, document, ids["/api/thoughts"][0])
-        required = [
-            each for each in operation.get("parameters", ()) if each["in"] == "query" and each["required"]
-        ]
-        params = {each["name"]: samples.value(each["schema"]) for each in required}
-        replies[path] = await caller.client.get(address(path, operation, samples, ids), params=params)
+        replies[path] = await caller.client.get(address(path, operation, samples, ids))
     return replies

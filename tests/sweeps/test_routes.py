@@ -1,9 +1,10 @@
 """What must hold for every route, also for those that are added later."""
 
 import re
+from collections import defaultdict
 from uuid import uuid4
 
-from tests.sweeps.filling import operations
+from tests.sweeps.filling import Samples, address, operations
 from tests.users import http_client
 
 PUBLIC = {
@@ -21,8 +22,7 @@ PUBLIC = {
 }
 # Discovery documents, and the app's own files.
 PUBLIC_FOLDERS = ("/.well-known/", "/static/")
-# A tool that chat confirms checks its own scope.
-READS_BY_POST = {"recall", "decide_action"}
+READS_BY_POST = {"recall", "recall_memories", "export_pack"}
 
 
 def every_route(app):
@@ -51,8 +51,11 @@ async def test_every_route_refuses_a_missing_or_wrong_key(server):
 
 async def test_a_key_that_only_reads_can_call_nothing_that_writes(user):
     reader, allowed = await user.with_key(scopes=["read:all"]), set()
-    async for _, method, path, operation in operations(user, "POST", "PUT", "PATCH", "DELETE"):
-        if (await reader.client.request(method, re.sub(r"{\w+}", str(uuid4()), path))).status_code != 403:
+    async for document, method, path, operation in operations(user, "POST", "PUT", "PATCH", "DELETE"):
+        samples = Samples("word", document, str(uuid4()))
+        if (
+            await reader.client.request(method, address(path, operation, samples, defaultdict(list)))
+        ).status_code != 403:
             allowed.add(operation["operationId"])
     assert allowed == READS_BY_POST
 
