@@ -1,5 +1,7 @@
 """Passwords, hashed with argon2id, and the throttle on guessing them."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -20,6 +22,8 @@ THROTTLE_PERIOD = timedelta(minutes=10)
 ACCOUNTS_AT_AN_ADDRESS = 5
 
 _hasher = PasswordHasher()
+# Each hash takes 64 MiB, so few run at once. They do not queue behind the models' background work.
+_hashing = ThreadPoolExecutor(2, "password")
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,12 +34,11 @@ class Attempt:
     """Where it came from."""
 
 
-async def hash_password(runtime: Runtime, password: str) -> str:
+async def hash_password(password: str) -> str:
     """Refuse a weak password, or give what to store for it."""
     if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
         raise Invalid(f"A password takes {MIN_LENGTH} to {MAX_LENGTH:,} characters.", code="weak_password")
-    # Each hash takes 64 MiB, so the background pool's few threads also bound the memory.
-    return await runtime.in_background(_hasher.hash, password)
+    return await asyncio.wrap_future(_hashing.submit(_hasher.hash, password))
 
 
 async def check_password(runtime: Runtime, attempt: Attempt) -> Tenant:
@@ -52,7 +55,8 @@ async def check_password(runtime: Runtime, attempt: Attempt) -> Tenant:
     user_id = await find_account(runtime, attempt.email)
     tenant = await load_tenant(runtime, user_id) if user_id else None
     stored = await _stored_hash(tenant) if tenant else None
-    if not await runtime.in_background(_matches, stored, attempt.password) or tenant is None:
+    matches = await asyncio.wrap_future(_hashing.submit(_matches, stored, attempt.password))
+    if not (matches and tenant):
         raise Forbidden("The email or the password is wrong.", code="wrong_password")
     for limit, who in limits.items():
         await refund(runtime, limit, who)
@@ -66,7 +70,7 @@ async def has_password(tenant: Tenant) -> bool:
 
 async def set_password(tenant: Tenant, password: str) -> None:
     """Set it, and end every session but the caller's, and every link that would sign in."""
-    hashed = await hash_password(tenant.runtime, password)
+    hashed = await hash_password(password)
     async with tenant.transaction() as db:
         await db.run("UPDATE account SET password_hash = :hashed", hashed=hashed)
         await db.run(

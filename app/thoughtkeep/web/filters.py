@@ -13,11 +13,11 @@ from thoughtkeep.web.languages import translations
 TONES = 9
 # Built-in names get colours that are easy to tell apart; any other is hashed to one.
 NAMED_TONES = {
-    **{"observation": 0, "task": 1, "reference": 2, "feeling": 3, "idea": 4, "goal": 5, "question": 6},
-    **{"decision": 7, "insight": 8, "memory": 3, "heuristic": 4, "procedure": 5, "reflection": 6},
-    **{"place": 0, "organization": 1, "person": 2, "event": 3, "project": 4, "artifact": 5},
-    **{"technology": 6, "concept": 8},
-}
+    "observation": 0, "task": 1, "reference": 2, "feeling": 3, "idea": 4, "goal": 5, "question": 6,
+    "decision": 7, "insight": 8, "memory": 3, "heuristic": 4, "procedure": 5, "reflection": 6,
+    "place": 0, "organization": 1, "person": 2, "event": 3, "project": 4, "artifact": 5, "technology": 6,
+    "concept": 8,
+}  # fmt: skip
 RELATIVE_SPAN = timedelta(days=6)
 JUST_NOW = timedelta(minutes=1)
 

@@ -1,5 +1,7 @@
 """Getting in without a password: one-time links, and sign-up where the operator has opened it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from litestar import get, post
@@ -30,8 +32,8 @@ class Joining(Input):
 
     email: str = ""
     password: str = ""
-    timezone: str = "UTC"
-    language: str = "en"
+    timezone: str | None = None
+    language: str | None = None
 
 
 @get("/link/{secret:str}", opt=PUBLIC)
@@ -85,16 +87,31 @@ async def _admit(runtime: Runtime, link: links.Link, form: Joining) -> Tenant:
         return await _create(runtime, form, is_admin=link.kind == "setup")
     tenant = await load_tenant(runtime, link.account_id)
     if link.kind == "password":
-        await passwords.set_password(tenant, form.password)
+        await _choose_password(tenant, form)
     return tenant
 
 
-async def _create(runtime: Runtime, form: Joining, *, is_admin: bool) -> Tenant:
+async def _choose_password(tenant: Tenant, form: Joining) -> None:
+    with _refusing():
+        change = accounts.AccountChange(timezone=form.timezone, language=form.language)
+    await passwords.set_password(tenant, form.password)
+    await accounts.change_account(tenant, change)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """A bad field as a Problem, which leaves the link usable."""
     try:
-        new = accounts.NewAccount(is_admin=is_admin, **form.model_dump(exclude={"password"}))
+        yield
     except ValidationError as error:
         raise as_problem(error) from None
-    return await accounts.create_account(runtime, new, await passwords.hash_password(runtime, form.password))
+
+
+async def _create(runtime: Runtime, form: Joining, *, is_admin: bool) -> Tenant:
+    with _refusing():
+        fields = form.model_dump(exclude={"password"}, exclude_none=True)
+        new = accounts.NewAccount(is_admin=is_admin, **fields)
+    return await accounts.create_account(runtime, new, await passwords.hash_password(form.password))
 
 
 async def _link_page(
@@ -103,7 +120,10 @@ async def _link_page(
     runtime = runtime_of(request)
     link = await links.find_link(runtime, secret)
     if link.account_id and link.kind != "invitation":
-        form = Joining(email=(await load_tenant(runtime, link.account_id)).email)
+        tenant = await load_tenant(runtime, link.account_id)
+        form = Joining(email=tenant.email, timezone=tenant.timezone.key, language=tenant.language)
+        if link.kind == "password" and await passwords.has_password(tenant):
+            return _form(request, "reset", form, problem)
     return _form(request, link.kind, form, problem)
 
 

@@ -1,5 +1,6 @@
 """Search: the whole page, and the results alone for search as you type."""
 
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 
 from thoughtkeep.edge.access import CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
-from thoughtkeep.recall.schemas import Query
+from thoughtkeep.recall.schemas import Query, Result
 from thoughtkeep.recall.search import recall
 from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
 from thoughtkeep.tenant import Tenant
@@ -54,14 +55,17 @@ async def search_results(request: PageRequest, tenant: CurrentTenant, asked: Nam
     return page(request, "results.html", **await _results(tenant, asked))
 
 
-def reasons(signals: dict[str, float]) -> list[tuple[str, float]]:
+def reasons(result: Result) -> list[tuple[str, float]]:
     """Each reason's share of what lifted a result, the largest first."""
-    grouped = {reason: sum(signals.get(name, 0) for name in names) for reason, names in REASONS.items()}
-    grouped["other"] = sum(signals.values()) - sum(grouped.values())
-    lifts = {reason: lift for reason, lift in grouped.items() if lift >= LEAST_REASON}
-    return sorted(
-        ((reason, lift / sum(lifts.values())) for reason, lift in lifts.items()), key=lambda pair: -pair[1]
-    )
+    sums = defaultdict[str, float](float)
+    for signal, lift in (result.signals or {}).items():
+        # Recall treats a lone thought as a thread of one, whose signals only repeat its own.
+        name = signal if result.thread else signal.removeprefix("thread_")
+        sums[next((reason for reason, names in REASONS.items() if name in names), "other")] += lift
+    lifts = {reason: lift for reason, lift in sums.items() if lift >= LEAST_REASON}
+    return [
+        (reason, lifts[reason] / sum(lifts.values())) for reason in sorted(lifts, key=lambda r: -lifts[r])
+    ]
 
 
 async def _results(tenant: Tenant, asked: Search) -> dict[str, Any]:

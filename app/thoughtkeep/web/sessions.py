@@ -5,8 +5,9 @@ import re
 from litestar.datastructures import Cookie
 from litestar.response import Redirect
 
+from thoughtkeep.accounts.credentials import revoke
 from thoughtkeep.accounts.sessions import open_session
-from thoughtkeep.edge.access import SESSION_COOKIE, HttpRequest
+from thoughtkeep.edge.access import SESSION_COOKIE, HttpRequest, identify
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.cookies import cookie
 from thoughtkeep.web.render import see_other
@@ -52,6 +53,7 @@ def account_cookie(request: HttpRequest, tenant: Tenant) -> Cookie:
 
 async def start_session(request: HttpRequest, tenant: Tenant, next_path: str | None = None) -> Redirect:
     """Sign the browser in as someone who has proved who they are, and send it on."""
+    await _revoke_present(request)
     secret = await open_session(tenant, _device(request.headers.get("user-agent", "")))
     response = see_other(local_path(next_path))
     response.set_cookie(cookie(request, SESSION_COOKIE, secret))
@@ -59,12 +61,20 @@ async def start_session(request: HttpRequest, tenant: Tenant, next_path: str | N
     return response
 
 
-def signed_out(request: HttpRequest) -> Redirect:
-    """Clear the cookies of a session that has ended."""
+async def end_session(request: HttpRequest) -> Redirect:
+    """Sign the browser out."""
+    await _revoke_present(request)
     response = see_other("/login")
     for name in (SESSION_COOKIE, ACCOUNT_COOKIE):
         response.set_cookie(cookie(request, name, ""))
     return response
+
+
+async def _revoke_present(request: HttpRequest) -> None:
+    # Its reminders end with it, and so never reach the next person at this browser.
+    tenant = await identify(request)
+    if tenant and tenant.grant.kind == "session" and tenant.grant.credential_id:
+        await revoke(tenant, "session", tenant.grant.credential_id)
 
 
 def _device(user_agent: str) -> str:

@@ -1,4 +1,4 @@
-"""An account's settings. Most of their forms call the API; the ones here handle a password or show a secret."""
+"""An account's settings. Most forms call the API; those here handle a password or show a secret."""
 
 import segno
 from litestar import Router, get, post
@@ -27,7 +27,7 @@ from thoughtkeep.tenant import Scope, Tenant
 from thoughtkeep.web.choices import locale_choices
 from thoughtkeep.web.forms import read_form
 from thoughtkeep.web.render import Page, PageRequest, page
-from thoughtkeep.web.sessions import client_address, signed_out
+from thoughtkeep.web.sessions import client_address, end_session
 
 
 class PasswordChange(Input):
@@ -70,7 +70,7 @@ async def erase(request: PageRequest, tenant: CurrentTenant) -> Page | Redirect:
         await erase_own_account(tenant, form.confirm)
     except Problem as problem:
         return await _account_page(request, tenant, problem)
-    return signed_out(request)
+    return await end_session(request)
 
 
 @get("/devices")

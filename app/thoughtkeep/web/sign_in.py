@@ -4,15 +4,14 @@ from litestar import get, post
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
-from thoughtkeep.accounts.credentials import revoke
 from thoughtkeep.accounts.links import needs_setup
 from thoughtkeep.accounts.passwords import Attempt, check_password
-from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, identify, runtime_of
+from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, runtime_of
 from thoughtkeep.errors import Forbidden, Problem, TooMany
 from thoughtkeep.fields import Input
 from thoughtkeep.web.forms import read_form
 from thoughtkeep.web.render import Page, PageRequest, page
-from thoughtkeep.web.sessions import client_address, local_path, signed_out, start_session
+from thoughtkeep.web.sessions import client_address, end_session, local_path, start_session
 
 
 class SignIn(Input):
@@ -39,10 +38,7 @@ async def login(request: PageRequest, runtime: CurrentRuntime) -> Page | Redirec
 @post("/logout", opt=PUBLIC)
 async def logout(request: PageRequest) -> Redirect:
     await read_form(request, Input)
-    tenant = await identify(request)
-    if tenant and tenant.grant.kind == "session" and tenant.grant.credential_id:
-        await revoke(tenant, "session", tenant.grant.credential_id)
-    return signed_out(request)
+    return await end_session(request)
 
 
 async def _login_page(request: PageRequest, form: SignIn, problem: Problem | None = None) -> Page:

@@ -93,6 +93,10 @@ document.addEventListener("click", (event) => {
 const address = document.querySelector("[data-address]")?.dataset.address;
 if (address) history.replaceState(null, "", address);
 
+// On a phone, the current tab may lie beyond the edge.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+
 const carried = sessionStorage.getItem("toast");
 sessionStorage.removeItem("toast");
 if (carried) toast(carried);

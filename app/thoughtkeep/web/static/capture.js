@@ -106,6 +106,7 @@ function start() {
   document.getElementById("save").disabled = false;
   document.getElementById("plain-http").hidden = isSecureContext;
   showOutbox();
+  sendSoon(); // Its first attempt may have ended before this page was listening.
 }
 
 if (account) start();

@@ -24,7 +24,11 @@ async function attempt() {
   navigator.serviceWorker?.ready.then((worker) => worker.sync?.register("outbox")).catch(console.info);
 }
 
-navigator.serviceWorker?.register("/sw.js", { type: "module" });
+navigator.serviceWorker?.register("/sw.js", { type: "module" }).catch(console.info);
+// The cached capture page follows a change of language.
+if (localStorage.getItem("language") !== document.documentElement.lang) navigator.serviceWorker?.controller?.postMessage("refresh");
+localStorage.setItem("language", document.documentElement.lang);
+
 addEventListener("online", sendSoon);
 document.addEventListener("visibilitychange", () => document.hidden || sendSoon());
 sendSoon();
