@@ -127,7 +127,7 @@ async def test_the_ledger_counts_and_the_cap_stops(user, other_user, llm, cap):
 async def test_an_import_gets_an_estimate_only_if_an_llm_would_enrich_it(user, llm):
     assert await estimate_enrichment(user.tenant, 1000, 400_000) is None
     await llm.serve(user, input_price=1, output_price=5)
-    assert (await estimate_enrichment(user.tenant, 1000, 400_000)).cost == pytest.approx(2)
+    assert (await estimate_enrichment(user.tenant, 1000, 400_000)).cost == pytest.approx(2.2)
 
 
 async def test_a_saved_key_is_used_never_shown_and_does_not_follow_the_url(user, llm):

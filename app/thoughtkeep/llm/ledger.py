@@ -16,7 +16,7 @@ from thoughtkeep.tenant import Tenant
 EMBEDDING = "embedding"
 CHARACTERS_A_TOKEN = 4
 # Enriching one thought takes about this much, besides its own text.
-ENRICH_INPUT_TOKENS = 900
+ENRICH_INPUT_TOKENS = 1_100
 ENRICH_OUTPUT_TOKENS = 200
 
 
