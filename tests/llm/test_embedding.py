@@ -26,6 +26,19 @@ async def test_a_remote_model_of_any_size_embeds_in_order(tenant, llm):
     assert [len(request["input"]) for request in llm.requests] == [32, 10, 1]
 
 
+async def test_recall_finds_by_a_remote_models_vectors(user, llm, settings, monkeypatch):
+    monkeypatch.setattr(settings, "remote_embedding_url", llm.url)
+    monkeypatch.setattr(settings, "remote_embedding_model", "wide")
+    # Stop words only, which keyword search cannot find.
+    wanted = await user.capture("to be or not to be")
+    await user.capture("Buy oat milk")
+    await user.settled()
+    recalled = await user.call("POST", "/api/recall", {"query": "not to be"})
+    assert (recalled["results"][0]["id"], recalled["degraded"]) == (wanted["id"], [])
+    async with user.tenant.transaction() as db:
+        assert await db.column("SELECT DISTINCT vector_dims(embedding) FROM passage") == [1536]
+
+
 async def test_long_text_is_split_with_no_tokenizer(tenant):
     text = "One more sentence. " * 500
     (ranges,) = await embedder_for(tenant).split([text], 100)

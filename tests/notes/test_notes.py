@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from thoughtkeep.notes.markdown import render_note
+from thoughtkeep.notes.markdown import plain_text, render_note
 
 
 async def new_note(user, text="First line", title="Plans"):
@@ -70,6 +70,10 @@ async def test_the_parts_of_a_split_capture_are_listed(user):
     await user.settled()
     (split,) = (await user.call("GET", "/api/notes/parts"))["items"]
     assert (split["thought_id"], len(split["parts"])) == (whole["id"], 3)
+
+
+def test_a_preview_has_the_words_without_the_marks():
+    assert plain_text("# Heat\nBleed **it**,\nnow\n\n- `one`") == "Heat Bleed it, now one"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ from thoughtkeep.tools.tool import Offered, Tool, tools_offered
 
 RESULT_CHARACTERS = 8_000
 SUBJECT_CHARACTERS = 300
+# Every other tool that writes waits for the user, those added later too.
+ONLY_ADDING = ("capture_thought", "create_note")
 WAITING = "Not done yet. The user has been asked to confirm it. Tell them so, and do not call it again."
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -52,7 +54,7 @@ async def use_tool(tenant: Tenant, call: ToolCall, sources: Sources, actions: li
     """What the model is told in reply. Changes join `actions`, and thoughts shown to it join `sources`."""
     try:
         tool, arguments = _understand(tenant, call)
-        if tool.destructive or arguments.get("supersedes") or arguments.get("forget_after"):
+        if _needs_confirmation(tool, arguments):
             action = await _action(tenant, tool, arguments, "waiting", sources)
             if action not in actions:
                 actions.append(action)
@@ -97,6 +99,11 @@ async def _record_failure(tenant: Tenant, exchange_id: UUID, number: int, proble
             action.state, action.detail = "failed", problem.detail
         await save_answer(db, tenant, exchange)
     return exchange
+
+
+def _needs_confirmation(tool: Tool[Any, Any], arguments: Json) -> bool:
+    only_adds = tool.name in ONLY_ADDING and not arguments.get("supersedes")
+    return tool.scope is not Scope.READ and not only_adds
 
 
 def _tool(name: str) -> Tool[Any, Any]:

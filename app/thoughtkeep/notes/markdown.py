@@ -23,6 +23,13 @@ def _fit_page(state: StateCore) -> None:
 _PARSER = safe_markdown()
 
 
+def plain_text(text: str) -> str:
+    """The words of some Markdown on one line, for a preview."""
+    blocks = (token.children or [token] for token in _PARSER.parse(text))
+    lines = ("".join(" " if each.tag == "br" else each.content for each in block) for block in blocks)
+    return " ".join(" ".join(lines).split())
+
+
 def render_note(text: str) -> str:
     """A note's text as HTML. A link to a script is left as text."""
     return str(_PARSER.render(text))

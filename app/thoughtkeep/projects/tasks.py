@@ -79,11 +79,6 @@ async def unfiled_tasks(db: Db, tenant: Tenant, space_id: UUID) -> list[Task]:
     return await _open(db, tenant, await _find(db, tenant, where, space=space_id))
 
 
-async def open_tasks(db: Db, tenant: Tenant) -> list[Task]:
-    """Every task that is not completed."""
-    return await _open(db, tenant, await _find(db, tenant, "status = 'open'"))
-
-
 async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
     """Open tasks that are in no project, newest first."""
     async with tenant.transaction() as db:
@@ -94,11 +89,12 @@ async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = N
 
 
 async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
-    """Tasks that are not completed, the most salient first."""
+    """Tasks that are not completed, the most salient first; among equals, by deadline and then the newest."""
     now = datetime.now(UTC)
     async with tenant.transaction() as db:
-        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at, seq")
-        rows = sorted(rows, key=lambda row: -_salience(row, now))
+        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
+        dues = await _deadlines(db, rows)
+        rows = sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))
         return await _page(db, tenant, "loops", rows, limit, cursor)
 
 
@@ -121,9 +117,13 @@ async def _page(
     return Page[Task](items=await _open(db, tenant, rows[start:end]), next_cursor=next_cursor)
 
 
-async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
+async def _deadlines(db: Db, rows: Sequence[Row]) -> dict[UUID, date | None]:
     events = await db.all(_DATES, ids=[row.id for row in rows], written=[row.captured_at for row in rows])
-    dates = {event.id: _last_day(event) for event in events}
+    return {row.id: row.due for row in rows} | {event.id: _last_day(event) for event in events}
+
+
+async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
+    dues = await _deadlines(db, rows)
     projects = await load_entities(db, tenant, [row.project_id for row in rows if row.project_id])
     now, day = datetime.now(UTC), today(tenant)
     return [
@@ -133,7 +133,7 @@ async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
             text=tenant.keys.unseal(row.text, "thought.text", row.id),
             status=row.status,
             author=row.author,
-            due=(due := dates.get(row.id) or row.due),
+            due=(due := dues[row.id]),
             overdue=bool(row.status == "open" and due and due < day),
             salience=_salience(row, now),
             project_id=row.project_id,
