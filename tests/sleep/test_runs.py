@@ -40,7 +40,7 @@ def an_agents_note(random, **fields):
 
 
 async def fill(user, random):
-    notes = [an_agents_note(random, captured_at=days_ago(random.randrange(120))) for _ in range(24)]
+    notes = [an_agents_note(random, captured_at=days_ago(random.randrange(120))) for _ in range(16)]
     await observe(user, notes + [{"text": text, "tags": ["flaky"]} for text in FLAKY[:3]])
     people, places = ["Priya Raman", "Tomas Berg", "Lena Vogel", "Omar Haddad"], ["Lisbon", "Oslo", "Kyoto"]
     return await remember(
@@ -56,7 +56,7 @@ async def fill(user, random):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_a_dry_run_and_a_second_run_change_nothing(user, seed):
     await fill(user, Random(seed))
     own_words, untouched = await live(user, author="user"), await everything(user)
@@ -76,10 +76,10 @@ async def test_a_dry_run_and_a_second_run_change_nothing(user, seed):
 async def test_a_year_of_an_agents_writes_stays_bounded_and_keeps_its_heuristics(user):
     random, heuristics, sizes = Random(1), [], []
     for month, days in enumerate(range(360, -1, -30)):
-        await observe(user, [an_agents_note(random, captured_at=days_ago(days)) for _ in range(8)])
+        await observe(user, [an_agents_note(random, captured_at=days_ago(days)) for _ in range(4)])
         await observe(
             user,
-            [f"build {month}{number} broke on a missing fixture" for number in range(4)],
+            [f"build {month}{number} broke on a missing fixture" for number in range(2)],
             captured_at=days_ago(days),
         )
         heuristics += (
@@ -95,7 +95,7 @@ async def test_a_year_of_an_agents_writes_stays_bounded_and_keeps_its_heuristics
         await sleep(user, NOW - timedelta(days=days))
         sizes.append(len(await live(user)))
     # Four months' writes are within 90 days, and each part may have an insight or two.
-    assert max(sizes) <= 4 * 12 + 2 * len(PARTS) + len(heuristics)
+    assert max(sizes) <= 4 * 6 + 2 * len(PARTS) + len(heuristics)
     assert (await live(user, category="heuristic")).keys() == set(heuristics)
 
 

@@ -13,7 +13,8 @@ _UNENRICHED = """
     SELECT id, embedded_version < version AS unembedded FROM live_thought t
     WHERE (least(embedded_version, enriched_version) < version
            OR :llm AND EXISTS (SELECT FROM interpretation WHERE thought_id = t.id AND llm_failed OFFSET 0))
-      AND id NOT IN (SELECT subject FROM job WHERE subject IS NOT NULL AND kind IN ('embed', 'enrich'))
+      AND id NOT IN (
+        SELECT subject FROM job WHERE subject IS NOT NULL AND kind IN ('embed', 'enrich', 'improve'))
 """
 
 _UNLINKED = """
@@ -28,6 +29,9 @@ async def backfill_enrichment(night: Night) -> Counts:
     llm = await available(night.tenant, Purpose.ENRICH)
     async with night.transaction() as db:
         rows = await db.all(_UNENRICHED, llm=llm)
+        await db.run(
+            "UPDATE thought SET enriched_version = 0 WHERE id = ANY(:ids)", ids=[row.id for row in rows]
+        )
         await enqueue(db, "embed", [row.id for row in rows if row.unembedded], priority=Priority.BULK)
         await enqueue(db, "enrich", [row.id for row in rows if not row.unembedded], priority=Priority.BULK)
     return Counts(queued=len(rows))
