@@ -1,0 +1,1 @@
+"""Views of a whole memory: its timeline, its drawings and how it is used."""
