@@ -15,10 +15,9 @@ from evals.user import User
 from thoughtkeep.inference.models import Models
 from thoughtkeep.settings import Settings
 
-CAPTURES = 300
 # Captures come at a pace, so that they sample the backlog and do not replace it as the load.
 CAPTURE_PAUSE = 0.05
-BASELINE_TEXTS = 256
+BASELINE_TEXTS = 128
 
 
 def texts() -> Iterator[str]:
@@ -41,10 +40,10 @@ def bare_tagger_rate() -> float:
     return BASELINE_TEXTS / (time.perf_counter() - start)
 
 
-def time_captures(user: User, source: Iterator[str]) -> Timings:
+def time_captures(user: User, source: Iterator[str], captures: int) -> Timings:
     """Capture one thought at a time."""
     timings = Timings()
-    for text in islice(source, CAPTURES):
+    for text in islice(source, captures):
         with timings.timing():
             user.capture(text)
         time.sleep(CAPTURE_PAUSE)
@@ -59,24 +58,25 @@ def cpu_seconds(pid: int) -> float:
 
 @click.command()
 @click.option("--backlog", default=5_000, show_default=True)
-def main(backlog: int) -> None:
+@click.option("--captures", default=200, show_default=True, help="How many to time, idle and again busy.")
+def main(backlog: int, captures: int) -> None:
     """Print the figures as JSON."""
     figures: dict[str, object] = {**machine(), "bare_tagger_a_second": round(bare_tagger_rate(), 1)}
     source = texts()
     with serve() as server:
         server.wait_for_models()
         user = server.user("enrichment")
-        figures |= time_captures(user, source).figures("idle_capture")
+        figures |= time_captures(user, source, captures).figures("idle_capture")
         user.drain()
 
         start, cpu = time.perf_counter(), cpu_seconds(server.process.pid)
         user.capture_many([{"text": text} for text in islice(source, backlog)])
-        figures |= time_captures(user, source).figures("backlog_capture")
+        figures |= time_captures(user, source, captures).figures("backlog_capture")
         figures["pending_after_captures"] = user.status()["pending"]
         user.drain()
-        figures["enriched_a_second"] = round((backlog + CAPTURES) / (time.perf_counter() - start), 1)
+        figures["enriched_a_second"] = round((backlog + captures) / (time.perf_counter() - start), 1)
         spent = cpu_seconds(server.process.pid) - cpu
-        figures["cpu_ms_a_thought"] = round(1000 * spent / (backlog + CAPTURES), 1)
+        figures["cpu_ms_a_thought"] = round(1000 * spent / (backlog + captures), 1)
     click.echo(json.dumps(figures, indent=2))
 
 

@@ -70,6 +70,9 @@ def test_without_the_tagger_listed_names_are_still_found():
         ("1. Stop the worker\n2. Run the migration", "procedure"),
         ("Turns out the leak was the washer.", "insight"),
         ("The locker code is 4711", "reference"),
+        ("First run in months: 4 km along the canal.", "observation"),
+        ("Starter from Amara. Feed it flour and water, and keep it cold.", "observation"),
+        ("Buns: grind the seeds fresh, and use twice as much.", "observation"),
         ("Talk soon!", "observation"),
     ],
 )

@@ -48,7 +48,8 @@ _OBLIGED = re.compile(
     re.I,
 )
 _PREAMBLE = re.compile(
-    r"^(?:\W+|\d+[.)] |(?:please|pls|also|then|and|oh|ok|so|first|just|note to self|urgent|tomorrow|today"
+    r"^(?:\W+|\d+[.)] |(?:please|pls|also|then|and|oh|ok|so|first(?=,)|just|note to self|urgent|tomorrow"
+    r"|today"
     r"|tonight"
     r"|(?:on |by |next |this )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:next|this) \w+)\b)+",
     re.I,
@@ -72,7 +73,8 @@ _NOT_ORDERS = word_set(
 _NOUN_BEFORE = {"with", "of"}
 # Advice, or a pleasantry, though it has the form of an order.
 _NO_ERRAND = re.compile(
-    r"\b(?:whenever|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|it with|your?"
+    r"\b(?:whenever|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|your?|^\w+ it (?!up"
+    r"|back|off|out|by|to)|and (?:use|keep|never)|it with"
     r"|talk (?:soon|later)|take (?:care\W*$|it easy)|tell me)\b",
     re.I,
 )
