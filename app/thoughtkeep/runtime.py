@@ -12,7 +12,6 @@ from functools import partial
 from typing import ParamSpec, TypeVar
 
 import asyncpg
-from sqlalchemy.exc import DBAPIError
 
 from thoughtkeep.errors import CannotStart
 from thoughtkeep.inference.models import Models
@@ -56,10 +55,8 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
         try:
             await refuse_privileged_role(database)
             await prepare_database(settings.database_admin_url, settings)
-        except (DBAPIError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
-            raise CannotStart(
-                f"The database could not be prepared: {getattr(error, 'orig', error)}"
-            ) from error
+        except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
+            raise CannotStart(f"The database could not be prepared: {error}") from error
         yield Runtime(settings, database, settings.database_admin_url, Keyring(settings), models, background)
     finally:
         models.close()

@@ -1,57 +1,82 @@
 """The connection pool, and the one way to open a tenant's transaction."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
 import asyncpg
-import sqlalchemy as sa
 from pgvector.asyncpg import register_vector
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from thoughtkeep.errors import DatabaseUnavailable
 
-Row = sa.Row[Any]
-
 CONNECT_SECONDS = 3
 POOL_WAIT_SECONDS = 10
+PREPARED_STATEMENTS = 500
 # SQLSTATE classes that pass by themselves: connection, deadlock, out of disk or memory, shutdown, I/O.
 PASSING_STATES = ("08", "40", "53", "57", "58")
+
+_PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
+
+
+class Row(asyncpg.Record):  # type: ignore[misc]
+    """A result row, whose columns are also attributes."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(self.items())
+
+    _mapping = property(_asdict)
 
 
 class Db:
     """One connection. Statements are SQL with `:named` parameters; a dict is sent as JSON."""
 
-    def __init__(self, connection: AsyncConnection) -> None:
-        self.connection = connection
+    def __init__(self, connection: asyncpg.Connection) -> None:
+        self._connection = connection
 
     async def all(self, sql: str, /, **parameters: Any) -> Sequence[Row]:
-        return (await self._execute(sql, _bound(parameters))).all()
+        with _outages():
+            rows: list[Row] = await self._connection.fetch(*_bind(sql, parameters))
+        return rows
 
     async def first(self, sql: str, /, **parameters: Any) -> Row | None:
-        return (await self._execute(sql, _bound(parameters))).first()
+        rows = await self.all(sql, **parameters)
+        return rows[0] if rows else None
 
     async def one(self, sql: str, /, **parameters: Any) -> Row:
-        return (await self._execute(sql, _bound(parameters))).one()
+        (row,) = await self.all(sql, **parameters)
+        return row
 
     async def value(self, sql: str, /, **parameters: Any) -> Any:
         """The first column of the first row, or None."""
-        return (await self._execute(sql, _bound(parameters))).scalar()
+        rows = await self.all(sql, **parameters)
+        return rows[0][0] if rows else None
 
     async def column(self, sql: str, /, **parameters: Any) -> list[Any]:
-        return list((await self._execute(sql, _bound(parameters))).scalars())
+        return [row[0] for row in await self.all(sql, **parameters)]
 
     async def run(self, sql: str, /, **parameters: Any) -> int:
         """Run a statement, and give the number of rows that it touched."""
-        return (await self._execute(sql, _bound(parameters))).rowcount
+        with _outages():
+            count = (await self._connection.execute(*_bind(sql, parameters))).rpartition(" ")[2]
+        return int(count) if count.isdigit() else 0
 
     async def run_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            await self._execute(sql, [_bound(row) for row in rows])
+            with _outages():
+                await self._connection.executemany(_numbered(sql)[0], [_bind(sql, row)[1:] for row in rows])
 
     async def insert(self, table: str, /, **columns: Any) -> None:
         await self.insert_many(table, [columns])
@@ -62,57 +87,64 @@ class Db:
             values = ", ".join(f":{name}" for name in rows[0])
             await self.run_many(f"INSERT INTO {table} ({names}) VALUES ({values})", rows)
 
-    async def _execute(self, sql: str, parameters: Any) -> sa.CursorResult[Any]:
-        with _outages():
-            return await self.connection.execute(_statement(sql), parameters)
-
 
 class Database:
     def __init__(self, url: str, *, pool_size: int = 2, prepared_statements: bool = True) -> None:
-        # An unnamed statement is parsed again with each use, so a pooler may switch connections between uses.
-        unprepared = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
-        self.engine = create_async_engine(
-            "postgresql+asyncpg://",
-            connect_args={
-                # asyncpg reads libpq's URLs itself, `sslmode` and socket folders included.
-                "dsn": url,
-                "timeout": CONNECT_SECONDS,
-                "statement_cache_size": 0,
-                **({"prepared_statement_cache_size": 500} if prepared_statements else unprepared),
-            },
-            pool_size=pool_size,
-            max_overflow=0,
-            pool_timeout=POOL_WAIT_SECONDS,
-            pool_use_lifo=True,
-            hide_parameters=True,
-        )
-        self._autocommit = self.engine.execution_options(isolation_level="AUTOCOMMIT")
-        sa.event.listen(
-            self.engine.sync_engine, "connect", lambda connection, _: connection.run_async(register_vector)
+        self._pool = asyncpg.create_pool(
+            url,
+            min_size=0,
+            max_size=pool_size,
+            max_inactive_connection_lifetime=0,
+            timeout=CONNECT_SECONDS,
+            record_class=Row,
+            statement_cache_size=PREPARED_STATEMENTS if prepared_statements else 0,
+            max_cached_statement_lifetime=0,
+            init=_add_codecs,
+            reset=_nothing_to_reset,
         )
 
     @asynccontextmanager
     async def transaction(self, user_id: UUID, space_ids: Sequence[UUID] | None = None) -> AsyncIterator[Db]:
         """A transaction that sees one tenant's rows, and of those only the given spaces', if any."""
-        async with _connected(self.engine.connect()) as db:
-            await db.run(
-                "SELECT set_config('app.current_user_id', :user_id, true),"
-                " set_config('app.current_space_ids', :space_ids, true)",
-                user_id=str(user_id),
-                space_ids="" if space_ids is None else f"{{{','.join(map(str, space_ids))}}}",
-            )
-            yield db
+        # Written into the statement, since parameters would cost a round trip. `.hex` can only be digits.
+        spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
+        begin = f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; SET LOCAL app.current_space_ids = '{spaces}'"
+        async with self._connection() as connection:
+            try:
+                with _outages():
+                    await connection.execute(begin)
+                yield Db(connection)
+            except BaseException:
+                with suppress(DatabaseUnavailable), _outages():
+                    await connection.execute("ROLLBACK")
+                raise
             with _outages():
-                await db.connection.commit()
+                # After an error that the caller caught, Postgres answers COMMIT by rolling back.
+                if await connection.execute("COMMIT") != "COMMIT":
+                    raise RuntimeError("a statement of this transaction had failed")
 
     @asynccontextmanager
     async def shared(self) -> AsyncIterator[Db]:
         """A connection with no tenant, on which each statement commits. It is for definer functions."""
-        async with _connected(self._autocommit.connect()) as db:
-            yield db
+        async with self._connection() as connection:
+            yield Db(connection)
 
     async def close(self) -> None:
-        await self.engine.dispose()
+        await self._pool
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[asyncpg.Connection]:
+        await self._pool  # Sets it up, the first time.
+        with _outages():
+            async with asyncio.timeout(POOL_WAIT_SECONDS):
+                connection = await self._pool.acquire()
+        try:
+            yield connection
+        finally:
+            with suppress(DatabaseUnavailable), _outages():
+                await self._pool.release(connection)
 
 
 @asynccontextmanager
@@ -126,16 +158,14 @@ async def direct_connection(url: str) -> AsyncIterator[asyncpg.Connection]:
         await connection.close(timeout=CONNECT_SECONDS)
 
 
-@asynccontextmanager
-async def _connected(connection: AsyncConnection) -> AsyncIterator[Db]:
-    with _outages():
-        await connection.start()
-    try:
-        yield Db(connection)
-    finally:
-        with _outages():
-            # Unlike close(), this gives the connection back even if the caller is cancelled meanwhile.
-            await connection.__aexit__(None, None, None)
+async def _add_codecs(connection: asyncpg.Connection) -> None:
+    await register_vector(connection)
+    for name in ("json", "jsonb"):
+        await connection.set_type_codec(name, schema="pg_catalog", encoder=str, decoder=json.loads)
+
+
+async def _nothing_to_reset(connection: asyncpg.Connection) -> None:
+    """No state outlives a transaction, so the pool's own reset would be a wasted round trip."""
 
 
 @contextmanager
@@ -143,28 +173,22 @@ def _outages() -> Iterator[None]:
     """Tell a database that is down, full or busy from a statement that is wrong."""
     try:
         yield
-    except (
-        sa.exc.DBAPIError,
-        sa.exc.TimeoutError,
-        asyncpg.PostgresError,
-        asyncpg.InterfaceError,
-        OSError,
-    ) as error:
-        state = getattr(getattr(error, "orig", error), "sqlstate", None) or ""
-        lost = getattr(error, "connection_invalidated", not state)
-        if not (lost or state.startswith(PASSING_STATES)):
+    except (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError) as error:
+        state = getattr(error, "sqlstate", None)
+        if isinstance(error, ValueError) or (state and not state.startswith(PASSING_STATES)):
             raise
         cause = "has run out of disk space" if state == "53100" else "is down or busy"
         raise DatabaseUnavailable(f"The database {cause}. Try again shortly.", retry_after=2) from error
 
 
+def _bind(sql: str, parameters: Mapping[str, Any]) -> list[Any]:
+    statement, names = _numbered(sql)
+    values = (parameters[name] for name in names)
+    return [statement, *(json.dumps(value) if isinstance(value, dict) else value for value in values)]
+
+
 @lru_cache(maxsize=2_048)
-def _statement(sql: str) -> sa.TextClause:
-    # SQLAlchemy would read `:ids::uuid[]` as a parameter named `id`.
-    return sa.text(re.sub(r"(?<![:\w\\])(:\w+)::", r"(\1)::", sql))
-
-
-def _bound(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: json.dumps(value) if isinstance(value, dict) else value for name, value in parameters.items()
-    }
+def _numbered(sql: str) -> tuple[str, list[str]]:
+    """The statement with `$1`, `$2`… for its names, and those names in order."""
+    names = list(dict.fromkeys(_PARAMETER.findall(sql)))
+    return _PARAMETER.sub(lambda found: f"${names.index(found[1]) + 1}", sql), names

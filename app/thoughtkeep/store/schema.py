@@ -7,11 +7,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, NullPool, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from thoughtkeep.errors import CannotStart
 from thoughtkeep.settings import Settings
-from thoughtkeep.store.database import Database, Db
+from thoughtkeep.store.database import Database
 from thoughtkeep.vault.master import (
     key_file,
     master_key_id,
@@ -27,15 +29,17 @@ MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 async def prepare_database(admin_url: str, settings: Settings) -> None:
     """Migrate, and check the master key or make the first one, while other processes wait."""
-    database = Database(admin_url)
+    # asyncpg reads libpq's URLs itself, `sslmode` and socket folders included.
+    engine = create_async_engine("postgresql+asyncpg://", connect_args={"dsn": admin_url}, poolclass=NullPool)
     try:
-        async with database.engine.begin() as connection:
-            db = Db(connection)
-            await db.run("SELECT pg_advisory_xact_lock(hashtextextended('thoughtkeep.migrate', 0))")
+        async with engine.begin() as connection:
+            await connection.execute(
+                text("SELECT pg_advisory_xact_lock(hashtextextended('thoughtkeep.migrate', 0))")
+            )
             await connection.run_sync(_migrate)
-            await _settle_master_key(db, settings)
-    finally:
-        await database.close()
+            await _settle_master_key(connection, settings)
+    except DBAPIError as error:
+        raise CannotStart(f"The database could not be prepared: {error.orig}") from error
 
 
 async def refuse_privileged_role(database: Database) -> None:
@@ -70,8 +74,8 @@ def _migrate(connection: Connection) -> None:
     command.upgrade(config, "head")
 
 
-async def _settle_master_key(db: Db, settings: Settings) -> None:
-    needed = set(await db.column("SELECT id FROM master_key"))
+async def _settle_master_key(connection: AsyncConnection, settings: Settings) -> None:
+    needed = set(await connection.scalars(text("SELECT id FROM master_key")))
     keys = read_master_keys(settings)
     path = key_file(settings)
     if not keys and needed:
@@ -88,4 +92,7 @@ async def _settle_master_key(db: Db, settings: Settings) -> None:
             f"The master key in {'TENANT_MASTER_KEY' if settings.master_key else path} is not the one that "
             "this database was sealed with. Start with the right key; nothing has been changed."
         )
-    await db.run("INSERT INTO master_key (id) VALUES (:id) ON CONFLICT DO NOTHING", id=master_key_id(keys[0]))
+    await connection.execute(
+        text("INSERT INTO master_key (id) VALUES (:id) ON CONFLICT DO NOTHING"),
+        {"id": master_key_id(keys[0])},
+    )
