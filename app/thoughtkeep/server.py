@@ -28,6 +28,7 @@ from thoughtkeep.mcp.endpoint import endpoints
 from thoughtkeep.ops import health as ops_health
 from thoughtkeep.ops import jobs as ops_jobs
 from thoughtkeep.ops.metrics import observe_request
+from thoughtkeep.overview import activity
 from thoughtkeep.recall import jobs as recall_jobs
 from thoughtkeep.recall.reinforce import reinforced
 from thoughtkeep.reminders import health as reminder_health
@@ -65,6 +66,7 @@ def create_app(runtime: Runtime) -> Litestar:
                 await stack.enter_async_context(endpoint.sessions.run())
             yield
         await reinforced()
+        await activity.close(runtime)
 
     origins = runtime.settings.allowed_origins
     return Litestar(
@@ -138,4 +140,6 @@ def _observe(scope: Scope, status: int, seconds: float) -> None:
     method, route = str(scope.get("method")), scope.get("path_template", "unknown")
     fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
     observe_request(method, route, status, seconds)
+    if tenant := scope.get("state", {}).get("tenant"):
+        activity.record_request(tenant, method, route, status, seconds)
     log.info("request", extra={"fields": fields})

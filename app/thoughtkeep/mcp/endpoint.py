@@ -1,5 +1,6 @@
 """One MCP endpoint, offering one set of tools."""
 
+from time import perf_counter
 from typing import Any, cast
 
 import mcp_types as types
@@ -12,10 +13,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from thoughtkeep import __version__
-from thoughtkeep import tenant as tenants
 from thoughtkeep.edge.access import needs
 from thoughtkeep.edge.problems import as_problem
-from thoughtkeep.errors import NotFound
+from thoughtkeep.overview import activity
 from thoughtkeep.settings import Settings
 from thoughtkeep.tools.tool import Offered, Tool, tools_offered
 
@@ -77,22 +77,36 @@ class Endpoint:
         return types.ListToolsResult(tools=list(self._listed.values()))
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if (tool := self._tools.get(params.name)) is None:
+            return _refusal(f"There is no such tool. These exist: {', '.join(self._tools)}.")
         request: Any = context.request
-        arguments = dict(params.arguments or {})
-        try:
-            if (tool := self._tools.get(params.name)) is None:
-                raise NotFound(f"There is no such tool. These exist: {', '.join(self._tools)}.")
-            if self._passes_repo and "repo" in tool.arguments.model_fields and "repo" in request.query_params:
-                arguments["repo"] = request.query_params["repo"]
-            result = await tool.call(request.scope["state"]["tenant"], arguments)
-        except Exception as error:
-            return types.CallToolResult(
-                content=[types.TextContent(text=as_problem(error).detail)], is_error=True
-            )
-        return types.CallToolResult(
-            content=[types.TextContent(text=tool.text_of(result))],
-            structured_content=result.model_dump(mode="json"),
+        tenant, arguments, started = (
+            request.scope["state"]["tenant"],
+            dict(params.arguments or {}),
+            perf_counter(),
         )
+        if self._passes_repo and "repo" in tool.arguments.model_fields and "repo" in request.query_params:
+            arguments["repo"] = request.query_params["repo"]
+        try:
+            result = await tool.call(tenant, arguments)
+            reply = types.CallToolResult(
+                content=[types.TextContent(text=tool.text_of(result))],
+                structured_content=result.model_dump(mode="json"),
+            )
+        except Exception as error:
+            reply = _refusal(as_problem(error).detail)
+        activity.record(
+            tenant,
+            tool.name,
+            writes=not tool.read_only,
+            failed=reply.is_error,
+            seconds=perf_counter() - started,
+        )
+        return reply
+
+
+def _refusal(reason: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=reason)], is_error=True)
 
 
 def endpoints(settings: Settings) -> list[Endpoint]:
@@ -103,7 +117,6 @@ def endpoints(settings: Settings) -> list[Endpoint]:
 
 
 def describe(tool: Tool[Any, Any]) -> types.Tool:
-    read_only = tool.scope is tenants.Scope.READ
     return types.Tool(
         name=tool.name,
         title=tool.title,
@@ -111,9 +124,9 @@ def describe(tool: Tool[Any, Any]) -> types.Tool:
         input_schema=tool.arguments.model_json_schema(),
         output_schema=tool.result.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
-            read_only_hint=read_only,
+            read_only_hint=tool.read_only,
             destructive_hint=tool.destructive,
-            idempotent_hint=tool.idempotent or read_only,
+            idempotent_hint=tool.idempotent or tool.read_only,
             open_world_hint=False,
         ),
     )

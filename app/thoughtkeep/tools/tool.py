@@ -41,13 +41,16 @@ class Tool(Generic[A, R]):
     result: type[R]
     run: Callable[[Tenant, A], Awaitable[R]]
     scope: Scope
-    """A tool that needs only `read:all` is announced as read-only."""
     destructive: bool = False
     """It changes or removes what is stored, rather than only adding to it."""
     idempotent: bool = False
     offered: Offered = Offered.MEMORY | Offered.CHAT
     render: Callable[[R], str] | None = None
     """The text that a model reads, if it should not be the result's JSON."""
+
+    @property
+    def read_only(self) -> bool:
+        return self.scope is Scope.READ
 
     async def call(self, tenant: Tenant, arguments: Mapping[str, Any]) -> R:
         tenant.require(self.scope)
