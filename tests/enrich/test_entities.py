@@ -140,3 +140,12 @@ async def test_another_tenants_entity_is_not_found(user, other_user):
         ("DELETE", "", None),
     ]:
         assert (await other_user.client.request(method, path + suffix, json=body)).status_code == 404
+
+
+async def test_a_merged_name_holds_even_if_it_only_ever_stood_beside_the_other(user):
+    (thought,) = await write(user, "We walked from Porto to Lisbon.")
+    found = await entities(user)
+    await user.call("POST", f"/api/entities/{found['Lisbon']['id']}/merge", {"ids": [found["Porto"]["id"]]})
+    await user.call("PATCH", f"/api/thoughts/{thought}", {"text": "We flew to Lisbon."})
+    await write(user, "It rained in Porto.")
+    assert {label: each["mentions"] for label, each in (await entities(user)).items()} == {"Lisbon": 2}

@@ -105,3 +105,23 @@ async def test_a_proposal_that_changes_a_number_deviates_and_a_failure_gives_the
         "local",
         1,
     )
+
+
+async def test_no_table_holds_a_word_of_the_note_the_reply_or_the_ontology(user, llm, admin_db):
+    await user.call("PUT", "/api/ontology/entity_type/airship", {"description": "A dirigible"})
+    await llm.serve(user, "enrich")
+    llm.script(FILING | {"entities": [{"name": "bluebird", "type": "airship"}]})
+    thought = await user.capture(NOTE)
+    await user.settled()
+    assert "airship" in [entity["type"] for entity in (await understanding(user, thought))["entities"]]
+
+    words = ["bluebird", "Keller", "Whitsun", "zeppelin", "in_charge", "airship", "dirigible"]
+    canaries = "|".join([*words, *(word.encode().hex() for word in words)])
+    tables = await admin_db.fetch(
+        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname IN ('public', $1)",
+        f"graph_{user.id.hex}",
+    )
+    for (table,) in tables:
+        assert not await admin_db.fetchval(f"SELECT count(*) FROM {table} t WHERE t::text ~* $1", canaries), (
+            table
+        )

@@ -96,6 +96,12 @@ async def merge(tenant: Tenant, keep_id: UUID, merger: Merger) -> Entity:
                 code="entity_pinned",
             )
         await merge_entities(db, tenant, keep_id, ids)
+        # A thought that named both now counts for one name only. The other stands on the user's word.
+        supported = (await load_entity(db, tenant, keep_id)).aliases
+        lost = [other.label for other in others if other.label not in (kept.label, *supported)]
+        await db.run_many(
+            _ADD_ALIAS, [alias_row(tenant, keep_id, kept.space_id, name, given=True) for name in lost]
+        )
         return await load_entity(db, tenant, keep_id)
 
 
