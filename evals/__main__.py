@@ -190,7 +190,7 @@ def report_command(keeping: Keeping, names: tuple[str, ...], output: Path) -> No
 @contextmanager
 def _thoughtkeep(url: str | None, data_dir: Path | None) -> Iterator[Thoughtkeep]:
     if url is None:
-        with serve(data_dir) as own:
+        with serve(data_dir, suites.PATIENT) as own:
             own.wait_for_models()
             yield Thoughtkeep(own)
         return

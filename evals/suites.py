@@ -15,6 +15,8 @@ from evals.systems import MODES, Mode, System, Thoughtkeep
 # A little under what the catalogue scores, since int8 models differ between processors.
 FLOORS = {"recall@1": 0.6, "recall@10": 0.9, "recall@10 identifier": 1.0, "newer_first": 0.8}
 TIMED_CAPTURES = 100
+# On a busy machine the rerank would miss its deadline, and the order would depend on the load.
+PATIENT = {"THOUGHTKEEP_RERANK_DEADLINE": "60"}
 
 
 @dataclass(frozen=True)
