@@ -102,6 +102,8 @@ make_venv() {
   { .venv/bin/python -m pip --version >/dev/null 2>&1 || "$1" -m venv --clear .venv; } &&
     "${pip[@]}" --requirement requirements.lock &&
     "${pip[@]}" --force-reinstall . &&
+    # pip would compile on one core. A library's file that does not compile is one that is never imported.
+    { .venv/bin/python -m compileall -qq -j 0 .venv/lib || true; } &&
     touch .venv/installed
 }
 

@@ -5,16 +5,16 @@ checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=scripts/env-file.sh
 . "$checkout/scripts/env-file.sh"
 
-terminal=(-T)
-if [[ -t 0 && -t 1 ]]; then terminal=(--interactive); fi
+no_terminal=true
+if [[ -t 0 && -t 1 ]]; then no_terminal=false; fi
 
 compose() { (cd "$checkout" && docker compose "$@"); }
 
 in_container() {
   if [[ $(compose ps --status running --quiet app) ]]; then
-    compose exec "${terminal[@]}" app "$@"
+    compose exec "-T=$no_terminal" app "$@"
   else
-    compose run --rm "${terminal[@]}" app "$@"
+    compose run --rm "-T=$no_terminal" app "$@"
   fi
 }
 

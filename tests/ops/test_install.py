@@ -117,7 +117,7 @@ def test_a_wrong_option_is_named_and_changes_nothing(machine, options):
 def test_a_command_runs_in_the_container_unless_it_needs_the_host(machine):
     machine.install()
     machine.run("thoughtkeep", "user", "list")
-    assert machine.calls[-1] == "docker compose exec -T app thoughtkeep user list"
+    assert machine.calls[-1] == "docker compose exec -T=true app thoughtkeep user list"
     machine.run("thoughtkeep", "import", "notes.zip")
     assert machine.calls[-2:] == ["thoughtkeep login http://127.0.0.1:8421", "thoughtkeep import notes.zip"]
 
