@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evals.datasets.conversation import Conversation, Question
 from evals.load import Loaded, load
 from evals.server import serve
-from thoughtkeep.recall.evidence import Evidence, gather_evidence
+from thoughtkeep.recall.evidence import Evidence, gather_evidence, understand
 from thoughtkeep.recall.excerpts import matched_passage
 from thoughtkeep.recall.schemas import Query
 from thoughtkeep.recall.signals import Signals, compute_signals
@@ -86,7 +86,9 @@ async def _ask(tenant: Tenant, data_set: str, store: Loaded, strangers: Sequence
     texts = {turn.id: turn.text for turn in conversation.turns}
     seen: dict[object, object] = {}  # One copy of each candidate keeps the file small.
     for question in [*conversation.questions, *strangers]:
-        evidence = await gather_evidence(tenant, Query(query=question.text, as_of=conversation.as_of))
+        understood = await understand(tenant, Query(query=question.text, as_of=conversation.as_of))
+        async with tenant.transaction() as db:
+            evidence = await gather_evidence(db, tenant, understood)
         pool = [
             each._make(seen.setdefault((type(part), part), part) for part in each) for each in evidence.pool
         ]

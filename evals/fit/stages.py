@@ -33,10 +33,9 @@ def reranked(folder: Path, ranked: Ranked) -> Ranked:
         if not rerank.in_doubt(ranking.scores):
             return ranking
         places = rerank.shortlist(ranking.order, case.signals["keywords"])
-        prompts = {
-            place: case.passages[at] for place, at in rerank.prompts(case.evidence.pool, places).items()
-        }
-        pairs = [(case.question.text, rerank.in_context(case.passages[at], prompts.get(at))) for at in places]
+        prompts = rerank.prompts(case.evidence.pool, places)
+        texts = rerank.readings(places, dict(enumerate(case.passages)), prompts)
+        pairs = [(case.question.text, text) for text in texts.values()]
         if new := [pair for pair in pairs if pair not in logits]:
             scored = model.score(
                 case.question.text, [text for _, text in new], max_tokens=rerank.PASSAGE_TOKENS

@@ -46,7 +46,7 @@ async def nearest(tenant, indexed=None, **fields):
     async with tenant.transaction() as db:
         scope = await find_scope(db, tenant, Query(query="x", **fields))
         indexed = await vectors.has_index(db, tenant) if indexed is None else indexed
-        return [each.id for each in await search_vectors(db, tenant, CENTRE, scope, 10, indexed=indexed)]
+        return await search_vectors(db, tenant, CENTRE, scope, 10, indexed=indexed)
 
 
 async def test_a_large_tenant_gets_an_index_that_hides_nothing_from_others(user, other_user, admin_db):

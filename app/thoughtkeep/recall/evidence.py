@@ -55,7 +55,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
-class _Literal:
+class _ByWords:
     """What can be found from the query's words alone."""
 
     scope: Scope
@@ -67,45 +67,57 @@ class _Literal:
     backlog: int
 
 
-async def gather_evidence(tenant: Tenant, query: Query) -> Evidence:
-    """Postgres searches by the query's words while the model embeds it, and then by its vector."""
-    now = datetime.now(UTC)
-    as_of = tenant.localize(query.as_of) or now
-    (meaning, degraded), found = await asyncio.gather(
+@dataclass(frozen=True, slots=True)
+class Understood:
+    """A query that has been embedded, and searched for by its words."""
+
+    query: Query
+    as_of: datetime
+    meaning: Meaning | None
+    by_words: _ByWords
+    degraded: list[str]
+
+
+async def understand(tenant: Tenant, query: Query) -> Understood:
+    """Postgres searches by the query's words while the model embeds it."""
+    as_of = tenant.localize(query.as_of) or datetime.now(UTC)
+    (meaning, degraded), by_words = await asyncio.gather(
         _embed(tenant, query.query), _search_words(tenant, query, as_of)
     )
+    return Understood(query, as_of, meaning, by_words, degraded)
+
+
+async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evidence:
+    """Run the channels that need the query's vector, and load all the candidates."""
+    query, meaning, found = understood.query, understood.meaning, understood.by_words
     scope, routes = found.scope, []
-    async with tenant.transaction() as db:
-        await db.run(f"SELECT {_FIXED_PLANS}")
-        named = found.keywords.hits + await search_times(
-            db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit)
-        )
-        if meaning:
-            limit = max(BY_VECTOR, query.limit)
-            nearest = await search_vectors(db, tenant, meaning.vector, scope, limit, indexed=found.indexed)
-            hits = [each.id for each in nearest]
-            routes = await find_routes(db, tenant, meaning, hits, scope)
-            named += hits
-        named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
-        named += [each for route in routes for each in route.thoughts[:BY_LINK]]
-        pool = await load_pool(db, tenant, named, meaning, scope)
-    if found.backlog or (meaning and any(each.sketch is None for each in pool)):
-        degraded.append(_backlog_notice(found.backlog))
-    speakers = _speaker_keys(tenant, query.query) if any(each.speaker_key for each in pool) else set()
+    await db.run(f"SELECT {_FIXED_PLANS}")
+    named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
+    if meaning:
+        limit = max(BY_VECTOR, query.limit)
+        hits = await search_vectors(db, tenant, meaning.vector, scope, limit, indexed=found.indexed)
+        routes = await find_routes(db, tenant, meaning, hits, scope) if query.mode == "full" else []
+        named += hits
+    named += found.keywords.hits
+    named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
+    named += [each for route in routes for each in route.thoughts[:BY_LINK]]
+    pool = await load_pool(db, tenant, named, meaning, scope)
+    behind = found.backlog or (meaning and any(each.sketch is None for each in pool))
+    spoken = any(each.speaker_key for each in pool)
     return Evidence(
         text=query.query,
-        now=now,
-        as_of=as_of,
+        now=datetime.now(UTC),
+        as_of=understood.as_of,
         pool=pool,
         keywords=found.keywords,
         meaning=meaning,
         times=found.times,
         entities=found.entities,
         routes=routes,
-        speaker_keys=speakers,
+        speaker_keys=_speaker_keys(tenant, query.query) if spoken else set(),
         layer_ids=scope.layer_ids,
         nudges=found.nudges,
-        degraded=degraded,
+        degraded=understood.degraded + ([_backlog_notice(found.backlog)] if behind else []),
     )
 
 
@@ -119,14 +131,14 @@ async def _embed(tenant: Tenant, text: str) -> tuple[Meaning | None, list[str]]:
         return None, [*degraded, f"Only keywords were searched, since embedding failed. {error.detail}"]
 
 
-async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _Literal:
+async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWords:
     async with tenant.transaction() as db:
         state = await _read_state(db, tenant)
         scope = await find_scope(db, tenant, query)
         keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
-        entities = await find_entities(db, tenant, query.query, scope)
+        entities = await find_entities(db, tenant, query.query, scope) if query.mode == "full" else []
         times = await read_times(db, tenant, query.query, as_of)
-    return _Literal(scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog)
+    return _ByWords(scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog)
 
 
 async def _read_state(db: Db, tenant: Tenant) -> Row:

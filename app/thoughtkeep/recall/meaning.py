@@ -1,12 +1,13 @@
 """The vector channel: a query is embedded once, and the nearest passages name their thoughts."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 import numpy as np
 
 from thoughtkeep.index.background import background_of
 from thoughtkeep.index.sketches import word_vectors
-from thoughtkeep.index.vectors import Neighbour, literal, model_key, nearest_passages
+from thoughtkeep.index.vectors import literal, model_key, nearest_passages
 from thoughtkeep.inference.encoder import Floats, unit
 from thoughtkeep.llm.embedding import TenantEmbedder
 from thoughtkeep.recall.scope import Scope
@@ -49,7 +50,7 @@ async def embed_query(tenant: Tenant, embedder: TenantEmbedder, text: str) -> Me
 
 async def search_vectors(
     db: Db, tenant: Tenant, vector: Floats, scope: Scope, limit: int, *, indexed: bool
-) -> list[Neighbour]:
+) -> list[UUID]:
     """The `limit` thoughts in scope that lie nearest a vector, best first."""
     async with nearest_passages(db, tenant, ":vector::halfvec", len(vector), indexed=indexed) as nearest:
         rows = await db.all(
@@ -75,4 +76,4 @@ async def search_vectors(
             limit=limit,
             **scope.values,
         )
-    return [Neighbour(row.thought_id, row.similarity) for row in rows]
+    return [row.thought_id for row in rows]

@@ -1,7 +1,7 @@
 """The second opinion on the best candidates: an LLM's if one is set for this, else the cross-encoder's."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -54,8 +54,15 @@ def prompts(pool: Sequence[Candidate], places: Sequence[int]) -> dict[int, int]:
     return {place: before for place in places if (before := threads.prompt(place)) is not None}
 
 
-def in_context(passage: str, prompt: str | None) -> str:
+def readings(
+    places: Sequence[int], passages: Mapping[int, str], prompts: Mapping[int, int]
+) -> dict[int, str]:
     """What the reranker reads: a reply often makes sense only after the end of the turn before it."""
+    before = {place: passages.get(prompt) for place, prompt in prompts.items()}
+    return {place: _in_context(passages[place], before.get(place)) for place in places if place in passages}
+
+
+def _in_context(passage: str, prompt: str | None) -> str:
     if prompt is None:
         return passage[:PASSAGE_CHARACTERS]
     tail = prompt if len(prompt) <= PROMPT_CHARACTERS else prompt[-PROMPT_CHARACTERS:].partition(" ")[2]

@@ -9,12 +9,13 @@ from thoughtkeep.capture.read import load_thoughts
 from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.errors import Invalid
 from thoughtkeep.recall import rerank
-from thoughtkeep.recall.evidence import Evidence, gather_evidence
+from thoughtkeep.recall.evidence import Evidence, gather_evidence, understand
 from thoughtkeep.recall.excerpts import matched_passage
 from thoughtkeep.recall.ranking import Ranking, rank, with_rerank, with_updates
 from thoughtkeep.recall.reinforce import reinforce
 from thoughtkeep.recall.schemas import Query, Recalled, Result
 from thoughtkeep.recall.updates import COMPARED
+from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Scope, Tenant
 
 __all__ = ["Query", "Recalled", "Result", "recall"]
@@ -25,11 +26,11 @@ async def recall(tenant: Tenant, query: Query) -> Recalled:
     tenant.require(Scope.READ)
     _check_limits(tenant, query)
     await hooks.before(tenant.settings, "preRecall", lambda: {"user_id": tenant.id, "query": query})
-    evidence = await gather_evidence(tenant, query)
-    results = await _answer(tenant, query, evidence) if evidence.pool else []
-    recalled = Recalled(results=results, degraded=evidence.degraded)
+    recalled = await _answer(tenant, query)
     hooks.after(
-        tenant.settings, "postRecall", lambda: {"user_id": tenant.id, "query": query, "results": results}
+        tenant.settings,
+        "postRecall",
+        lambda: {"user_id": tenant.id, "query": query, "results": recalled.results},
     )
     return recalled
 
@@ -47,30 +48,32 @@ def _check_limits(tenant: Tenant, query: Query) -> None:
         raise Invalid(f"tags: the most is {settings.max_tags}.", code="too_many_tags")
 
 
-async def _answer(tenant: Tenant, query: Query, evidence: Evidence) -> list[Result]:
-    ranking = rank(evidence)
+async def _answer(tenant: Tenant, query: Query) -> Recalled:
     limit = min(query.limit, tenant.settings.max_results)
-    doubtful = query.mode == "full" and rerank.in_doubt(ranking.scores)
-    shortlist = rerank.shortlist(ranking.order, ranking.signals["keywords"]) if doubtful else []
-    prompts = rerank.prompts(evidence.pool, shortlist) if doubtful else {}
-    wanted = [*ranking.order[: max(limit, COMPARED)], *shortlist, *prompts.values()]
-    thoughts = await _read(tenant, evidence, wanted)
+    understood = await understand(tenant, query)
+    async with tenant.transaction() as db:
+        evidence = await gather_evidence(db, tenant, understood)
+        if not evidence.pool:
+            return Recalled(results=[], degraded=evidence.degraded)
+        ranking = rank(evidence)
+        doubtful = query.mode == "full" and rerank.in_doubt(ranking.scores)
+        shortlist = rerank.shortlist(ranking.order, ranking.signals["keywords"]) if doubtful else []
+        prompts = rerank.prompts(evidence.pool, shortlist) if doubtful else {}
+        wanted = [*ranking.order[: max(limit, COMPARED)], *shortlist, *prompts.values()]
+        thoughts = await _read(db, tenant, evidence, wanted)
     passages = {
         place: matched_passage(thought.text, evidence.pool[place].sketch, evidence.keywords)
         for place, thought in thoughts.items()
     }
-    read = {
-        place: rerank.in_context(passages[place], passages.get(prompts.get(place, -1)))
-        for place in shortlist
-        if place in passages
-    }
-    ranking = await _reranked(tenant, evidence, ranking, read) if read else ranking
+    if texts := rerank.readings(shortlist, passages, prompts):
+        ranking = await _reranked(tenant, evidence, ranking, texts)
     ranking = with_updates(evidence, ranking, passages, tenant.language)
     least = query.threshold or 0
     shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
     if query.reinforce:
         reinforce(tenant, evidence.pool, ranking.signals, shown)
-    return [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
+    results = [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
+    return Recalled(results=results, degraded=evidence.degraded)
 
 
 async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts: dict[int, str]) -> Ranking:
@@ -82,11 +85,10 @@ async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts:
     return ranking if logits is None else with_rerank(evidence, ranking, list(texts), logits)
 
 
-async def _read(tenant: Tenant, evidence: Evidence, places: Sequence[int]) -> dict[int, Thought]:
+async def _read(db: Db, tenant: Tenant, evidence: Evidence, places: Sequence[int]) -> dict[int, Thought]:
     """The thoughts at these places of the pool, but for any that were deleted a moment ago."""
     wanted: dict[UUID, int] = {evidence.pool[place].id: place for place in places}
-    async with tenant.transaction() as db:
-        thoughts = await load_thoughts(db, tenant, list(wanted))
+    thoughts = await load_thoughts(db, tenant, list(wanted))
     return {wanted[each.id]: each for each in thoughts.values() if each.trashed_at is None}
 
 

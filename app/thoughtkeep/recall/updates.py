@@ -103,6 +103,9 @@ def _strength(
         return 0
     if (likeness := newer.likeness(older)) < ALIKE_WITH_BOTH:
         return 0
+    alike_for_change = ALIKE_WITH_CHANGE if newer.speaker_key is None else ALIKE_WITH_SPOKEN_CHANGE
+    if not ((likeness > alike_for_change and newer.changes) or (newer.values and older.values)):
+        return 0  # Most pairs end here, before their words are analysed.
     subject = newer.terms & older.terms & idfs.keys()
     weight, asked = (sum(idfs.get(term, 0) for term in terms) for terms in (subject, older.terms))
     if not subject or weight < max(SAME_SUBJECT * asked, LEAST_SUBJECT * sum(idfs.values())):
@@ -114,6 +117,4 @@ def _strength(
     changed = any(newer.is_near(place, subject) for place in newer.changes)
     if differs:
         return likeness - (ALIKE_WITH_BOTH if changed else ALIKE_WITH_VALUE)
-    if changed:
-        return likeness - (ALIKE_WITH_CHANGE if newer.speaker_key is None else ALIKE_WITH_SPOKEN_CHANGE)
-    return 0
+    return likeness - alike_for_change if changed else 0
