@@ -1,5 +1,6 @@
 """Capturing in a browser, whatever the network, the server and the session do."""
 
+import json
 import re
 from datetime import UTC, datetime
 
@@ -34,6 +35,15 @@ async def installed(new_page, user):
     await page.goto("/capture")
     await until(lambda: page.evaluate("navigator.serviceWorker.controller !== null"))
     return page
+
+
+async def wake_worker(page, command, **event):
+    """Hand the service worker an event that would come from the browser itself."""
+    devtools, found = await page.context.new_cdp_session(page), []
+    devtools.on("ServiceWorker.workerRegistrationUpdated", lambda news: found.extend(news["registrations"]))
+    await devtools.send("ServiceWorker.enable")
+    registration = (await until(lambda: found))[0]["registrationId"]
+    await devtools.send(f"ServiceWorker.{command}", {"registrationId": registration, **event})
 
 
 async def test_a_thought_is_kept_and_its_stages_stream_in(page, user):
@@ -112,15 +122,17 @@ async def test_background_sync_sends_with_no_page_open(new_page, user, server):
     await write(page, "Sent from the pocket")
     await page.goto("about:blank")
     await page.context.set_offline(False)
-    devtools, registrations = await page.context.new_cdp_session(page), []
-    devtools.on(
-        "ServiceWorker.workerRegistrationUpdated", lambda news: registrations.extend(news["registrations"])
-    )
-    await devtools.send("ServiceWorker.enable")
-    registration = (await until(lambda: registrations))[0]["registrationId"]
-    event = {"origin": server.url, "registrationId": registration, "tag": "outbox", "lastChance": False}
-    await devtools.send("ServiceWorker.dispatchSyncEvent", event)
+    await wake_worker(page, "dispatchSyncEvent", origin=server.url, tag="outbox", lastChance=False)
     assert await until(lambda: texts(user)) == ["Sent from the pocket"]
+
+
+async def test_a_push_message_becomes_a_notification(new_page, user, server):
+    page = await installed(new_page, user)
+    await page.context.grant_permissions(["notifications"])
+    message = {"title": "9:30", "body": "Dentist", "url": "/thoughts", "tag": "one"}
+    await wake_worker(page, "deliverPushMessage", origin=server.url, data=json.dumps(message))
+    shown = "navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => all[0]?.body)"
+    assert await until(lambda: page.evaluate(shown)) == "Dentist"
 
 
 async def test_drafts_of_two_tabs_survive_closing_both(page):

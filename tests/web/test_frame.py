@@ -21,7 +21,18 @@ def kind_of(address):
     return re.sub(r"[0-9a-f-]{36}", "ID", urlsplit(address).path)
 
 
-async def test_on_every_page_markup_stays_text_and_axe_finds_nothing(new_page, new_user, check_accessibility):
+async def check_page(page, address, check_accessibility):
+    response = await page.goto(address)
+    assert response.ok
+    assert "unsafe" not in response.headers["content-security-policy"]
+    await check_accessibility(page)
+    assert await page.locator("#planted").count() == 0
+    assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+async def test_on_every_page_markup_stays_text_and_axe_finds_nothing(
+    new_page, new_user, check_accessibility, subtests
+):
     user = await new_user(is_admin=True)
     await user.call("PUT", "/api/ontology/category/<img id=planted>", {"description": MARKUP})
     await user.with_key(name=MARKUP)
@@ -40,12 +51,8 @@ async def test_on_every_page_markup_stays_text_and_axe_finds_nothing(new_page, n
         if kind_of(address) in seen or address.startswith(("/api/", "/login")):
             continue
         seen.add(kind_of(address))
-        response = await page.goto(address)
-        assert response.ok, address
-        assert "unsafe" not in response.headers["content-security-policy"]
-        await check_accessibility(page)
-        assert await page.locator("#planted").count() == 0, address
-        assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+        with subtests.test(address):
+            await check_page(page, address, check_accessibility)
         waiting += await page.evaluate(LINKS)
     assert {"/", "/capture", "/entities/ID", "/settings/admin", "/settings/ontology"} <= seen
 

@@ -187,3 +187,15 @@ async def test_a_visit_extends_the_session(page, user):
 )
 def test_sign_in_never_leads_to_another_site(wanted):
     assert local_path(wanted) == "/"
+
+
+async def test_a_first_password_takes_the_browsers_zone_and_ends_the_last_persons_session(
+    runtime, new_page, user, other_user
+):
+    page = await new_page(other_user, timezone_id="America/Lima")
+    await page.goto(await make_link(runtime, "password", user.id))
+    await page.get_by_label("Password").fill(PASSWORD)
+    await page.get_by_role("button", name="Continue").click()
+    await expect(page.get_by_role("heading", name="Your memory")).to_be_visible()
+    assert (await user.call("GET", "/api/account"))["timezone"] == "America/Lima"
+    assert (await other_user.call("GET", "/api/sessions"))["items"] == []

@@ -65,7 +65,7 @@ async def test_a_provider_is_saved_and_tested(new_page, new_user, llm):
     await page.get_by_label("Model").fill("scripted")
     await page.get_by_label("API key").fill("not-to-be-shown")
     await page.get_by_role("button", name="Save").click()
-    llm.script({"ok": True})
+    llm.script({"city": "Paris"})
     await page.get_by_role("button", name="Test the connection").click()
     await expect(page.locator("#verdict")).to_contain_text("It answered")
     assert "not-to-be-shown" not in await page.content()
