@@ -131,7 +131,7 @@ def full(
 def speed_command(keeping: Keeping, locomo: Path, peers: tuple[Path, ...]) -> None:
     """Latency, throughput and memory, beside the bare embedder and the peers."""
     conversation = min(READERS["locomo"](locomo), key=lambda each: len(each.turns))
-    with serve() as server:
+    with serve(env=suites.PATIENT) as server:
         figures = speed.our_speed(server, conversation)
     figures += speed.bare_embedder(conversation)
     for venv in peers:

@@ -36,6 +36,7 @@ def llama_server(program: str) -> Iterator[str]:
         model = Path(folder, "smol.gguf")
         smol_gguf.convert(model)
         options = ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "-t", "1"]
+        options += ["--repeat-penalty", "1.3"]  # Or so small a model repeats itself up to the cap.
         with subprocess.Popen([program, "-m", model, *options], stderr=subprocess.DEVNULL) as process:
             try:
                 wait_until(ready, "llama-server", START_SECONDS, every=0.5)
@@ -67,7 +68,7 @@ def check(user: User) -> bool:
 def main(program: str) -> bool:
     """Start both servers, and run the check."""
     with llama_server(program) as url:
-        llm = {"URL": url, "MODEL": "smol", "PURPOSES": "enrich,chat", "TIMEOUT": "600"}
+        llm = {"URL": url, "MODEL": "smol", "PURPOSES": "enrich,chat", "TIMEOUT": str(START_SECONDS)}
         with serve(env={f"THOUGHTKEEP_LLM_{name}": value for name, value in llm.items()}) as server:
             server.wait_for_models()
             return check(server.user("llm"))

@@ -9,21 +9,26 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export BUILDAH_ISOLATION=chroot
 url=http://127.0.0.1:18421
 scratch=$(mktemp -d)
-app='' db='' app_pid='' db_pid=''
+app='' db=''
 
-stop() { # SIGNAL PID: signal the container's own process, the youngest descendant of `buildah run`.
-  local pid=$2 child
-  while child=$(pgrep --parent "$pid" --exact 'buildah.*|exe|[0-9]+|bash|postgres|thoughtkeep' | head -n 1); do
-    pid=$child
-    [[ $(<"/proc/$pid/comm") =~ ^(postgres|thoughtkeep)$ ]] && break
-  done
-  kill "-$1" "$pid"
-  wait "$2"
+# start NAME CONTAINER COMMAND...: buildah passes no signal on, so the command notes its own process id.
+start() {
+  # shellcheck disable=SC2016
+  buildah run "$2" -- sh -c 'echo $$; exec "$@" >&2' sh "${@:3}" >"$scratch/$1.pid" 2>>"$scratch/$1.log" &
+  echo $! >"$scratch/$1.job"
+}
+
+# stop NAME SIGNAL
+stop() {
+  [[ -s $scratch/$1.pid ]] || return 0
+  kill "-$2" "$(<"$scratch/$1.pid")"
+  rm "$scratch/$1.pid"
+  wait "$(<"$scratch/$1.job")"
 }
 
 clean_up() {
-  if [[ $app_pid ]]; then stop TERM "$app_pid" || true; fi
-  if [[ $db_pid ]]; then stop INT "$db_pid" || true; fi
+  stop app TERM || true
+  stop db INT || true
   for container in $app $db; do buildah rm "$container" >/dev/null; done
   rm -rf "$scratch"
 }
@@ -55,13 +60,11 @@ in_app() { buildah run "$app" -- "$@"; }
 api() { curl --fail --silent --header "Authorization: Bearer ${key:-}" --json "$2" "$url/api/$1"; }
 recalls() { api recall "{\"query\": \"$1\"}" | grep -F flowerpot; }
 serve() {
-  in_app thoughtkeep serve --port "${url##*:}" >>"$scratch/app.log" 2>&1 &
-  app_pid=$!
+  start app "$app" thoughtkeep serve --port "${url##*:}"
   wait_for 'the server is healthy' curl --fail --silent "$url/api/health"
 }
 
-buildah run "$db" -- bash /usr/share/thoughtkeep/start.sh -c listen_addresses=127.0.0.1 >"$scratch/db.log" 2>&1 &
-db_pid=$!
+start db "$db" bash /usr/share/thoughtkeep/start.sh -c listen_addresses=127.0.0.1
 wait_for 'the database is healthy' buildah run "$db" -- pg_isready --host=127.0.0.1
 serve
 [[ $(in_app id -u) != 0 && $(buildah run "$db" -- id -u) != 0 ]]
@@ -74,8 +77,7 @@ wait_for 'recall by meaning' recalls 'bike unlocking'
 in_app thoughtkeep doctor
 
 backup=$(in_app thoughtkeep backup create --json | grep -Eo '/var/backups/[^"]+')
-stop TERM "$app_pid"
-app_pid=''
+stop app TERM
 in_app thoughtkeep backup restore "$backup" --replace
 serve
 wait_for 'recall after a restore' recalls bicycle
