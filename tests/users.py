@@ -85,7 +85,7 @@ class User(Caller):
         self.tenant, self.id = tenant, tenant.id
 
     async def settled(self):
-        """Wait until the worker has done all of this user's jobs, except those set for later. None may fail."""
+        """Wait until the worker has done this user's jobs, except those set for later. None may fail."""
 
         async def idle():
             async with self.tenant.transaction() as db:

@@ -1,4 +1,4 @@
-"""Whether feedback helps, for simulated users. Each gives it on half of their questions, and is scored on the rest."""
+"""Whether feedback helps: simulated users give it on half of their questions, and are scored on the rest."""
 
 import random
 from collections.abc import Callable, Sequence

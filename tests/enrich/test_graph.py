@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy.exc import DBAPIError
+from asyncpg import PostgresError
 
 from thoughtkeep.enrich.projection import rebuild_graph
 from thoughtkeep.store import graph
@@ -42,10 +42,10 @@ async def test_the_servers_role_cannot_reach_another_tenants_graph(user, other_u
         f"SELECT * FROM ag_catalog.cypher('{theirs}', $$MATCH (n) RETURN n$$) AS (n ag_catalog.agtype)",
         "SELECT graph.erase()",
     ):
-        with pytest.raises(DBAPIError, match="permission denied"):
+        with pytest.raises(PostgresError, match="permission denied"):
             async with other_user.tenant.transaction() as db:
                 await db.all(statement)
-    with pytest.raises(DBAPIError, match="no tenant"):
+    with pytest.raises(PostgresError, match="no tenant"):
         async with runtime.database.shared() as db:
             await graph.thoughts_with_events(db, *JUNE)
 

@@ -42,7 +42,7 @@ class Samples:
         if name == "repo":
             return f"{self.word}-repo"
         if name in ("text", "raw", "raw_text", "content", "message"):
-            return f"The {self.word} service must be restarted by {self.word.title()} Raman after the {name} changes"
+            return f"The {self.word} service is restarted by {self.word.title()} Raman when {name} changes"
         return {"uuid": self.an_id, "date-time": TIME, "date": TIME[:10]}.get(schema.get("format"), self.word)
 
     def bodies(self, schema):
@@ -104,7 +104,8 @@ async def fill(caller, word):
     name = word.title()
     await caller.call("PUT", f"/api/ontology/category/{word}", {"description": word})
     for topic in ("garden", "kitchen", "budget"):
-        text = f"Must meet {name} Raman and Tom Baker in Paris tomorrow about the {word} {topic} #{word} src/{word}.py"
+        about = f"{word} {topic} #{word} src/{word}.py"
+        text = f"Must meet {name} Raman and Tom Baker in Paris tomorrow about the {about}"
         first = await caller.capture(text, tags=[word], thread=word, speaker=word)
     trashed = await caller.capture(f"Trash the {word}", space=word, category=word, client_id=word)
     await caller.call("DELETE", f"/api/thoughts/{trashed['id']}", reason=word)

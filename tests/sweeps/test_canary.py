@@ -1,4 +1,4 @@
-"""A marked word goes into every field, and must be nowhere on disk: tables, indexes, graph, WAL, backups or logs."""
+"""A marked word goes into every field, and must be in no table, index, graph, WAL, backup or log."""
 
 import json
 import subprocess

@@ -18,7 +18,8 @@ WORD = "quenbyzorblat"
 VECTOR = re.compile(r"(-?\d\.\d+(e-?\d+)?, ?){16}")
 TABLES = """
     SELECT relname, relkind::text, relrowsecurity AND relforcerowsecurity AS forced, reloptions,
-           relname = 'account' OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname = 'user_id')
+           relname = 'account'
+               OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname = 'user_id')
                AS has_tenant,
            has_table_privilege('thoughtkeep_app', oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE') AS granted
     FROM pg_class c WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm')

@@ -34,7 +34,9 @@ async def test_an_answer_links_only_to_its_sources_and_a_deletion_waits(page, us
     await user.settled()
     await llm.serve(user, "chat")
     leak = f"![a]({llm.url}/a.png) [b]({llm.url}/b) <img src='{llm.url}/c.png'> <{llm.url}/d>"
-    llm.script(f"Under the **pot** [1]. {leak}", Say(calls=[("delete_thought", {"thought_id": key["id"]})]), "Sure?")
+    llm.script(
+        f"Under the **pot** [1]. {leak}", Say(calls=[("delete_thought", {"thought_id": key["id"]})]), "Sure?"
+    )
     await page.goto("/chat")
     await ask(page, "Where is the spare key?")
     await expect(page.locator(".answer strong")).to_have_text("pot")

@@ -5,7 +5,9 @@ async def test_a_note_is_written_rendered_linked_found_and_deleted(page, user, c
     await user.capture("The boiler was serviced in May")
     await page.goto("/notes/new")
     await page.get_by_label("Title").fill("House")
-    await page.get_by_label("Text, in Markdown").fill("# Heating\n\n**Bleed** it <img src=x>\n\n|a|\n|-:|\n|1|")
+    await page.get_by_label("Text, in Markdown").fill(
+        "# Heating\n\n**Bleed** it <img src=x>\n\n|a|\n|-:|\n|1|"
+    )
     await page.get_by_role("button", name="Save").click()
     await expect(page.locator("article strong")).to_have_text("Bleed")
     await expect(page.locator("article")).to_contain_text("<img src=x>")

@@ -40,7 +40,9 @@ async def test_tasks_are_reordered_by_keyboard_and_by_drag(page, user):
 
     async def ends_up(order):
         async def saved():
-            return [task["text"] for task in (await user.call("GET", f"/api/projects/{project}"))["tasks"]] == order
+            return [
+                task["text"] for task in (await user.call("GET", f"/api/projects/{project}"))["tasks"]
+            ] == order
 
         await expect(page.locator("#tasks .words")).to_have_text(order)
         await until(saved)

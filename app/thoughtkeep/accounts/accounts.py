@@ -77,7 +77,8 @@ async def create_account(runtime: Runtime, new: NewAccount, password_hash: str |
     async with runtime.database.transaction(user_id) as db:
         account = await db.first(
             """
-            INSERT INTO account (id, email, is_admin, timezone, language, password_hash, master_key_id, wrapped_key)
+            INSERT INTO account
+                (id, email, is_admin, timezone, language, password_hash, master_key_id, wrapped_key)
             VALUES (:id, lower(:email), :is_admin, :timezone, :language, :password_hash, :master_key_id, :key)
             ON CONFLICT (email) DO NOTHING RETURNING *
             """,
@@ -122,7 +123,8 @@ async def change_account(tenant: Tenant, change: AccountChange) -> Account:
     async with tenant.transaction() as db:
         account = await db.one(
             """
-            UPDATE account SET timezone = coalesce(:timezone, timezone), language = coalesce(:language, language)
+            UPDATE account
+            SET timezone = coalesce(:timezone, timezone), language = coalesce(:language, language)
             RETURNING *
             """,
             **change.model_dump(),

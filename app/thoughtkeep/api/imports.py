@@ -28,7 +28,8 @@ class TakesFile(Operation):
         file = Schema(type=OpenAPIType.STRING, content_media_type="application/octet-stream")
         form = Schema(type=OpenAPIType.OBJECT, properties={"file": file}, required=["file"])
         body = RequestBody(content={"multipart/form-data": OpenAPIMediaType(schema=form)}, required=True)
-        super().__init__(**fields | {"request_body": body})
+        super().__init__(**fields)
+        self.request_body = body
 
 
 @post(

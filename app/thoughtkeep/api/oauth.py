@@ -1,4 +1,4 @@
-"""What an OAuth client calls: discovery, registration, tokens and revocation. Also a user's connected apps."""
+"""What an OAuth client calls: discovery, registration, tokens and revocation. Also a user's apps."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any

@@ -12,5 +12,5 @@ def announce(tenant: Tenant, outcomes: Iterable[Outcome]) -> None:
     """Start `postStore` for each new thought."""
     for outcome in outcomes:
         if isinstance(outcome, Captured) and outcome.created:
-            payload = partial(dict, user_id=tenant.id, thought=outcome.thought)
+            payload = partial(dict[str, object], user_id=tenant.id, thought=outcome.thought)
             hooks.after(tenant.settings, "postStore", payload)

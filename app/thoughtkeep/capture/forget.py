@@ -88,7 +88,8 @@ async def _move(db: Db, tenant: Tenant, ids: Sequence[UUID], *, to_trash: bool, 
         updates.append({"id": row.id, "to_trash": to_trash, **label_columns(tenant, row.id, labels)})
     await db.run_many(
         """
-        UPDATE thought SET trashed_at = CASE WHEN :to_trash THEN now() END, labels = :labels, updated_at = now()
+        UPDATE thought
+        SET trashed_at = CASE WHEN :to_trash THEN now() END, labels = :labels, updated_at = now()
         WHERE id = :id
         """,
         updates,

@@ -10,7 +10,8 @@ from thoughtkeep.spaces.spaces import SpaceKind
 def check_text(settings: Settings, text: str) -> None:
     if len(text) > settings.max_text_length:
         raise TooLarge(
-            f"The text has {len(text):,} characters, and the limit is {settings.max_text_length:,}. Split it.",
+            f"The text has {len(text):,} characters, and the limit is {settings.max_text_length:,}. "
+            "Split it.",
             code="text_too_long",
         )
     if not text.strip():

@@ -53,7 +53,8 @@ def document_of(thought_id: UUID, text: str, labels: Labels | Thought) -> Docume
 async def set_categories(db: Db, tenant: Tenant, categories: dict[UUID, str]) -> None:
     """Store what enrichment chose, except where the caller gave a category."""
     rows = await db.all(
-        "SELECT id, labels FROM thought WHERE id = ANY(:ids) AND NOT category_given ORDER BY id FOR NO KEY UPDATE",
+        "SELECT id, labels FROM thought WHERE id = ANY(:ids) AND NOT category_given "
+        "ORDER BY id FOR NO KEY UPDATE",
         ids=list(categories),
     )
     updates = []

@@ -57,9 +57,12 @@ async def strengthen(db: Db, thought_id: UUID) -> None:
     """Hearing a thing again makes it surer, and counts as a use."""
     await db.run(
         """
-        WITH surer AS (UPDATE thought SET confidence = least(1, confidence + :gain) WHERE id = :id RETURNING id)
+        WITH surer AS (
+            UPDATE thought SET confidence = least(1, confidence + :gain) WHERE id = :id RETURNING id
+        )
         INSERT INTO thought_use AS u (thought_id, access_count) SELECT id, 1 FROM surer
-        ON CONFLICT (user_id, thought_id) DO UPDATE SET access_count = u.access_count + 1, last_used_at = now()
+        ON CONFLICT (user_id, thought_id) DO UPDATE
+        SET access_count = u.access_count + 1, last_used_at = now()
         """,
         id=thought_id,
         gain=CONFIDENCE_GAIN,

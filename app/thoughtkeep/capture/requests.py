@@ -10,22 +10,23 @@ from thoughtkeep.errors import Invalid
 from thoughtkeep.llm.gateway import Purpose, ask
 from thoughtkeep.tenant import Tenant
 
-# A request counts only if nothing else is left of it: "not done" and "done, but call again" must not complete.
-_FILLER = frozenset(
-    "please mark marked set move put it its s this that the task thought note as to is in now status i have ve "
-    "again bitte als markieren markiere ist es das die aufgabe".split()
-)
+# A request counts only if nothing else is left of it: "done, but call again" must not complete.
+_FILLER = frozenset({
+    "please", "mark", "marked", "set", "move", "put", "it", "its", "s", "this", "that", "the", "task",
+    "thought", "note", "as", "to", "is", "in", "now", "status", "i", "have", "ve", "again",
+    "bitte", "als", "markieren", "markiere", "ist", "es", "das", "die", "aufgabe",
+})  # fmt: skip
 _MEANINGS: dict[Status, tuple[str, ...]] = {
-    "completed": ("done", "did", "complete", "completed", "finish", "finished", "close", "closed", "check off",
-                  "tick off", "erledigt", "fertig"),
-    "open": ("reopen", "re open", "reopened", "open", "not done", "undone", "incomplete", "unarchive", "offen",
-             "wieder öffnen", "nicht erledigt"),
+    "completed": ("done", "did", "complete", "completed", "finish", "finished", "close", "closed",
+                  "check off", "tick off", "erledigt", "fertig"),
+    "open": ("reopen", "re open", "reopened", "open", "not done", "undone", "incomplete", "unarchive",
+             "offen", "wieder öffnen", "nicht erledigt"),
     "archived": ("archive", "archived", "archivieren", "archiviere"),
 }  # fmt: skip
 
 INSTRUCTIONS = (
-    "You edit one stored note. Apply `request` to `text` and `status`, changing as little as you can, and keep "
-    "the note's language. Give the whole resulting text and the resulting status."
+    "You edit one stored note. Apply `request` to `text` and `status`, changing as little as you can, and "
+    "keep the note's language. Give the whole resulting text and the resulting status."
 )
 
 
@@ -48,8 +49,8 @@ async def change_for(tenant: Tenant, thought: Thought, request: str, *, may_rewr
     )
     if edited is None:
         raise Invalid(
-            'With no LLM, edit_request understands only "done", "reopen" and "archive". Send the whole new text '
-            "as raw_text instead.",
+            'With no LLM, edit_request understands only "done", "reopen" and "archive". Send the whole new '
+            "text as raw_text instead.",
             code="llm_needed",
         )
     return Change(text=edited.text, status=edited.status, version=thought.version)

@@ -94,7 +94,7 @@ def call(method: str, path: str, body: Any = None, **params: Any) -> Any:
 
 def printable(text: str) -> str:
     """Stored text without the control characters that a terminal would obey."""
-    return "".join(" " if ord(c) < 32 and c not in "\n\t" or 127 <= ord(c) < 160 else c for c in text)
+    return "".join(" " if (ord(c) < 32 and c not in "\n\t") or 127 <= ord(c) < 160 else c for c in text)
 
 
 def _raise_refusal(reply: httpx2.Response) -> None:

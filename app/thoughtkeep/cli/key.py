@@ -91,9 +91,8 @@ def terminal() -> None:
 def show_key(settings: Settings, api_key: str) -> None:
     url = settings.public_url or local_address(settings.data_dir)
     click.echo(f"API key, shown only this once: {api_key}\n\nTo connect Claude Code, paste this:\n")
-    click.echo(
-        f'  claude mcp add --transport http thoughtkeep {url}/api/mcp --header "Authorization: Bearer {api_key}"'
-    )
+    header = f"Authorization: Bearer {api_key}"
+    click.echo(f'  claude mcp add --transport http thoughtkeep {url}/api/mcp --header "{header}"')
     click.echo("\nOther MCP clients take the same URL and header.")
 
 

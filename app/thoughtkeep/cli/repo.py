@@ -144,7 +144,7 @@ def history(id: object) -> None:
 @tags_option
 @dry_run_option
 @click.pass_obj
-def intake(checkout: Checkout, path: str | None, pattern: str, recursive: bool, **fields: Any) -> None:
+def intake(checkout: Checkout, /, path: str | None, pattern: str, recursive: bool, **fields: Any) -> None:
     """Take in the project's own files, or those under PATH."""
     report = _call("POST", "intake", files.intake_content(checkout.root, path, pattern, recursive) | fields)
     for section in report["sections"]:

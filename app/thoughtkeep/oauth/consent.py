@@ -34,7 +34,7 @@ async def examine(tenant: Tenant, message: Message) -> Asking | Reply:
     client = await find_client(tenant.runtime, message.payload.client_id)
     if client is None:
         raise Invalid(
-            "This app is not registered here, or no longer. Remove the connection in the app, and add it again.",
+            "This app is not registered here, or no longer. Remove the connection, and add it again.",
             code="invalid_client",
         )
     exchange = Exchange(message.uri, client)

@@ -10,7 +10,7 @@ from thoughtkeep.tenant import Tenant, load_tenant
 
 
 async def account_for(runtime: Runtime, identity: Identity) -> Tenant:
-    """The linked account. A verified email may claim one that has no way in yet, or sign up if that is open."""
+    """The linked account. A verified email may claim one with no way in yet, or sign up if that is open."""
     async with runtime.database.shared() as db:
         linked = await db.value("SELECT find_sso_identity(:hash)", hash=_hash(identity))
     if linked:
@@ -59,7 +59,7 @@ def _hash(identity: Identity) -> bytes:
 
 def _not_linked() -> Forbidden:
     return Forbidden(
-        "No account here is linked to that identity. Sign in with your password and link it in Settings, or ask "
-        "an admin for an invitation.",
+        "No account here is linked to that identity. Sign in with your password and link it in Settings, or "
+        "ask an admin for an invitation.",
         code="sso_not_linked",
     )

@@ -161,7 +161,7 @@ class _Revocation(RevocationEndpoint[Client, Any, Any]):
 
 
 class _RequiredS256(CodeChallenge):
-    SUPPORTED_CODE_CHALLENGE_METHOD = ["S256"]  # noqa: RUF012
+    SUPPORTED_CODE_CHALLENGE_METHOD = ["S256"]
 
     def is_code_challenge_required(self, request: OAuth2Request[Any, Any]) -> bool:
         return True

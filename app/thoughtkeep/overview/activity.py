@@ -14,7 +14,7 @@ from typing import Literal
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
-from sqlalchemy.exc import IntegrityError
+from asyncpg import IntegrityConstraintViolationError
 
 from thoughtkeep.errors import DatabaseUnavailable
 from thoughtkeep.runtime import Runtime
@@ -103,7 +103,7 @@ async def flush(runtime: Runtime, user_id: UUID | None = None) -> None:
             for minute, operation, credential_id in sorted(tallies[each])
         ]
         del tallies[each]
-        with suppress(IntegrityError):  # The account was deleted meanwhile.
+        with suppress(IntegrityConstraintViolationError):  # The account was deleted meanwhile.
             async with runtime.database.transaction(each) as db:
                 await db.run_many(_ADD, rows)
 

@@ -26,7 +26,7 @@ LAYER_FACTOR = 0.8
 
 # How fast scores fall away from the best one's, in log-odds for each unit of relevance.
 SCORE_SLOPE = 0.6
-# Tools cut here by default: it keeps nearly every answer, and drops most of what an unanswerable question finds.
+# The tools' default: it keeps nearly every answer, and drops most of what an unanswerable question finds.
 DEFAULT_THRESHOLD = 0.2
 
 # How far feedback may move a weight either way: never enough to outweigh a clearly better match.

@@ -51,7 +51,7 @@ async def _claim(tenant: Tenant, row: Row) -> bool:
             WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
             ON CONFLICT DO NOTHING
             """,
-            **row._mapping,
+            **row._asdict(),
         )
     return claimed > 0
 
@@ -72,7 +72,7 @@ async def _settle(tenant: Tenant, row: Row, failure: str | None) -> None:
                 DELETE FROM reminder_sent
                 WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
                 """,
-                **row._mapping,
+                **row._asdict(),
             )
 
 

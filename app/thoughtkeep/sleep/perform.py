@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import UUID
 
-from sqlalchemy.exc import IntegrityError
+from asyncpg import IntegrityConstraintViolationError
 
 from thoughtkeep.errors import DatabaseUnavailable, Problem
 from thoughtkeep.sleep.night import Counts, Night
@@ -58,7 +58,7 @@ async def _take(step: Callable[[Night], Awaitable[Counts]], night: Night) -> Cou
     for _ in range(RACES_LOST):
         try:
             return await step(night)
-        except IntegrityError:
+        except IntegrityConstraintViolationError:
             night.shared.clear()
     return await step(night)
 

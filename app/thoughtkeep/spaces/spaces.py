@@ -56,7 +56,8 @@ async def ensure_space(db: Db, tenant: Tenant, name: str | None, kind: SpaceKind
         name, kind = DEFAULT_SPACE, "personal"
     space_id = uuid4()
     await db.run(
-        "INSERT INTO space (id, name, name_key, kind) VALUES (:id, :name, :key, :kind) ON CONFLICT DO NOTHING",
+        "INSERT INTO space (id, name, name_key, kind) VALUES (:id, :name, :key, :kind) "
+        "ON CONFLICT DO NOTHING",
         id=space_id,
         name=tenant.keys.seal(name, "space.name", space_id),
         key=space_key(tenant, name),

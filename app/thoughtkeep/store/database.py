@@ -37,8 +37,6 @@ class Row(asyncpg.Record):  # type: ignore[misc]
     def _asdict(self) -> dict[str, Any]:
         return dict(self.items())
 
-    _mapping = property(_asdict)
-
 
 class Db:
     """One connection. Statements are SQL with `:named` parameters; a dict is sent as JSON."""
@@ -108,7 +106,10 @@ class Database:
         """A transaction that sees one tenant's rows, and of those only the given spaces', if any."""
         # Written into the statement, since parameters would cost a round trip. `.hex` can only be digits.
         spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
-        begin = f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; SET LOCAL app.current_space_ids = '{spaces}'"
+        begin = (
+            f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; "
+            f"SET LOCAL app.current_space_ids = '{spaces}'"
+        )
         async with self._connection() as connection:
             try:
                 with _outages():

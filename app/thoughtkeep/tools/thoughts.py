@@ -159,9 +159,9 @@ TOOLS = [
     Tool(
         name="capture_thought",
         title="Remember something",
-        description="Keep something in the user's long-term memory: a fact, preference, decision, plan, task or "
-        "idea. Use it when they ask you to remember, or tell you something that will matter in a later "
-        "conversation. One thought a call. Secrets such as API keys are refused.",
+        description="Keep something in the user's long-term memory: a fact, preference, decision, plan, "
+        "task or idea. Use it when they ask you to remember, or tell you something that will matter in a "
+        "later conversation. One thought a call. Secrets such as API keys are refused.",
         arguments=CaptureArguments,
         result=CaptureResult,
         run=capture_thought,
@@ -192,8 +192,8 @@ TOOLS = [
     Tool(
         name="delete_thought",
         title="Forget a thought",
-        description="Move a thought to the trash, so that it is no longer recalled. Do this only when the user "
-        "asks. They can restore it.",
+        description="Move a thought to the trash, so that it is no longer recalled. Do this only when the "
+        "user asks. They can restore it.",
         arguments=DeleteArguments,
         result=DeleteResult,
         run=delete_thought,

@@ -52,9 +52,9 @@ def read_master_keys(settings: Settings) -> list[str]:
     keys = written.replace(",", " ").split()
     if not keys or min(map(len, keys)) < MIN_KEY_LENGTH:
         raise CannotStart(
-            f"The master key in {'TENANT_MASTER_KEY' if settings.master_key else path} is too short: it takes "
-            f"{MIN_KEY_LENGTH} or more random characters with no spaces. Restore it from your copy, or for a "
-            "new store make one with `openssl rand -hex 32`."
+            f"The master key in {'TENANT_MASTER_KEY' if settings.master_key else path} is too short: it "
+            f"takes {MIN_KEY_LENGTH} or more random characters with no spaces. Restore it from your copy, or "
+            "for a new store make one with `openssl rand -hex 32`."
         )
     return keys
 

@@ -55,8 +55,8 @@ def _extract(method: str, pattern: str) -> Catalog:
     found = Catalog()
     for path in sorted(WEB.glob(pattern)):
         options = {"silent": "false", "trimmed": "true", "parse_template_string": True}
-        for _line, text, _comments, context in extract_from_file(method, path, options=options):
-            found.add(text, locations=[(str(path.relative_to(WEB)), None)], context=context)
+        for line, text, _comments, context in extract_from_file(method, path, options=options):
+            found.add(text, locations=[(str(path.relative_to(WEB)), line)], context=context)
     return found
 
 

@@ -45,7 +45,7 @@ def load_dump(settings: Settings, admin_url: str, dump: Path, *, before: str, af
     """Run `before`, the dump and `after` in one transaction, so that a failure changes nothing."""
     binaries = client_binaries(settings.cache_dir)
     database, environment = _login(admin_url)
-    psql = [binaries / "psql", database, "--no-psqlrc", "--set=ON_ERROR_STOP=on", "--set=VERBOSITY=terse"]
+    psql = [f"{binaries}/psql", database, "--no-psqlrc", "--set=ON_ERROR_STOP=on", "--set=VERBOSITY=terse"]
     with (
         tempfile.TemporaryFile() as complaints,
         subprocess.Popen(

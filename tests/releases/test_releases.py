@@ -1,0 +1,96 @@
+"""Today's code keeps what every recorded release promised, and opens what it stored."""
+
+import copy
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.processes import run_thoughtkeep
+from tests.releases.contract import broken, surface
+from tests.users import Caller, until
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+def read(release, name):
+    return json.loads((release / f"{name}.json").read_text())
+
+
+def as_much_as(old, new):
+    """The new reply, without the fields that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: as_much_as(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [as_much_as(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+@each_release
+def test_no_route_field_tool_argument_flag_or_setting_is_gone(release):
+    assert broken(read(release, "contract"), surface()) == []
+
+
+def test_a_removal_or_a_new_demand_would_be_noticed():
+    old = read(RELEASES[0], "contract")
+    new = copy.deepcopy(old)
+    schemas = new["openapi"]["components"]["schemas"]
+    del schemas["Thought"]["properties"]["raw_text"]
+    schemas["Draft"]["required"].append("space")
+    new["commands"]["thoughtkeep serve"].remove("--port")
+    assert set(broken(old, new)) >= {
+        "get /api/thoughts/{id} gives 200.raw_text",
+        "post /api/thoughts takes application/json.space required",
+        "thoughtkeep serve --port",
+    }
+
+
+@each_release
+async def test_its_store_opens_whole(release, spawn, tmp_path):
+    store = read(release, "store")
+    env = {"TENANT_MASTER_KEY": store["master_key"]}
+    restored = await run_thoughtkeep(
+        "backup",
+        "restore",
+        str(release / "backup"),
+        env=env | {"THOUGHTKEEP_DATA_DIR": str(tmp_path / "data")},
+    )
+    assert restored.returncode == 0, restored.stderr
+    # With no worker, what answers is what that release wrote.
+    user = Caller(store["api_key"], (await spawn("--no-worker", **env)).url)
+    for path, reply in store["replies"].items():
+        assert as_much_as(reply, await user.call("GET", path)) == reply, path
+
+    async def models_loaded():
+        return not (await user.call("POST", "/api/recall", {"query": "ready", "reinforce": False}))[
+            "degraded"
+        ]
+
+    await until(models_loaded)
+    assert {question: (await user.recall(question))[0]["id"] for question in store["answers"]} == store[
+        "answers"
+    ]
+    assert (
+        await user.client.post("/api/thoughts", json={"text": "other", "client_id": "first"})
+    ).status_code == 409
+    assert (await user.client.get("/api/export")).is_success
+
+
+@each_release
+async def test_its_export_comes_back_in(release, user):
+    started = await user.client.post("/api/imports", files={"file": (release / "export.zip").read_bytes()})
+
+    async def finished():
+        report = await user.call("GET", f"/api/imports/{started.json()['id']}")
+        return report["state"] != "running" and report
+
+    assert (await until(finished))["errors"] == []
+    path = "/api/thoughts?view=all&limit=100"
+
+    def words(reply):
+        return sorted(
+            (each["text"], each["raw_text"], each["space"], each["tags"]) for each in reply["items"]
+        )
+
+    assert words(await user.call("GET", path)) == words(read(release, "store")["replies"][path])
