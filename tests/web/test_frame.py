@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.async_api import expect
 
-from thoughtkeep.cli.demo import SAMPLES, fill
+from thoughtkeep.cli.demo import fill
 from thoughtkeep.web.languages import LANGUAGES, SOURCE_LANGUAGE, untranslated
 
 PHONE = {"width": 360, "height": 740}
@@ -92,5 +92,8 @@ def test_every_message_is_translated(language):
 
 async def test_the_demo_keeps_every_sample_once(user):
     added = await fill(user.tenant)
-    assert added == (await user.status())["thoughts"] == len(SAMPLES.read_text("utf-8").splitlines()) - 1
+    assert added == (await user.status())["thoughts"] == 214
     assert await fill(user.tenant) == 0
+    projects = (await user.call("GET", "/api/projects", status="active"))["items"]
+    assert [len(each["milestones"]) for each in projects if each["target_date"]] == [1, 3, 1]
+    assert len((await user.call("GET", "/api/notes"))["items"]) == 3
