@@ -1,10 +1,11 @@
 import asyncio
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 
 from tests.users import until
+from thoughtkeep.errors import Problem
 from thoughtkeep.jobs import queue, worker
 from thoughtkeep.jobs.kinds import JobKind, NotYet
 from thoughtkeep.jobs.queue import Priority, claim, enqueue
@@ -98,6 +99,23 @@ async def test_a_bad_job_is_set_aside_alone_and_can_be_retried(runtime, settings
         bad.clear()
         assert await user.call("POST", "/api/jobs/retry") == {"retried": 1}
         await until(lambda: subjects[1] in done)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+async def test_a_failed_job_waits_as_long_as_its_provider_asks(runtime, user, kind, count):
+    await add(user, kind, count)
+    start = datetime.now(UTC)
+
+    async def run(tenant, batch):
+        raise Problem("Too many calls.", retry_after=600)
+
+    async def failed():
+        return all(job.error for job in await jobs(user, kind))
+
+    async with Worker(runtime, [JobKind(kind, run, batch=5)]).running():
+        await until(failed)
+    waiting = [(job.attempts, job.run_at >= start + timedelta(seconds=600)) for job in await jobs(user, kind)]
+    assert waiting == [(1, True)] * count
 
 
 async def test_a_job_that_keeps_killing_its_worker_is_set_aside(runtime, settings, user, kind, monkeypatch):

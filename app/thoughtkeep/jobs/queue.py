@@ -103,8 +103,8 @@ async def postpone(db: Db, batch: Batch, seconds: float) -> None:
     )
 
 
-async def fail(db: Db, batch: Batch, error: str, max_attempts: int) -> None:
-    """Back off, or set the job aside. A failed batch is retried at once, one job at a time."""
+async def fail(db: Db, batch: Batch, error: str, max_attempts: int, least_seconds: float = 0) -> None:
+    """Back off, or set the job aside. A failed batch is retried with no backoff, one job at a time."""
     backoff = min(FIRST_BACKOFF_SECONDS * BACKOFF_FACTOR ** (batch.attempt - 1), LONGEST_BACKOFF_SECONDS)
     await db.run(
         """
@@ -114,7 +114,7 @@ async def fail(db: Db, batch: Batch, error: str, max_attempts: int) -> None:
         """,
         ids=batch.ids,
         error=error,
-        wait=timedelta(seconds=backoff if len(batch.ids) == 1 else 0),
+        wait=timedelta(seconds=max(least_seconds, backoff if len(batch.ids) == 1 else 0)),
         max_attempts=max_attempts,
     )
 

@@ -115,7 +115,9 @@ class Worker:
             if cause == "account_not_found":
                 return queue.finish
             log.error("A %s job failed: %s", batch.kind, cause, exc_info=not isinstance(error, Problem))
-            return partial(queue.fail, error=cause, max_attempts=self._runtime.settings.max_job_attempts)
+            asked = error.retry_after if isinstance(error, Problem) else None
+            attempts = self._runtime.settings.max_job_attempts
+            return partial(queue.fail, error=cause, max_attempts=attempts, least_seconds=asked or 0)
         return self._finish
 
     async def _finish(self, db: Db, batch: Batch) -> None:
