@@ -1,6 +1,7 @@
 """Who stands next to whom among the candidates. A thought with no thread is a thread of one."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 import numpy as np
 
@@ -16,13 +17,13 @@ class Threads:
         # The place `size` stands for a neighbour that is not in the pool.
         before, after = [size] * (size + 1), [size] * (size + 1)
         places = {each.id: place for place, each in enumerate(pool)}
-        firsts: dict[int, int] = {}
+        firsts: dict[tuple[UUID, int], int] = {}
         groups = list(range(size))
         spoken = [False] * size
         for place, each in enumerate(pool):
             if each.thread_key is None:
                 continue
-            groups[place] = firsts.setdefault(each.thread_key, place)
+            groups[place] = firsts.setdefault((each.space_id, each.thread_key), place)
             for neighbour, towards, back in ((each.before, before, after), (each.after, after, before)):
                 if neighbour in places:
                     other = places[neighbour]
