@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx2
 
@@ -14,8 +15,20 @@ from evals.server import serve
 
 SCENARIOS = {
     "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
-    "2026-07-28": ["tools-list", "dns-rebinding-protection", "http-header-validation", "caching"],
+    "2026-07-28": [
+        "server-stateless",
+        "tools-list",
+        "dns-rebinding-protection",
+        "http-header-validation",
+        "caching",
+    ],
 }
+# These two checks call the suite's fixture tool `test_missing_capability`.
+NEEDING_A_FIXTURE = """\
+server:
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400
+"""
 
 
 @contextmanager
@@ -52,19 +65,12 @@ def main(suite: str) -> int:
         signed_in(server.url, server.user("suite").api_key) as url,
         tempfile.TemporaryDirectory() as scratch,
     ):
+        Path(scratch, "excused.yml").write_text(NEEDING_A_FIXTURE)
         for path in ("/api/mcp", "/mcp?repo=demo"):
             for revision, scenarios in SCENARIOS.items():
                 for scenario in scenarios:
-                    command = [
-                        suite,
-                        "server",
-                        "--url",
-                        url + path,
-                        "--scenario",
-                        scenario,
-                        "--spec-version",
-                        revision,
-                    ]
+                    command = [suite, "server", "--url", url + path, "--scenario", scenario]
+                    command += ["--spec-version", revision, "--expected-failures", "excused.yml"]
                     done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
                     print(
                         path,

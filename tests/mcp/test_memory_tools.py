@@ -42,6 +42,13 @@ async def test_every_tool_is_described_for_a_model(user, path):
         assert not (tool.annotations.read_only_hint and tool.annotations.destructive_hint)
 
 
+async def test_a_client_that_asks_for_prompts_and_resources_gets_none(user):
+    async with user.mcp() as client:
+        assert (await client.list_prompts()).prompts == []
+        assert (await client.list_resources()).resources == []
+        assert (await client.list_resource_templates()).resource_templates == []
+
+
 @pytest.mark.parametrize("tags", [["a", "b"], '["a","b"]', "a, b"])
 async def test_tags_are_taken_as_models_send_them(user, tags):
     async with user.mcp() as client:

@@ -1,7 +1,8 @@
 """One MCP endpoint, offering one set of tools."""
 
+from collections.abc import Awaitable, Callable
 from time import perf_counter
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import mcp_types as types
 from litestar import asgi
@@ -20,6 +21,7 @@ from thoughtkeep.settings import Settings
 from thoughtkeep.tools.tool import Offered, Tool, tools_offered
 
 Context = ServerRequestContext[Any, Any]
+T = TypeVar("T")
 
 MEMORY_INSTRUCTIONS = """\
 Thoughtkeep is the user's long-term memory, shared by all their AI tools.
@@ -52,6 +54,9 @@ class Endpoint:
             instructions=instructions,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_prompts=_answering(types.ListPromptsResult(prompts=[])),
+            on_list_resources=_answering(types.ListResourcesResult(resources=[])),
+            on_list_resource_templates=_answering(types.ListResourceTemplatesResult(resource_templates=[])),
             get_tool_input_schema=lambda name: (
                 self._listed[name].input_schema if name in self._listed else None
             ),
@@ -103,6 +108,15 @@ class Endpoint:
             seconds=perf_counter() - started,
         )
         return reply
+
+
+def _answering(result: T) -> Callable[[Context, Any], Awaitable[T]]:
+    """There are no prompts or resources. Clients that ask anyway get an empty list, not an error."""
+
+    async def answer(context: Context, params: Any) -> T:
+        return result
+
+    return answer
 
 
 def _refusal(reason: str) -> types.CallToolResult:
