@@ -1,6 +1,8 @@
 import json
+import os
+import subprocess
 
-from tests.processes import run_thoughtkeep
+from tests.processes import SOURCE, THOUGHTKEEP, run_thoughtkeep
 from tests.users import until
 from thoughtkeep.store.embedded import running_postgres
 
@@ -32,6 +34,22 @@ async def test_what_was_acknowledged_survives_a_kill_and_is_then_found_by_meanin
     assert "Back it up" in server.output.read_text()
 
 
+async def test_a_worker_waits_for_the_servers_private_database_and_ends_with_it(spawn, tmp_path):
+    env = os.environ | {"PYTHONPATH": str(SOURCE), "THOUGHTKEEP_DATA_DIR": str(tmp_path / "data")}
+    output = tmp_path / "worker.log"
+    with output.open("w") as file, subprocess.Popen([*THOUGHTKEEP, "worker"], env=env, stderr=file) as worker:
+        try:
+            await until(lambda: "waiting for" in output.read_text())
+            server = await spawn("--no-worker")
+            await until(lambda: "worker is running" in output.read_text())
+            await server.stop()
+            await until(lambda: worker.poll() is not None)
+        finally:
+            worker.kill()
+    assert worker.returncode == 1
+    assert "Start the worker again" in output.read_text()
+
+
 async def test_a_terminal_on_another_machine_signs_in_remembers_and_recalls(user, tmp_path):
     elsewhere = {"XDG_CONFIG_HOME": str(tmp_path), "THOUGHTKEEP_DATA_DIR": str(tmp_path / "none")}
 
@@ -39,7 +57,7 @@ async def test_a_terminal_on_another_machine_signs_in_remembers_and_recalls(user
         return await run_thoughtkeep(*arguments, env=elsewhere, stdin=stdin)
 
     assert "thoughtkeep login" in (await run("remember", "too early")).stderr
-    assert "valid key" in (await run("login", user.url, "--key", "tk_wrong")).stderr
+    assert "refused the key" in (await run("login", user.url, "--key", "tk_wrong")).stderr
     assert user.tenant.email in (await run("login", f"{user.url}/", "--key", user.api_key)).stdout
     await run("remember", "-", "--tag", "bike", stdin="The lock code is 2468\x1b[2J")
     printed = (await run("recall", "lock", "code")).stdout

@@ -13,5 +13,5 @@ def new_cluster(tmp_path_factory):
     """Gives the settings of a new, empty cluster: `new_cluster(backup_dir=...)`."""
     with ExitStack() as clusters:
         yield lambda **fields: clusters.enter_context(
-            with_database(Settings(data_dir=tmp_path_factory.mktemp("store"), **fields))
+            with_database(Settings(data_dir=tmp_path_factory.mktemp("store"), **fields), exclusive=True)
         )

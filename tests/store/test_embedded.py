@@ -10,6 +10,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
+from tests.users import until
 from thoughtkeep.errors import CannotStart, Conflict
 from thoughtkeep.settings import Settings
 from thoughtkeep.store.embedded import debian, private_postgres, running_postgres
@@ -86,6 +87,18 @@ async def test_a_second_server_is_refused_and_the_first_is_unharmed(data_dir):
             pytest.fail("a second server started")
         assert running_postgres(data_dir) == postgres
         assert await ask(postgres.url, "SELECT 1") == 1
+
+
+async def test_a_server_waits_for_a_command_and_nobody_borrows_a_commands_cluster(data_dir, caplog):
+    def serve():
+        with private_postgres(data_dir, CACHE) as postgres:
+            return running_postgres(data_dir) == postgres
+
+    with private_postgres(data_dir, CACHE, briefly=True):
+        assert running_postgres(data_dir) is None
+        server = asyncio.create_task(asyncio.to_thread(serve))
+        await until(lambda: "Waiting for another" in caplog.text or server.done())
+    assert await server
 
 
 async def test_a_killed_postgres_comes_back_at_the_same_address(data_dir):

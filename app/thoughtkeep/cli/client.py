@@ -101,6 +101,11 @@ def _raise_refusal(reply: httpx2.Response) -> None:
     if reply.is_success:
         return
     reply.read()
+    if reply.status_code == Unauthorized.status:
+        raise Unauthorized(
+            f"{reply.url.host} refused the key: it is wrong, revoked or expired. Make a valid key with "
+            "`thoughtkeep key add EMAIL` or in Settings, and give it to `thoughtkeep login URL`."
+        )
     if reply.headers.get("content-type", "").startswith("application/problem+json"):
         raise Problem(reply.json()["detail"], code=reply.json()["code"])
     raise Problem(f"{reply.url.host} answered {reply.status_code}. Is that Thoughtkeep's address?")

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from thoughtkeep.errors import Invalid
+from thoughtkeep.errors import Conflict, Invalid
 from thoughtkeep.fields import explain
 from thoughtkeep.runtime import Runtime, open_runtime
 from thoughtkeep.settings import Settings, load_settings
-from thoughtkeep.store.embedded import private_postgres, running_postgres
+from thoughtkeep.store.embedded import Postgres, private_postgres, running_postgres
 
 T = TypeVar("T")
 
@@ -20,17 +20,26 @@ T = TypeVar("T")
 def with_database(settings: Settings, *, exclusive: bool = False) -> Iterator[Settings]:
     """Settings that name a database: the configured one, or the private cluster, started if need be.
 
-    With `exclusive`, a private cluster that another process runs is refused rather than shared.
+    `exclusive` is for a server, which shares its cluster with commands and never borrows another's.
     """
     if settings.database_url:
         yield settings
         return
     with ExitStack() as stack:
-        running = None if exclusive else running_postgres(settings.data_dir)
-        postgres = running or stack.enter_context(private_postgres(settings.data_dir, settings.cache_dir))
+        if exclusive:
+            postgres = stack.enter_context(private_postgres(settings.data_dir, settings.cache_dir))
+        else:
+            postgres = _borrowed_or_started(settings, stack)
         yield settings.model_copy(
             update={"database_url": postgres.url, "database_admin_url": postgres.admin_url}
         )
+
+
+def _borrowed_or_started(settings: Settings, stack: ExitStack) -> Postgres:
+    while not (running := running_postgres(settings.data_dir)):
+        with suppress(Conflict):  # A server has taken the folder meanwhile.
+            return stack.enter_context(private_postgres(settings.data_dir, settings.cache_dir, briefly=True))
+    return running
 
 
 def run_locally(work: Callable[[Runtime], Awaitable[T]]) -> T:

@@ -72,13 +72,13 @@ class Postgres:
 
 
 @contextmanager
-def private_postgres(data_dir: Path, cache_dir: Path) -> Iterator[Postgres]:
+def private_postgres(data_dir: Path, cache_dir: Path, *, briefly: bool = False) -> Iterator[Postgres]:
     """Run the data folder's cluster, making it first if need be, and stop it on the way out."""
     data_dir = data_dir.resolve()
     cluster = data_dir / _CLUSTER
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     (data_dir / "logs").mkdir(mode=0o700, exist_ok=True)
-    with only_server(data_dir) as lock:
+    with only_server(data_dir, briefly=briefly) as lock:
         binaries = postgres_binaries(cache_dir)
         if not has_cluster(data_dir):
             _create(binaries, cluster)
@@ -97,7 +97,7 @@ def has_cluster(data_dir: Path) -> bool:
 
 
 def running_postgres(data_dir: Path) -> Postgres | None:
-    """The cluster that another process runs in this folder, waited for if it is still starting."""
+    """The cluster that a server runs in this folder, waited for if it is still starting."""
     deadline = time.monotonic() + _READY_SECONDS
     while (state := server_state(data_dir)) != "absent":
         postmaster = find_postmaster(data_dir / _CLUSTER)
