@@ -96,15 +96,17 @@ find_python() {
 
 # Called from a condition too, where `set -e` does not hold.
 make_venv() {
-  local pip=(.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --no-deps)
-  if [[ -e .venv/installed ]] && ! $upgrade; then return; fi
+  local pip=(.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --no-deps
+    --use-pep517)
+  # The mark holds the checkout's path, since a moved environment no longer runs.
+  if [[ -e .venv/installed && $(<.venv/installed) == "$PWD" ]] && ! $upgrade; then return; fi
   echo "Installing Thoughtkeep into $PWD/.venv. This takes a minute or two."
   { .venv/bin/python -m pip --version >/dev/null 2>&1 || "$1" -m venv --clear .venv; } &&
     "${pip[@]}" --requirement requirements.lock &&
     "${pip[@]}" --force-reinstall . &&
     # pip would compile on one core. A library's file that does not compile is one that is never imported.
     { .venv/bin/python -m compileall -qq -j 0 .venv/lib || true; } &&
-    touch .venv/installed
+    echo "$PWD" >.venv/installed
 }
 
 link_command() {

@@ -1,6 +1,7 @@
 """Field types that the schemas of every door share."""
 
 import json
+import re
 import unicodedata
 from datetime import date, datetime, time
 from functools import partial
@@ -12,6 +13,8 @@ T = TypeVar("T")
 
 # Far enough inside datetime's range that no time zone, and no "next century", can overflow it.
 YEARS = range(1000, 9000)
+# In a URL's query, the + of an offset arrives as a space.
+_LOST_PLUS = re.compile(r"(:\d\d(?:\.\d{1,9})?) (?=\d\d:?\d\d$)")
 
 
 def fold(name: str) -> str:
@@ -21,7 +24,7 @@ def fold(name: str) -> str:
 
 def _moment(value: Any, time_of_a_bare_date: time) -> datetime:
     if isinstance(value, str):
-        written = value.strip().upper()
+        written = _LOST_PLUS.sub(r"\1+", value.strip().upper())
         try:
             value = date.fromisoformat(written) if len(written) <= 10 else datetime.fromisoformat(written)
         except ValueError:

@@ -60,7 +60,11 @@ async def test_admin_routes_need_an_admin_user_and_the_admin_scope(user, new_use
 
 
 async def test_a_revoked_or_expired_key_stops_at_once(user):
-    revoked, expired = await user.with_key(name="old"), await user.with_key(expires_at="2020-01-01")
+    revoked, expired = await user.with_key(name="old"), await user.with_key(expires_at="2999-01-01")
+    assert await status(expired, "GET", "/api/thoughts") == 200
+    assert (await user.client.post("/api/keys", json={"expires_at": "2020-01-01"})).status_code == 422
+    async with user.tenant.transaction() as db:
+        await db.run("UPDATE credential SET expires_at = now() WHERE expires_at IS NOT NULL")
     assert await status(revoked, "GET", "/api/thoughts") == 200
     (key,) = [key for key in (await user.call("GET", "/api/keys"))["items"] if key["name"] == "old"]
     assert key["last_used_at"] is not None

@@ -25,6 +25,12 @@ async def test_a_day_is_the_users_own(new_user):
     assert await texts(user, until="2024-03-04") == await texts(user, since="2024-03-06") == []
 
 
+async def test_an_offset_typed_into_a_url_keeps_its_plus(user):
+    await user.capture("Kaya toast", captured_at="2024-03-05T07:00:00+08:00")
+    reply = await user.client.get("/api/thoughts?since=2024-03-05T07:00:00+08:00")
+    assert [item["text"] for item in reply.json()["items"]] == ["Kaya toast"]
+
+
 async def test_filters_narrow_the_list(user):
     await user.capture("plain", category="memory")
     await user.capture("marked", space="work", category="idea", tags=["a"], thread="t", author="agent")

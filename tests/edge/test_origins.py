@@ -20,6 +20,11 @@ async def test_local_names_are_answered(user, host):
     assert await statuses(user, Host=host, Origin=f"http://{host}") == {200}
 
 
+async def test_an_uptime_monitor_may_ask_for_health_with_head(server):
+    async with httpx2.AsyncClient(trust_env=False) as monitor:
+        assert (await monitor.head(f"{server.url}/api/health")).status_code == 200
+
+
 async def test_a_public_name_is_answered_only_once_it_is_configured(user, settings, monkeypatch):
     headers = {"Host": "memory.example.org", "Origin": "https://memory.example.org"}
     assert await statuses(user, **headers) == {421}

@@ -41,6 +41,8 @@ def test_the_environment_wins_and_is_named(monkeypatch):
         (["backups_kept", "-1"], "greater than"),
         (["backup_kept", "3"], "Did you mean backups_kept?"),
         (["llm_url", "http://127.0.0.1:11434/v1"], "llm_model"),
+        (["trusted_proxies", "caddy"], "IP addresses"),
+        (["public_url", "ftp://memory.example.org"], "https"),
         (["master_key", "x" * 40], "TENANT_MASTER_KEY"),
     ],
 )
@@ -49,6 +51,14 @@ def test_a_wrong_change_names_its_cause_and_writes_nothing(arguments, hint):
     assert done.exit_code == 1
     assert hint in done.output
     assert not config_file().exists()
+
+
+def test_hosts_and_proxies_are_taken_as_operators_write_them():
+    config(
+        "set", "allowed_hosts", "https://Memory.example.org/, nas.lan:8421", "trusted_proxies", "10.1.2.3/8"
+    )
+    assert load_settings().allowed_hosts == ["memory.example.org", "nas.lan"]
+    assert load_settings().trusted_proxies == ["10.0.0.0/8"]
 
 
 def test_a_file_that_stops_the_server_can_be_mended():

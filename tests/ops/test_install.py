@@ -96,6 +96,15 @@ def test_without_docker_it_installs_the_locked_packages_and_serves(machine):
     assert machine.calls == ["thoughtkeep status"]
 
 
+def test_a_second_run_installs_nothing_unless_the_checkout_has_moved(machine):
+    machine.install("--no-docker")
+    machine.install()
+    assert not any("pip install" in call for call in machine.calls)
+    machine.checkout = machine.checkout.rename(machine.home / "moved")
+    machine.install()
+    assert any("--force-reinstall" in call for call in machine.calls)
+
+
 def test_it_never_changes_over_to_an_empty_store_because_docker_is_down(machine):
     machine.install()
     done = machine.install(failing="info")

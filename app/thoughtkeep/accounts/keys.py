@@ -1,6 +1,7 @@
 """API keys."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from uuid import UUID
 
 from pydantic import Field
@@ -30,6 +31,9 @@ async def create_key(tenant: Tenant, request: KeyRequest, space_ids: Sequence[UU
     """Make a key. `space_ids` are the ids of the request's spaces."""
     if space_ids and Scope.ADMIN in request.scopes:
         raise Invalid("The admin scope covers the whole account, so such a key cannot be limited to spaces.")
+    expires_at = tenant.localize(request.expires_at)
+    if expires_at and expires_at <= datetime.now(UTC):
+        raise Invalid("expires_at: that time has passed, so the key would never work. Give a later one.")
     async with tenant.transaction() as db:
         issued = await issue(
             db,
@@ -38,6 +42,6 @@ async def create_key(tenant: Tenant, request: KeyRequest, space_ids: Sequence[UU
             request.name,
             scopes=request.scopes,
             space_ids=space_ids or None,
-            expires_at=tenant.localize(request.expires_at),
+            expires_at=expires_at,
         )
     return NewKey(id=issued.id, api_key=issued.secret)

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from litestar import get
+from litestar import get, head
 
 from thoughtkeep.capture import status
 from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, CurrentTenant, HttpRequest, needs
 from thoughtkeep.fields import Output
+from thoughtkeep.runtime import Runtime
 
 
 class Health(Output):
@@ -16,9 +17,14 @@ class Health(Output):
 @get("/api/health", opt=PUBLIC)
 async def get_health(runtime: CurrentRuntime) -> Health:
     """200 once the server can take a capture. It needs no key."""
-    async with runtime.database.shared() as db:
-        await db.run("SELECT")
+    await _reach_database(runtime)
     return Health()
+
+
+@head("/api/health", opt=PUBLIC, include_in_schema=False)
+async def head_health(runtime: CurrentRuntime) -> None:
+    """Uptime monitors often ask this way."""
+    await _reach_database(runtime)
 
 
 @get("/api/status", opt=needs(None))
@@ -27,4 +33,9 @@ async def get_status(request: HttpRequest, tenant: CurrentTenant) -> status.Stor
     return await status.get_status(tenant, request.app.state.health_checks)
 
 
-routes = [get_health, get_status]
+async def _reach_database(runtime: Runtime) -> None:
+    async with runtime.database.shared() as db:
+        await db.run("SELECT")
+
+
+routes = [get_health, head_health, get_status]

@@ -66,7 +66,8 @@ def list_(email: str, as_json: bool) -> None:
         return
     for key in keys:
         used = f"last used {key.last_used_at:%Y-%m-%d}" if key.last_used_at else "never used"
-        click.echo(f"{key.id}  {printable(key.name)}  {','.join(key.scopes)}  {used}")
+        until = f"  until {key.expires_at:%Y-%m-%d}" if key.expires_at else ""
+        click.echo(f"{key.id}  {printable(key.name)}  {','.join(key.scopes)}  {used}{until}")
 
 
 @command.command("revoke")

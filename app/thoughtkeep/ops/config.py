@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from tomlkit.exceptions import ParseError
 
 from thoughtkeep.errors import Invalid
+from thoughtkeep.fields import explain
 from thoughtkeep.settings import Settings, config_file, load_settings, variable_name
 
 HIDDEN = "(hidden)"
@@ -88,8 +89,7 @@ def _validated(values: dict[str, Any]) -> Settings:
     try:
         return _FileAlone(**values)
     except ValidationError as error:
-        causes = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
-        raise Invalid(f"Nothing was changed. {causes}") from None
+        raise Invalid(f"Nothing was changed. {explain(error)}") from None
 
 
 def _entry(settings: Settings, name: str, in_file: bool) -> Entry:

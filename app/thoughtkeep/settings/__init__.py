@@ -77,7 +77,10 @@ def load_settings() -> Settings:
     try:
         return Settings(**(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}))
     except ValidationError as error:
-        causes = (f"{variable_name(str(each['loc'][0]))}: {each['msg']}" for each in error.errors())
+        causes = (
+            f"{variable_name(str(each['loc'][0]))}: {each['msg'].removeprefix('Value error, ')}"
+            for each in error.errors()
+        )
         raise CannotStart(f"Correct the environment or {path}. {'; '.join(causes)}") from None
     except (SettingsError, OSError, tomllib.TOMLDecodeError) as error:
         raise CannotStart(f"Correct the environment or {path}: {error}") from None

@@ -1,6 +1,7 @@
 """Where things are kept, how the server is reached, and the limits."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -38,10 +39,32 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
 
 
+def _web_origin(origin: str) -> str:
+    if not origin.startswith(("http://", "https://")) or "@" in origin:
+        raise ValueError("give an http or https address with no user name")
+    return origin
+
+
+def _network(written: str) -> str:
+    """The web server would take anything else for a name, which no connection ever comes from."""
+    try:
+        return written if written == "*" else str(ip_network(written, strict=False))
+    except ValueError:
+        raise ValueError("give IP addresses or networks, such as 127.0.0.1 or 10.0.0.0/8") from None
+
+
+def _host_name(written: str) -> str:
+    """The name alone, also where a port or a scheme was written."""
+    if host := urlsplit(written if "//" in written else f"//{written}").hostname:
+        return host
+    raise ValueError("give host names, such as memory.example.org")
+
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Origin = Annotated[str, AfterValidator(_origin)]
 HookEvent = Literal["preStore", "postStore", "preRecall", "postRecall", "preForget", "postForget"]
-Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Hosts = Annotated[list[Annotated[str, AfterValidator(_host_name)]], NoDecode, BeforeValidator(_split)]
+Networks = Annotated[list[Annotated[str, AfterValidator(_network)]], NoDecode, BeforeValidator(_split)]
 Origins = Annotated[list[Origin], NoDecode, BeforeValidator(_split)]
 
 
@@ -89,12 +112,14 @@ class StorageSettings(BaseModel):
 class NetworkSettings(BaseModel):
     """Network."""
 
-    public_url: Origin | None = Field(None, description="The address at which others reach the server.")
-    allowed_hosts: Words = Field(
+    public_url: Annotated[Origin, AfterValidator(_web_origin)] | None = Field(
+        None, description="The address at which others reach the server."
+    )
+    allowed_hosts: Hosts = Field(
         [], description="Host names to answer to, besides the public URL's, IP addresses and local names."
     )
     allowed_origins: Origins = Field([], description="Other web origins whose pages may call the API.")
-    trusted_proxies: Words = Field(
+    trusted_proxies: Networks = Field(
         [], description="Addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` count."
     )
 
