@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import tarfile
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -14,7 +15,7 @@ from tests.transfer.samples import MAY_2023, chatgpt_chat, chatgpt_message, clau
 from thoughtkeep.transfer.readers import json_values
 from thoughtkeep.transfer.readers.detect import read_upload
 from thoughtkeep.transfer.readers.records import Fault, Reading, Record
-from thoughtkeep.transfer.readers.walk import Allowance, as_file
+from thoughtkeep.transfer.readers.walk import MAX_RATIO, Allowance, as_file
 
 NOON = datetime.fromtimestamp(MAY_2023, UTC)
 
@@ -121,8 +122,9 @@ OPEN_MEMORY = {
         {"user": {}, "memories": [OPEN_MEMORY, {**OPEN_MEMORY, "state": "deleted"}]},
         zipped({"memories.jsonl.gz": gzip.compress(json.dumps(OPEN_MEMORY).encode())}),
         "---\nid: 1\ncreated_at: 2023-05-24T12:00:00Z\ncategories: food\n---\nLikes tea\n",
+        "--- \nid: 1 \ncreated_at: 2023-05-24T12:00:00Z \ncategories: food \n--- \nLikes tea \n",
     ],
-    ids=["list", "library", "platform", "openmemory", "gzip", "plugin"],
+    ids=["list", "library", "platform", "openmemory", "gzip", "plugin", "trailing-spaces"],
 )
 def test_every_mem0_dump_gives_the_same_memory(dump):
     [record], faults = read(dump)
@@ -147,7 +149,7 @@ def test_eigen_mesh_gives_thoughts_and_notes():
         "entities.csv": "id,label\n1,Ana",
         "thoughts.csv": "id,created_at,category,raw_text,normalized_text,status\n"
         '1,2023-05-24 12:00:00+00,task,"Call\nAna",x,completed',
-        "text_files.csv": "id,title,body_text,created_at\n1,Plan,Dig,",
+        "text_files.csv": "ID, Title, Body Text, Created At\n1,Plan,Dig,",
     }
     (thought, note), faults = read(zipped(export))
     assert (thought.text, thought.category, thought.status) == ("Call\nAna", "task", "completed")
@@ -188,8 +190,10 @@ def test_plain_text_is_read_by_paragraph():
         "Note\tDate\tLabels\nTea, green\tMay 24, 2023\t#a #b".encode("utf-16"),
         'sep=|\ntags|text|date\n"[""a"",""b""]"|Tea, green|5/24/23',
         '{"Text": "Tea, green", "captured_at": "2023/05/24", "tags": ["a", "b"]}',
+        'text,date,tags\n"Tea, green",45070,a;b\n',
+        '```csv\ntext,date,tags\n"Tea, green",2023-05-24,a;b\n```\n',
     ],
-    ids=["clean", "excel", "utf16", "pipes", "jsonl"],
+    ids=["clean", "excel", "utf16", "pipes", "jsonl", "day-count", "fenced"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(table):
     zone = ZoneInfo("Asia/Singapore")
@@ -220,6 +224,8 @@ def test_bad_rows_are_located_and_the_rest_are_read():
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.csv", "a,b\n1,2", "No column of text"),
         ("a.txt", bytes(range(256)), "not known"),
+        ("a.tgz", gzip.compress(tarfile.TarInfo("a.md").tobuf()), "tar archive"),
+        ("a.eidet", '{"id": "a", "applicablePackages": [], "entries": []}', "pack-import"),
         ("a.xyz", "words", "not known"),
         ("a.zip", zipped({"a.md": "x" * 99})[:60], "damaged"),
         ("a.zip", zipped({"ok.md": "fine", "../../evil.md": "x"}), "leads out"),
@@ -254,3 +260,38 @@ def test_records_are_whole_wherever_the_window_ends(words, window, as_lines):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_values, "WINDOW", window)
         assert texts("\n".join(map(json.dumps, rows)) if as_lines else rows) == words
+
+
+def test_a_note_is_not_lost_for_its_name():
+    titles = ("Shopping", "user", ".NET tips")
+    keep = {f"Takeout/Keep/{title}.json": {"textContent": title} for title in titles}
+    assert texts(zipped(keep | {"Takeout/Keep/._user.json": b"\0\0"})) == list(titles)
+
+
+@pytest.mark.parametrize("note", ['["Dune"](dune.md) is long', '# Log\n{"a": 1}\n{"a": 2}'])
+def test_a_note_that_looks_a_little_like_json_is_a_note(note):
+    assert texts(note, "a.md") == [note]
+
+
+def test_json_is_read_whatever_its_name_and_inside_a_code_fence():
+    assert texts('["Tea", "Jam"]', "a.txt") == ["Tea", "Jam"]
+    assert texts('```json\n[{"text": "Tea"}]\n```\n', "a.json") == ["Tea"]
+
+
+@pytest.mark.parametrize("share", ["0.5", "0,5", "50%", "5E-01"])
+def test_a_time_in_a_column_of_its_own_and_a_share_in_any_spelling_are_kept(share):
+    [record], faults = read(f"text;date;time;importance\nTea;24.05.2023;12:00;{share}")
+    assert (record.captured_at, record.importance, faults) == (NOON, 0.5, [])
+
+
+def test_a_bomb_is_refused_though_no_one_layer_of_it_is_one():
+    inner = gzip.compress((b"\n" * 300 + b",\n" * 9) * 100_000, compresslevel=1)
+    outer = gzip.compress(inner)
+    assert 318 * 100_000 / len(inner) < MAX_RATIO > len(inner) / len(outer)
+    assert "zip bomb" in read(outer, "a.json.gz.gz")[1][-1].cause
+
+
+def test_a_line_of_our_own_export_that_an_editor_saved_as_latin_1_is_named():
+    export = {"manifest.json": {"format": "thoughtkeep", "version": 1}, "notes.jsonl": b'{"text": "Caf\xe9"}'}
+    [fault] = read(zipped(export))[1]
+    assert (fault.place, "UTF-8" in fault.cause) == (("notes.jsonl", "line 1"), True)

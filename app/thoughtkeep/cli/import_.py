@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from thoughtkeep.cli.client import connect, printable
-from thoughtkeep.transfer.folder import pack_folder
+from thoughtkeep.transfer.folder import needs_packing, pack
 
 POLL_SECONDS = 0.3
 ERRORS_SHOWN = 20
@@ -57,9 +57,9 @@ def command(path: Path | None, undo: object, enrich: object, as_json: bool, **op
 
 def _upload(client: httpx2.Client, bar: Progress, path: Path, options: Json) -> Json:
     try:
-        with tempfile.TemporaryFile() if path.is_dir() else path.open("rb") as file:
-            if path.is_dir():
-                pack_folder(path, file)
+        with tempfile.TemporaryFile() if needs_packing(path) else path.open("rb") as file:
+            if needs_packing(path):
+                pack(path, file)
             size = file.seek(0, os.SEEK_END)
             file.seek(0)
             sent = bar.wrap_file(file, size, description="Uploading")
@@ -92,6 +92,8 @@ def _summary(state: Json) -> list[str]:
     lines += [f"  > {' '.join((each['title'] or each['text']).split())[:100]}" for each in state["preview"]]
     for error in state["errors"][:ERRORS_SHOWN]:
         lines.append(f"  ! {', '.join(filter(None, (error['file'], error['place'])))}: {error['cause']}")
+    if (unshown := state["error_count"] - ERRORS_SHOWN) > 0:
+        lines.append(f"  ! And {unshown:,} more. --json lists the first {len(state['errors'])}.")
     if state["dry_run"] or not (state["imported"] or state["updated"]):
         return lines
     lines.append(f"Found by keyword now; {state['searchable']:,} by meaning so far, and the rest follow.")

@@ -1,23 +1,39 @@
-"""Pack a folder for upload, on the user's own machine."""
+"""Pack a folder or a note for upload, on the user's own machine."""
 
 import mimetypes
 import os
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 
-def pack_folder(folder: Path, target: IO[bytes]) -> None:
-    """Zip a folder under its own name, without hidden files, links or media."""
+def needs_packing(path: Path) -> bool:
+    """A note may have no date but its file's, which only a zip carries to the server."""
+    return path.is_dir() or path.suffix.lower() in (".md", ".markdown", ".txt")
+
+
+def pack(source: Path, target: IO[bytes]) -> None:
+    """Zip a file, or a folder under its own name, without hidden files, links or media."""
     with zipfile.ZipFile(
         target, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
-        for parent, folders, names in os.walk(folder, onerror=_raise):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-                if path.is_file() and not path.is_symlink() and not _is_media(path):
-                    inside = os.fsencode(path.relative_to(folder.parent)).decode(errors="replace")
-                    archive.write(path, inside)
+        for path in _walk(source) if source.is_dir() else [source]:
+            inside = os.fsencode(path.relative_to(source.parent)).decode(errors="replace")
+            archive.write(path, inside.lstrip("."))  # What was named is wanted, hidden or not.
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file is a program's own. Keep names its files by their titles, such as ".NET tips"."""
+    return name.startswith("._") or (name.startswith(".") and not name.endswith((".json", ".html")))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=_raise):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(parent, name) for name in sorted(names) if not is_hidden(name)):
+            if path.is_file() and not path.is_symlink() and not _is_media(path):
+                yield path
 
 
 def _is_media(path: Path) -> bool:

@@ -15,6 +15,7 @@ from thoughtkeep.transfer.readers.rows import columns, read_row
 FORMAT = "csv"
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 20
+FENCE = "```"  # It ends a table that was copied from a chat.
 
 csv.field_size_limit(MAX_RECORD)
 
@@ -62,7 +63,7 @@ def rows(name: str, text: TextIO, header: Header) -> Iterator[tuple[Place, dict[
                 yield Fault(
                     place, f"It has more cells than the header. Quote text that holds {header.separator!r}."
                 )
-            elif any(cell.strip() for cell in cells) and cells != header.cells:
+            elif (written := "".join(cells).strip()) and written != FENCE and cells != header.cells:
                 yield place, dict(zip(header.cells, cells, strict=False))
     except csv.Error as error:
         raise Unreadable(f"The table cannot be read past line {reader.line_num}: {error}.") from None

@@ -18,6 +18,8 @@ from thoughtkeep.transfer.readers import (
 )
 from thoughtkeep.transfer.readers.json_values import MAX_RECORD
 from thoughtkeep.transfer.readers.records import (
+    NOT_UTF8,
+    UNDECODED,
     Fault,
     Item,
     Place,
@@ -38,25 +40,30 @@ _DAMAGED = "It is damaged or cut off. Download or pack it again."
 
 # What exports and vaults carry beside their words.
 _COMPANION = re.compile(
-    r"(?i)(?:^|/)(?:users?|user_settings|message_feedback|model_comparisons|shared_conversations|group_chats"
-    r"|export_manifest|conversation_asset_file_names|shopping|sora)\.json$"
-    r"|(?:^|/)(?:(?:chat|archive_browser)\.html|Labels\.txt|Thumbs\.db|desktop\.ini)$"
+    r"(?i)(?:^|/)(?:(?:chat|archive_browser)\.html|Labels\.txt|Thumbs\.db|desktop\.ini)$"
     r"|(?:^|/)file[-_][^/]*\.dat$|\.(?:png|jpe?g|gif|webp|svg|heic|bmp|mp[34]|m4a|wav|ogg|3gp|mov|webm|canvas)$"
 )
+# These count only beside chats: anywhere else, Shopping.json is somebody's list.
+_CHAT_COMPANION = re.compile(
+    r"(?:users?|user_settings|message_feedback|model_comparisons|shared_conversations|group_chats"
+    r"|export_manifest|conversation_asset_file_names|shopping|sora)\.json"
+)
+_CHATS = ("conversations.json", "conversations-000.json", "export_manifest.json")
+_TAR_MARKS = (b"ustar\0", b"ustar  \0")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c\x1d\x1f\ufffd]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _MARKUP = re.compile(r"(?i)\s*(?:<\?xml|<!doctype|<html|%PDF|\{\\rtf)")
 
 
 def read_upload(file: File, reading: Reading, allowance: Allowance) -> Iterator[Item]:
     """Everything in a file, which may be an archive. Whatever cannot be read comes as a fault."""
+    allowance.uploaded = file.size
     for item in contained(Place(file.name), _unpacked(file, reading, allowance, depth=0)):
         if not isinstance(item, Record):
             yield item
         elif not item.text.strip():
             yield Skipped("an empty record", item.format)
-        elif _UNDECODED.search(" ".join(filter(None, (item.text, item.thread, item.speaker, *item.tags)))):
-            yield Fault(item.place, "This text is not UTF-8. Save the file as UTF-8, and import it again.")
+        elif UNDECODED.search(" ".join(filter(None, (item.text, item.thread, item.speaker, *item.tags)))):
+            yield Fault(item.place, NOT_UTF8)
         else:
             yield item
 
@@ -69,6 +76,8 @@ def is_zip(file: File) -> bool:
 def _unpacked(file: File, reading: Reading, allowance: Allowance, depth: int) -> Iterator[Item]:
     try:
         is_gzip = file.head.startswith(b"\x1f\x8b")
+        if file.head.startswith(_TAR_MARKS, 257):
+            raise Unreadable("This is a tar archive. Unpack it, and import the folder or a zip of it.")
         if not is_gzip and not is_zip(file):
             yield from _document(file, reading)
         elif depth >= MAX_ARCHIVE_DEPTH:
@@ -107,8 +116,15 @@ def _members(archive: Archive, reading: Reading, allowance: Allowance, depth: in
 
 def _is_companion(name: str, archive: Archive) -> bool:
     path = PurePosixPath(name)
-    if all(str(path.with_name(sibling)) in archive for sibling in ("manifest.json", "thoughts.csv")):
-        return path.suffix in (".csv", ".json") and path.name not in eigen_mesh.TABLES
+
+    def beside(sibling: str) -> bool:
+        return str(path.parent / sibling) in archive
+
+    is_eigen_mesh = beside("manifest.json") and beside("thoughts.csv")
+    if is_eigen_mesh and (path.suffix == ".csv" or path.name in ("manifest.json", "graph.json")):
+        return path.name not in eigen_mesh.TABLES
+    if _CHAT_COMPANION.fullmatch(path.name):
+        return any(map(beside, _CHATS))
     return bool(_COMPANION.search(name)) or (path.suffix == ".html" and f"{name[:-5]}.json" in archive)
 
 
@@ -128,11 +144,12 @@ def _document(file: File, reading: Reading) -> Iterator[Item]:
 def _text(file: File, text: TextIO, head: str, reading: Reading) -> Iterator[Item]:
     suffix = file.path.suffix.lower()
     is_table = suffix in (".csv", ".tsv")
+    is_prose = suffix in (*markdown.SUFFIXES, *plain_text.SUFFIXES)
     if not head.strip() and len(head) < 1000:
         yield Skipped("an empty file")
-    elif json_file.matches(head):
+    elif json_file.matches(head, named_as_prose=is_prose) and not (is_prose and markdown.matches(head)):
         yield from json_file.read(file.name, text, reading)
-    elif suffix in markdown.SUFFIXES or (suffix in plain_text.SUFFIXES and markdown.matches(head)):
+    elif suffix in markdown.SUFFIXES or (is_prose and markdown.matches(head)):
         yield from _markdown(file, text.read(MAX_RECORD + 1), reading)
     elif (header := csv_file.find_header(head)) and eigen_mesh.matches(header):
         yield from eigen_mesh.read(file.name, text, header, reading)

@@ -6,7 +6,7 @@ from typing import TextIO
 from thoughtkeep.transfer.readers.csv_file import Header, rows
 from thoughtkeep.transfer.readers.moments import moment
 from thoughtkeep.transfer.readers.records import Fault, Item, Place, Reading, Record, contained, content_key
-from thoughtkeep.transfer.readers.rows import STATUSES
+from thoughtkeep.transfer.readers.rows import STATUSES, plain_name
 
 FORMAT = "eigen-mesh"
 TABLES = ("thoughts.csv", "text_files.csv")
@@ -14,8 +14,8 @@ TABLES = ("thoughts.csv", "text_files.csv")
 
 def matches(header: Header) -> bool:
     """Whether this is its table of thoughts or of text files."""
-    cells = set(header.cells)
-    return {"id", "raw_text", "normalized_text"} <= cells or {"id", "title", "body_text"} <= cells
+    cells = set(map(plain_name, header.cells))
+    return {"id", "rawtext", "normalizedtext"} <= cells or {"id", "title", "bodytext"} <= cells
 
 
 def read(name: str, text: TextIO, header: Header, reading: Reading) -> Iterator[Item]:
@@ -27,16 +27,17 @@ def read(name: str, text: TextIO, header: Header, reading: Reading) -> Iterator[
             yield from contained(row[0], _row(*row, reading))
 
 
-def _row(place: Place, row: dict[str, str], reading: Reading) -> Iterator[Item]:
-    is_note = "body_text" in row
-    text = row.get("body_text" if is_note else "raw_text", "")
+def _row(place: Place, cells: dict[str, str], reading: Reading) -> Iterator[Item]:
+    row = {plain_name(name): cell.strip() for name, cell in cells.items()}
+    is_note = "bodytext" in row
+    text = row.get("bodytext" if is_note else "rawtext", "")
     yield Record(
         format=FORMAT,
         place=place,
         key=content_key(is_note, row.get("id") or text),
         text=text,
         title=(row.get("title") or "Untitled") if is_note else None,
-        captured_at=moment(row.get("created_at"), reading),
+        captured_at=moment(row.get("createdat"), reading),
         category=row.get("category", "").casefold() or None,
         status=STATUSES.get(row.get("status", "").casefold(), "open"),
     )

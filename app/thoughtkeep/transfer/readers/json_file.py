@@ -14,13 +14,18 @@ VENDORS = (chatgpt, claude, keep, mcp_memory, mem0)
 # A file that opens with this many faults is something else, and one error says so better.
 MAX_OPENING_FAULTS = 100
 
-_OPENING = re.compile(r"""[\[\s]*+\{\s*+["}]|\s*+\[\s*+(?:"|\]\s*+$|\[\s*+\[\s*+\[)""")
+_OBJECTS = re.compile(r"""[\[\s]*+\{\s*+["}]""")
+_OTHER_LIST = re.compile(r"""\s*+\[\s*+(?:"|\]\s*+$|\[\s*+\[\s*+\[)""")
+_ONLY_STRINGS = re.compile(r"""\s*+\[(?:\s*+"(?:[^"\\\n]|\\.)*+"\s*+,?)*+\s*+\]\s*+""")
 
 
-def matches(head: str) -> bool:
+def matches(head: str, *, named_as_prose: bool) -> bool:
     """Whether a file that begins so is JSON. JSON Lines may open with a broken line."""
     lines = [line for line in head.splitlines()[:20] if line.strip()]
-    return bool(_OPENING.match(head)) or sum(line.startswith('{"') for line in lines) * 2 > len(lines)
+    # A note may well open with a link such as ["Dune"](dune.md).
+    is_list = _ONLY_STRINGS.fullmatch(head) if named_as_prose else _OTHER_LIST.match(head)
+    objects = sum(line.startswith('{"') for line in lines)
+    return bool(_OBJECTS.match(head) or is_list) or objects * 2 > len(lines)
 
 
 def read(name: str, text: TextIO, reading: Reading) -> Iterator[Item]:
@@ -58,6 +63,8 @@ def _record(place: Place, value: Any, reading: Reading) -> Iterator[Item]:
     if isinstance(value, str):
         value = {"text": value}
     if isinstance(value, dict):
+        if {"id", "entries", "applicablePackages"} <= value.keys():
+            raise Unreadable("This is an .eidet pack. Import it with `thoughtkeep repo pack-import`.")
         for vendor in VENDORS:
             if vendor.matches(value):
                 yield from vendor.read(value, place, reading)

@@ -17,7 +17,8 @@ LONGEST_LITERAL = 12
 WRAPPERS = ("conversations", "results", "memories", "items", "thoughts")
 
 _OPENING = re.compile(rf'\[|\{{\s*"(?:{"|".join(WRAPPERS)})"\s*:\s*\[')
-_GAP = re.compile(r"[\s,\ufeff\x1a\x1e]*")
+# Text that was copied from a chat or a web page brings its code fence along.
+_GAP = re.compile(r"(?:[\s,\ufeff\x1a\x1e]++|```\w*+)*+")
 _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 _DECODER = json.JSONDecoder()
 

@@ -19,7 +19,7 @@ from thoughtkeep.transfer.readers.records import (
 
 FORMAT = "mem0"
 
-_BLOCK = re.compile(r"^---\n(id: .*\n(?:\w+:.*\n){1,20})---$", re.MULTILINE)
+_BLOCK = re.compile(r"^---[ \t]*\n(id: .*\n(?:\w+:.*\n){1,20})---[ \t]*$", re.MULTILINE)
 
 
 class Memory(BaseModel):

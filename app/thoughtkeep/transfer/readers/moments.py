@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from thoughtkeep.transfer.readers.records import DateOrder, Reading, Unreadable
 
@@ -11,6 +11,9 @@ MAX_SPELLING = 64
 # As seconds these are 1973 and 5138, so the size of a count tells seconds from milli- and microseconds.
 MIN_EPOCH = 1e8
 MAX_EPOCH = 1e11
+# A spreadsheet saves a date whose format was lost as days since then. These are 1982 and 2064.
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - its times are local.
+SPREADSHEET_DAYS = range(30_000, 60_000)
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d")
@@ -38,8 +41,11 @@ def evident_order(spellings: Iterable[str]) -> DateOrder | None:
 
 
 def _parse(spelling: str, reading: Reading) -> datetime | None:
-    if _NUMBER.fullmatch(spelling) and len(spelling) not in (8, 14):
+    is_compact_date = spelling.isdigit() and len(spelling) in (8, 14)
+    if _NUMBER.fullmatch(spelling) and not is_compact_date:
         count = float(spelling)
+        if int(count) in SPREADSHEET_DAYS:
+            return SPREADSHEET_EPOCH + timedelta(seconds=round(count * 86_400))
         while count > MAX_EPOCH:
             count /= 1000
         return datetime.fromtimestamp(count, UTC) if count >= MIN_EPOCH else None

@@ -1,6 +1,7 @@
 """What the readers yield: records, and the place and cause of whatever was left out."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -9,6 +10,10 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 DateOrder = Literal["day-first", "month-first"]
+
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""What `surrogateescape` makes of a byte that is not UTF-8."""
+NOT_UTF8 = "This text is not UTF-8. Save the file as UTF-8, and import it again."
 
 
 class Unreadable(ValueError):

@@ -16,6 +16,7 @@ NAMES = {
     "text": "text rawtext content body bodytext thought note notes memory message entry description",
     "title": "title subject",
     "date": "capturedat createdat created date datetime timestamp createddate datecreated time",
+    "time": "time",
     "tags": "tags tag labels label keywords",
     "thread": "thread conversation",
     "speaker": "speaker sender from",
@@ -39,6 +40,7 @@ class Row(BaseModel):
     text: str = ""
     title: str | None = None
     date: str | None = None
+    time: str | None = None
     tags: list[str] = []
     thread: str | None = None
     speaker: str | None = None
@@ -63,13 +65,28 @@ class Row(BaseModel):
     @classmethod
     def _share(cls, value: object) -> object:
         # "High", or 3 of 5, is on a scale of the file's own, and no reason to lose the row.
-        share = str(value).replace(",", ".")
-        return share if re.fullmatch(r"0?\.[0-9]+|[01](\.0*)?", share) else None
+        written = str(value).replace(",", ".")
+        try:
+            share = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+        except ValueError:
+            return None
+        return share if 0 <= share <= 1 else None
+
+    @property
+    def written(self) -> str | None:
+        """Its date, with the time of day if that has a column of its own."""
+        apart = self.date and self.time and ":" in self.time and ":" not in self.date
+        return f"{self.date} {self.time}" if apart else self.date
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def columns(names: Iterable[str]) -> dict[str, str]:
     """For each field that is present, the name that it goes by here."""
-    plain = {re.sub(r"[\W_]", "", name.casefold()): name for name in names}
+    plain = {plain_name(name): name for name in names}
     return {
         field: plain[known]
         for field, spellings in NAMES.items()
@@ -88,7 +105,7 @@ def read_row(
     text = "\n".join(filter(None, (row.title, row.text)))
     if not text:
         raise Unreadable(f"Its {named['text']} is empty.")
-    captured_at = moment(row.date, reading)
+    captured_at = moment(row.written, reading)
     author = row.author.casefold()
     yield Record(
         format=format,

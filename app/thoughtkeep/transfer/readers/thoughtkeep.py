@@ -5,7 +5,17 @@ import json
 from collections.abc import Iterator
 
 from thoughtkeep.transfer.readers.json_values import json_values
-from thoughtkeep.transfer.readers.records import Fault, Item, Place, Saved, Skipped, Unreadable, contained
+from thoughtkeep.transfer.readers.records import (
+    NOT_UTF8,
+    UNDECODED,
+    Fault,
+    Item,
+    Place,
+    Saved,
+    Skipped,
+    Unreadable,
+    contained,
+)
 from thoughtkeep.transfer.readers.walk import Archive
 
 FORMAT = "thoughtkeep"
@@ -49,6 +59,11 @@ def read(archive: Archive, folder: str) -> Iterator[Item]:
 
 
 def _table(archive: Archive, name: str, table: str) -> Iterator[Item]:
-    text = io.TextIOWrapper(archive.open(name).stream, "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(archive.open(name).stream, "utf-8-sig", errors="surrogateescape")
     for found in json_values(name, text):
-        yield found if isinstance(found, Fault) else Saved(FORMAT, found[0], table, json.dumps(found[1]))
+        if isinstance(found, Fault):
+            yield found
+        elif UNDECODED.search(json.dumps(found[1], ensure_ascii=False)):
+            yield Fault(found[0], NOT_UTF8)
+        else:
+            yield Saved(FORMAT, found[0], table, json.dumps(found[1]))

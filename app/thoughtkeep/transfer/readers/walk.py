@@ -14,6 +14,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
+from thoughtkeep.transfer.folder import is_hidden
 from thoughtkeep.transfer.readers.records import Unreadable
 
 HEAD_BYTES = 64 * 1024
@@ -34,6 +35,8 @@ class Allowance:
 
     bytes: int = 8 * 1024**3
     files: int = 200_000
+    uploaded: int = 0
+    unpacked: int = 0
 
     def spend(self, size: int, files: int = 0) -> None:
         """Take from the allowance, or refuse."""
@@ -45,6 +48,9 @@ class Allowance:
             )
         self.bytes -= size
         self.files -= files
+        self.unpacked += size
+        # Against the upload itself, since archives can nest, and a zip's files can share their bytes.
+        _refuse_bomb(self.unpacked, self.uploaded)
 
 
 class File(NamedTuple):
@@ -58,6 +64,13 @@ class File(NamedTuple):
     def path(self) -> PurePosixPath:
         """The name, to take apart."""
         return PurePosixPath(self.name)
+
+    @property
+    def size(self) -> int:
+        """Its length in bytes, as long as nothing has been read."""
+        size = self.stream.seek(0, io.SEEK_END)
+        self.stream.seek(0)
+        return size
 
     @property
     def head(self) -> bytes:
@@ -152,7 +165,6 @@ class Archive:
         entries = sorted(self._zip.infolist(), key=lambda entry: entry.header_offset)
         size = sum(entry.file_size for entry in entries)
         allowance.spend(size, len(entries))
-        _refuse_bomb(size, sum(entry.compress_size for entry in entries))
         for entry in entries:
             _refuse_unsafe(entry)
         self._entries = {_name(entry): entry for entry in entries if _is_content(entry)}
@@ -190,9 +202,9 @@ def _name(entry: zipfile.ZipInfo) -> str:
 
 
 def _is_content(entry: zipfile.ZipInfo) -> bool:
-    parts = _name(entry).split("/")
-    hidden = any(part.startswith(".") or part == "__MACOSX" for part in parts)
-    return bool(parts[-1]) and not hidden and not stat.S_ISLNK(entry.external_attr >> 16)
+    *folders, name = _name(entry).split("/")
+    hidden = is_hidden(name) or any(folder.startswith(".") or folder == "__MACOSX" for folder in folders)
+    return bool(name) and not hidden and not stat.S_ISLNK(entry.external_attr >> 16)
 
 
 def _refuse_unsafe(entry: zipfile.ZipInfo) -> None:
