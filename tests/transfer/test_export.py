@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from tests.repos.agents import REPO, agent_of
-from tests.transfer.importing import imported, thoughts
+from tests.transfer.importing import imported, thoughts, undone
 from tests.transfer.samples import zipped
 
 WORDS = ("tea", "Café", "東京", "a\nb", "=1+1", "<b>", "\0", "😀", '"', "\\", "\u2028", "../x", "CON", "  ")
@@ -112,6 +112,16 @@ async def test_an_export_imported_into_an_empty_account_gives_everything_back(us
     assert [[(t["text"], t["raw_text"], t["version"]) for t in view] for view in views[1:]] == [
         [(t["text"], t["raw_text"], t["version"]) for t in views[0]]
     ]
+
+
+async def test_undoing_our_own_export_leaves_the_account_as_it_was(user, other_user):
+    await live_a_little(user, random.Random(0))
+    await other_user.capture("Mine")
+    before = tables(await exported(other_user))
+    done = await imported(other_user, await exported(user))
+    await other_user.settled()
+    await undone(other_user, done)
+    assert tables(await exported(other_user)) == before
 
 
 async def test_the_vault_is_readable_and_its_names_are_safe(user):

@@ -1,11 +1,12 @@
 import asyncio
 import json
+import os
 
 import pytest
 
 from tests.bridge.commands import run_command
 from tests.transfer.importing import finished, imported, thoughts, undone, upload
-from tests.transfer.samples import chatgpt_chat, chatgpt_message, zipped
+from tests.transfer.samples import MAY_2023, chatgpt_chat, chatgpt_message, zipped
 from tests.users import until
 from thoughtkeep.errors import DatabaseUnavailable
 from thoughtkeep.transfer import run
@@ -35,6 +36,33 @@ async def test_a_chat_from_2023_imported_twice_is_one_copy_in_a_layer_and_no_tas
     assert (await user.call("GET", f"/api/imports/{first['id']}"))["searchable"] == 1
     assert await admin_db.fetchval("SELECT count(*) FROM import_chunk WHERE user_id = $1", user.id) == 0
     assert (await other_user.client.get(f"/api/imports/{first['id']}")).status_code == 404
+
+
+async def test_an_old_appointment_stays_in_the_past(user):
+    await imported(user, "text,date\nRemind me to see the dentist tomorrow at 9:00,2023-05-24")
+    await user.settled()
+    events = (await user.call("GET", "/api/events"))["items"]
+    assert {event["start"][:16] for event in events} == {"2023-05-25T09:00"}
+
+
+async def test_a_changed_note_keeps_the_tags_that_were_given_here(user):
+    await imported(user, "Dig #garden", "Plan.md")
+    await user.call("PATCH", f"/api/thoughts/{(await thoughts(user))[0]['id']}", {"tags": ["urgent"]})
+    await imported(user, "Dig, then sow #spring", "Plan.md")
+    assert (await thoughts(user))[0]["tags"] == ["urgent", "spring"]
+
+
+async def test_two_texts_under_one_id_do_not_take_turns(user):
+    dump = [{"id": "1", "memory": "Likes tea"}, {"id": "1", "memory": "Likes jam"}]
+    reports = [await imported(user, dump) for _ in range(2)]
+    assert [(each["updated"], each["error_count"]) for each in reports] == [(0, 1), (0, 1)]
+
+
+async def test_undo_takes_away_a_space_that_it_made_unless_that_is_in_use(user):
+    done = await imported(user, "text,space\nTea,kitchen\nOak,shed")
+    await user.capture("Glue", space="shed")
+    await undone(user, done)
+    assert [space["name"] for space in (await user.call("GET", "/api/spaces"))["items"]] == ["shed"]
 
 
 async def test_a_preview_stores_nothing(user):
@@ -119,9 +147,10 @@ async def test_a_bad_upload_is_refused_and_leaves_nothing(user, settings, monkey
         await user.client.post("/api/imports", json={"file": "a"}),
         await user.client.post("/api/imports", files={"other": ("a.txt", b"a")}),
         await user.client.post("/api/imports", files=file, data={"date_order": "sideways"}),
+        await user.client.post("/api/imports", files=file, data={"space": "pack:demo"}),
         await limited.client.post("/api/imports", files=file),
     ]
-    assert [reply.status_code for reply in replies] == [413, 422, 422, 422, 403]
+    assert [reply.status_code for reply in replies] == [413, 422, 422, 422, 422, 403]
     assert await admin_db.fetchval("SELECT count(*) FROM import WHERE user_id = $1", user.id) == 0
 
 
@@ -175,3 +204,15 @@ async def test_the_commands_import_a_folder_and_export_it(user, other_user, tmp_
     await run_command(user, tmp_path, "export", "all.zip")
     assert out.startswith("Imported 1 from Vault.zip (markdown)")
     assert (await imported(other_user, (tmp_path / "all.zip").read_bytes()))["imported"] == 1
+
+
+async def test_the_command_keeps_a_single_notes_date_and_reads_a_hidden_folder_by_name(user, tmp_path):
+    (tmp_path / ".notes").mkdir()
+    for name in ("Plan.md", ".notes/List.md"):
+        (tmp_path / name).write_text("Dig")
+        os.utime(tmp_path / name, (MAY_2023, MAY_2023))
+        await run_command(user, tmp_path, "import", name.partition("/")[0], TZ="UTC")
+    assert {(note["title"], note["captured_at"][:10]) for note in await thoughts(user)} == {
+        ("Plan", "2023-05-24"),
+        ("List", "2023-05-24"),
+    }

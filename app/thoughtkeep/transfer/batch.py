@@ -6,8 +6,9 @@ from typing import NamedTuple
 from uuid import UUID
 
 from thoughtkeep.capture.edit import Change, apply_change
-from thoughtkeep.capture.labels import content_key
+from thoughtkeep.capture.labels import content_key, distinct_tags
 from thoughtkeep.capture.prepare import Prepared, client_key
+from thoughtkeep.capture.read import load_thought
 from thoughtkeep.capture.schemas import FullDraft
 from thoughtkeep.capture.store import Arrival, Outcome, store
 from thoughtkeep.capture.write import prepare_many
@@ -40,14 +41,17 @@ async def sort_batch(tenant: Tenant, batch: Sequence[Placed], report: Report) ->
         known = await _known(db, tenant, [draft for _, draft in batch])
     result = Sorted()
     fresh: dict[str | None, Placed] = {}
+    firsts: dict[str | None, FullDraft] = {}
     for place, draft in batch:
         earlier = known.get(draft.client_id)
-        first = fresh.get(draft.client_id)
-        if first and first.draft.text != draft.text:
+        first = firsts.setdefault(draft.client_id, draft)
+        if first.text != draft.text:
             report.add_refusal(place, "Another record has the same id and a different text.")
-        elif not first and not earlier:
+        elif first is not draft:
+            report.skipped_because[ALREADY_THERE] += 1
+        elif not earlier:
             fresh[draft.client_id] = Placed(place, draft)
-        elif earlier and earlier.live and _last_imported(tenant, earlier) != content_key(tenant, draft.text):
+        elif earlier.live and _last_imported(tenant, earlier) != content_key(tenant, draft.text):
             result.changed.append((earlier.id, draft))
         else:
             report.skipped_because[ALREADY_THERE] += 1
@@ -77,9 +81,9 @@ async def store_batch(
         else:
             report.add_new(each.draft, dry_run=False)
     for thought_id, draft in batch.changed:
-        change = Change(text=draft.text)
-        if draft.tags:
-            change.tags = draft.tags
+        # The file cannot know of the tags that were given here, so its own only join them.
+        tags = distinct_tags([*(await load_thought(db, tenant, thought_id)).tags, *draft.tags])
+        change = Change(text=draft.text, tags=tags[: tenant.settings.max_tags])
         edited = await apply_change(db, tenant, thought_id, change)
         await db.run(
             """

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, field_validator
 
 from thoughtkeep.capture.schemas import FullDraft
 from thoughtkeep.capture.secrets import mask_secrets
-from thoughtkeep.fields import AnyCase, Input, Name, Output
+from thoughtkeep.fields import AnyCase, Input, Name, Output, fold
+from thoughtkeep.repos.repository import PACK_PREFIX
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.transfer.readers.records import DateOrder, Fault, Place
 
@@ -26,6 +27,13 @@ class ImportOptions(Input):
     """How to read 01/02/2024, where the file does not show it."""
     space: Name | None = None
     """Where it all goes. By default chats go to `chats`, and the rest to `personal`."""
+
+    @field_validator("space")
+    @classmethod
+    def _writable(cls, space: str | None) -> str | None:
+        if space and fold(space).startswith(PACK_PREFIX):
+            raise ValueError("a pack is read-only. Name a space of your own")
+        return space
 
 
 class Request(BaseModel):
@@ -71,6 +79,8 @@ class Counts(Output):
 class Report(Counts):
     formats: Counter[str] = Field(default_factory=Counter)
     characters: int = 0
+    made: dict[str, list[UUID]] = Field({})
+    """By table, the rows other than thoughts that the import made."""
 
     def add_fault(self, fault: Fault) -> None:
         """Count a record that could not be read or stored."""

@@ -17,6 +17,7 @@ from thoughtkeep.store.database import Row
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.transfer.batch import Placed, sort_batch, store_batch
 from thoughtkeep.transfer.drafts import drafts_of
+from thoughtkeep.transfer.made import noting_what_is_made
 from thoughtkeep.transfer.readers.detect import KNOWN_FORMATS, read_upload
 from thoughtkeep.transfer.readers.records import Fault, Item, Place, Reading, Record, Saved, Skipped
 from thoughtkeep.transfer.readers.walk import Allowance, as_file
@@ -154,8 +155,9 @@ async def _commit(
             for each in (*(each for _, each in records.new), *(each.prepared for each in saved.thoughts)):
                 report.add_new(each.draft, dry_run=True)
         else:
-            stored = await store_batch(db, tenant, row.id, records, report)
-            await restore_saved(db, tenant, row.id, saved, report)
+            async with noting_what_is_made(db, report, only_spaces=not (saved.before or saved.after)):
+                stored = await store_batch(db, tenant, row.id, records, report)
+                await restore_saved(db, tenant, row.id, saved, report)
         await db.run(
             "UPDATE import SET position = :position, read_bytes = :read, report = :report WHERE id = :id",
             id=row.id,

@@ -6,6 +6,7 @@ from thoughtkeep.capture.edit import Change, apply_change
 from thoughtkeep.capture.forget import purge_thoughts, trash_thoughts
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
+from thoughtkeep.transfer.made import remove_what_was_made
 
 BATCH = 500
 
@@ -18,6 +19,7 @@ async def undo(tenant: Tenant, import_id: UUID) -> None:
             async with tenant.transaction() as db:
                 more = await step(db, tenant, import_id)
     async with tenant.transaction() as db:
+        await remove_what_was_made(db, tenant, import_id)
         await db.run("DELETE FROM import_chunk WHERE import_id = :id", id=import_id)
         await db.run("UPDATE import SET state = 'undone', finished_at = now() WHERE id = :id", id=import_id)
 
@@ -65,5 +67,7 @@ async def _remove_thoughts(db: Db, tenant: Tenant, import_id: UUID) -> bool:
         """,
         ids=edited,
     )
+    # Left behind, a section would count as forgotten, and intake would never bring it in.
+    await db.run("DELETE FROM intake_section WHERE thought_id = ANY(:ids)", ids=[row.id for row in rows])
     await purge_thoughts(db, [row.id for row in rows if not row.edited], free_client_ids=True)
     return bool(rows)
