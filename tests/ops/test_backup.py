@@ -9,7 +9,7 @@ from pydantic import SecretStr
 
 from tests.ops.stores import ask, new_tenant, opened, remember
 from thoughtkeep.capture.read import get_thought
-from thoughtkeep.errors import Conflict
+from thoughtkeep.errors import Conflict, NotFound
 from thoughtkeep.ops import health, master_key
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
 from thoughtkeep.ops.backup.erasures import ERASED, copy_erasures, read_erasures
@@ -18,7 +18,7 @@ from thoughtkeep.ops.backup.nightly import back_up_if_due, last_strike
 from thoughtkeep.ops.master_key import rotate_master_key
 from thoughtkeep.store.embedded import client_binaries
 from thoughtkeep.tenant import load_tenant
-from thoughtkeep.vault.master import key_file, new_master_key, read_master_keys
+from thoughtkeep.vault.master import key_file, master_key_id, new_master_key, read_master_keys
 
 SECRET = "Zorblat met Quenby"
 
@@ -116,6 +116,29 @@ def test_a_line_that_a_crash_cut_short_hides_no_other(folder, tmp_path):
     (folder / ERASED).write_text(line[:20])
     copy_erasures(tmp_path, folder)
     assert [f"account {each}" for each in read_erasures(folder).accounts] == [line]
+
+
+def test_the_list_of_erasures_survives_an_editor(tmp_path):
+    one = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+    (tmp_path / ERASED).write_text(f"\ufeffaccount {one} \r\nthought {one} {one} - \r\n")
+    erasures = read_erasures(tmp_path)
+    assert (len(erasures.accounts), len(erasures.thoughts)) == (1, 1)
+
+
+async def test_a_backup_is_found_by_its_dump_and_their_folder_names_the_newest(store, folder):
+    backup = await create_backup(store)
+    assert verified_backup(store.settings, str(backup.path / DUMP)) == backup
+    with pytest.raises(NotFound, match=backup.name):
+        verified_backup(store.settings, str(folder))
+
+
+async def test_a_rotation_writes_through_a_link_to_the_key(store, thoughts, tmp_path):
+    link, elsewhere = key_file(store.settings), tmp_path / "other-disk.key"
+    link.rename(elsewhere)
+    link.symlink_to(elsewhere)
+    rotation = await rotate_master_key(store)
+    elsewhere.replace(link)
+    assert master_key_id(read_master_keys(store.settings)[0]) == rotation.key_id
 
 
 async def test_after_a_rotation_the_new_key_alone_opens_everything(store, thoughts):

@@ -16,6 +16,7 @@ from thoughtkeep.ops.backup.create import create_backup
 from thoughtkeep.ops.backup.folder import DUMP, MANIFEST, checksum
 from thoughtkeep.ops.backup.restore import restore_backup
 from thoughtkeep.ops.erase import erase_account
+from thoughtkeep.ops.master_key import rotate_master_key
 from thoughtkeep.recall.schemas import Query
 from thoughtkeep.recall.search import recall
 from thoughtkeep.store import graph
@@ -181,3 +182,11 @@ async def test_a_restore_that_fails_changes_nothing(lost, restored, tampered, fa
     with pytest.raises(Unavailable, match="nothing was changed"):
         await restore_backup(restored, path, replace=True)
     assert await ask(restored, contents) == before
+
+
+async def test_a_restore_warns_of_a_missing_list_of_erasures_and_of_a_retired_key(lost, restored, tampered):
+    assert (await restore_backup(restored, str(lost.backup.path), replace=True)).warnings == []
+    async with opened(restored) as new:
+        await rotate_master_key(new)
+    erasures, key = (await restore_backup(restored, tampered.change(), replace=True)).warnings
+    assert ("no erased.txt" in erasures, "master-key rotate" in key) == (True, True)

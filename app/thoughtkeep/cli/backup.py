@@ -52,6 +52,8 @@ def restore(backup: str, replace: bool) -> None:
     if restored.replaced:
         click.echo(f"What the database held is in the backup {restored.replaced.name}.")
     click.echo(f"Restored {restored.backup.name}: {_contents(restored.backup)}. Every row count matched.")
+    for warning in restored.warnings:
+        click.secho(warning, fg="yellow", err=True)
 
 
 @command.command()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import asyncpg
 
-from thoughtkeep.errors import Conflict
+from thoughtkeep.errors import Conflict, Unavailable
 from thoughtkeep.ops.backup.folder import backups_locked, list_backups
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.settings import Settings
@@ -69,7 +69,7 @@ async def drop_unneeded_keys(admin: asyncpg.Connection, settings: Settings) -> N
     users = await key_users(admin, settings)
     needed = [key for key in retired if users[master_key_id(key)]]
     if needed != retired:
-        write_master_keys(key_file(settings), [current, *needed])
+        _save(settings, [current, *needed])
 
 
 def _add_key(settings: Settings) -> str:
@@ -80,8 +80,21 @@ def _add_key(settings: Settings) -> str:
             code="master_key_in_environment",
         )
     key = new_master_key()
-    write_master_keys(key_file(settings), [key, *read_master_keys(settings)])
+    _save(settings, [key, *read_master_keys(settings)])
     return master_key_id(key)
+
+
+def _save(settings: Settings, keys: list[str]) -> None:
+    # A link leads to where the operator keeps the key, which may be another disk.
+    path = key_file(settings).resolve()
+    try:
+        write_master_keys(path, keys)
+    except OSError as error:
+        raise Unavailable(
+            f"{path} cannot be rewritten: {error.strerror}. To rotate it by hand, put a new key "
+            "(`openssl rand -hex 32`) on its first line, and run `thoughtkeep master-key rotate`.",
+            code="master_key_read_only",
+        ) from None
 
 
 def _rewrapped(runtime: Runtime, account: asyncpg.Record) -> bytes:

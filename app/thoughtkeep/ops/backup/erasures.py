@@ -16,8 +16,8 @@ from thoughtkeep.ops.backup.folder import flush_to_disk
 
 ERASED = "erased.txt"
 _ID = r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
-_ACCOUNT = re.compile(rf"^account {_ID}$", re.MULTILINE)
-_THOUGHT = re.compile(rf"^thought {_ID} {_ID} ((?:[0-9a-f]{{2}})+|-)$", re.MULTILINE)
+_ACCOUNT = re.compile(rf"\baccount {_ID}")
+_THOUGHT = re.compile(rf"\bthought {_ID} {_ID} ((?:[0-9a-f]{{2}})+|-)[ \t]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +66,6 @@ def _text(folder: Path) -> str:
 
 
 def _add(folder: Path, lines: set[str]) -> None:
-    if not lines:
-        return
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / ERASED).open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)

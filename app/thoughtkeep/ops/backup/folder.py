@@ -69,8 +69,11 @@ def list_backups(settings: Settings) -> tuple[list[Backup], list[Path]]:
 
 def verified_backup(settings: Settings, name_or_path: str) -> Backup:
     """The backup with this name, or in this folder, once its dump has matched its manifest."""
+    name_or_path = name_or_path.removesuffix(f"/{DUMP}")
     candidates = (backup_dir(settings) / name_or_path, Path(name_or_path).absolute())
     path = next((each for each in candidates if (each / DUMP).is_file()), None)
+    if path is None and (inside := sorted(candidates[1].glob(f"[!.]*/{DUMP}"))):
+        raise NotFound(f"That folder holds backups. Name one of them, such as {inside[-1].parent}.")
     if path is None:
         raise NotFound(f"There is no backup {name_or_path}. `thoughtkeep backup list` shows them.")
     backup = _read(path)

@@ -13,7 +13,13 @@ from thoughtkeep.errors import Conflict, Invalid
 from thoughtkeep.jobs.queue import SERVER
 from thoughtkeep.ops.backup.create import write_backup
 from thoughtkeep.ops.backup.dump import load_dump
-from thoughtkeep.ops.backup.erasures import PurgedThought, copy_erasures, read_erasures, record_erasures
+from thoughtkeep.ops.backup.erasures import (
+    ERASED,
+    PurgedThought,
+    copy_erasures,
+    read_erasures,
+    record_erasures,
+)
 from thoughtkeep.ops.backup.folder import DUMP, Backup, Manifest, backup_dir, backups_locked, verified_backup
 from thoughtkeep.ops.erase import erase_ownerless_graphs
 from thoughtkeep.runtime import Runtime, open_runtime
@@ -34,6 +40,7 @@ class Restored:
     backup: Backup
     replaced: Backup | None
     """A backup of what the database held before."""
+    warnings: list[str]
 
 
 async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool) -> Restored:
@@ -44,6 +51,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
         backup = await asyncio.to_thread(verified_backup, settings, name_or_path)
         _refuse_unreadable(settings, backup.manifest)
         await _refuse_while_serving(admin)
+        warnings = await asyncio.to_thread(_warnings, settings, backup)
         replaced = await _make_room(admin, admin_url, settings, replace)
         await asyncio.to_thread(copy_erasures, backup.path.parent, backup_dir(settings))
         before, after = await asyncio.to_thread(_EMPTY_SQL.read_text), _closing_sql(backup.manifest)
@@ -53,7 +61,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
         async with open_runtime(settings) as runtime:
             await finish_restore(runtime)
         await admin.execute("DELETE FROM job WHERE kind = $1", FINISH_RESTORE)
-    return Restored(backup, replaced)
+    return Restored(backup, replaced, warnings)
 
 
 async def finish_restore(runtime: Runtime) -> None:
@@ -82,6 +90,22 @@ def _refuse_unreadable(settings: Settings, manifest: Manifest) -> None:
             f"{place}. Put your copy of the key there; nothing has been changed.",
             code="wrong_master_key",
         )
+
+
+def _warnings(settings: Settings, backup: Backup) -> list[str]:
+    warnings = []
+    if not (backup.path.parent / ERASED).exists():
+        warnings.append(
+            f"There is no {ERASED} beside this backup, so what was erased after it was made may be back. "
+            "If you have that file, put it there and restore again."
+        )
+    current = [master_key_id(key) for key in read_master_keys(settings)[:1]]
+    if backup.manifest.master_key_ids != current:
+        warnings.append(
+            "This backup is from before a key rotation, so a retired master key opens the accounts again. "
+            "Run `thoughtkeep master-key rotate`."
+        )
+    return warnings
 
 
 async def _refuse_while_serving(admin: asyncpg.Connection) -> None:
