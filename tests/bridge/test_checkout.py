@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from thoughtkeep.bridge.checkout import find_checkout, remote_name
+from thoughtkeep.bridge.checkout import find_checkout, remote_name, repository_meant
 from thoughtkeep.bridge.files import intake_content, write_export
-from thoughtkeep.errors import Conflict
+from thoughtkeep.errors import Conflict, Invalid
 
 
 def git(folder, *arguments):
@@ -51,7 +51,7 @@ def test_intake_honours_gitignore_and_follows_no_link(tmp_path):
     for name in names.split():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text("words")
-    (root / ".gitignore").write_text("bin/\nAGENTS.md\ndraft.md\n")
+    (root / ".gitignore").write_text("no pattern\\\n!\n[z-a]\nbin/\nAGENTS.md\ndraft.md\n")
     (tmp_path / "private").write_text("private")
     (root / "CLAUDE.md").symlink_to(tmp_path / "private")
 
@@ -68,3 +68,15 @@ def test_an_export_replaces_only_an_earlier_export(tmp_path):
         write_export(tmp_path / "README.md", "# Memories of shop")
     assert (tmp_path / "README.md").read_text() == "Mine"
     assert (tmp_path / "out/memory.md").read_text().endswith("new")
+    with pytest.raises(Conflict):
+        write_export(tmp_path / "out", "# Memories of shop")
+    with pytest.raises(Invalid, match="Cannot write"):
+        write_export(tmp_path / "README.md/memory.md", "# Memories of shop")
+
+
+@pytest.mark.parametrize("target", ["../lib", "git@example.com:Acme/Lib.git", "example.com/acme/lib"])
+def test_another_repository_is_meant_by_its_path_its_remote_or_its_name(tmp_path, target):
+    git(tmp_path, "init", "shop")
+    git(tmp_path, "init", "lib")
+    git(tmp_path / "lib", "remote", "add", "origin", "https://example.com/acme/lib")
+    assert repository_meant(find_checkout(tmp_path / "shop"), target) == "example.com/acme/lib"

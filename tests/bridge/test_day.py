@@ -106,3 +106,8 @@ async def test_the_commands_work_in_a_checkout(user, checkout):
         stored.strip()
     )
     assert "Score" in (await run_command(user, checkout, "quality"))[0]
+
+
+async def test_what_a_person_stores_by_command_is_theirs_passes_no_gate_and_is_kept_once(user, checkout):
+    ids = {(await run_command(user, checkout, "repo", "store", "Uses tabs"))[0].strip() for _ in range(2)}
+    assert [(await user.call("GET", f"/api/thoughts/{each}"))["author"] for each in ids] == ["user"]

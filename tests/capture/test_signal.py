@@ -10,6 +10,7 @@ from thoughtkeep.errors import Invalid
         ("Let me check the configuration file first", "self-talk"),
         ("Okay, now I’ll look at the failing module", "self-talk"),
         ("I should remember this for the next session", "self-talk"),
+        ("Now let's take a look at the failing module", "self-talk"),
         ("tests passed", "status report"),
         ("All 42 tests passed successfully in 3.2s.", "status report"),
         ("Build succeeded with 0 warnings", "status report"),
@@ -29,6 +30,7 @@ def test_noise_is_refused_with_its_reason(text, reason):
     "text",
     [
         "Run migrations before starting the worker.",
+        "Let's not use mocks for Postgres: they once hid a dead vector search",
         "Tests pass only when TZ is set to UTC",
         "Let's Encrypt certificates renew through the cron container",
         "The build failed because protoc 3 cannot read optional fields",

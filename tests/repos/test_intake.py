@@ -66,3 +66,21 @@ async def test_automatic_intake_is_for_empty_repositories_and_those_that_had_it(
     assert [await automatic(repo) for repo in ("new", REPO, "by-hand")] == [True, True, False]
     await user.call("PATCH", "/api/repos/settings", {"automatic_intake": False}, repo=REPO)
     assert not await automatic(REPO)
+
+
+async def test_what_was_written_for_agents_leads_the_context_and_manifests_come_last(user):
+    files = {
+        "pyproject.toml": "[build-system]\nrequires = []\n"
+        + "".join(f"[tool.t{n}]\na = 1\n" for n in range(30)),
+        "README.md": "# Shop\nSells tea.",
+        "AGENTS.md": "# Orders\nThey are events.\n# Prices\nThey are cents.",
+        "z/Z.csproj": '<Project Sdk="Web"/>',
+    }
+    async with agent_of(user) as agent:
+        await agent("intake", content=files)
+        assert (await agent.lines())[1:5] == [
+            "[I] Orders: They are events.",
+            "[I] Prices: They are cents.",
+            "[I] Shop: Sells tea.",
+            "[I] pyproject.toml [build-system]: requires = []",
+        ]

@@ -136,3 +136,12 @@ def test_shares_mix_close_matches_and_never_push_out_a_clearly_better_one():
 
     assert [each.category for each in mix_types(ranked(0.85), 10)] == ["insight"] * 9 + ["heuristic"]
     assert [each.category for each in mix_types(ranked(0.6), 10)] == ["insight"] * 10
+
+
+async def test_a_link_finds_a_repository_by_the_end_of_its_name(user):
+    for repo in ("github.com/acme/lib", "github.com/acme/ui", "github.com/other/ui"):
+        await user.call("PATCH", "/api/repos/settings", {}, repo=repo)
+    async with agent_of(user) as agent:
+        link = await agent("link", target_repo="Lib", relation="depends_on")
+        assert "say which" in await agent.refused("link", target_repo="ui", relation="related")
+    assert (link["target"]["name"], link["relation"]) == ("github.com/acme/lib", "depends-on")

@@ -2,6 +2,7 @@ import hashlib
 import json
 
 from tests.repos.agents import REPO, agent_of
+from thoughtkeep.repos.pack_file import Entry
 
 MIGRATE = "Run migrations before starting the worker."
 
@@ -61,6 +62,12 @@ async def test_a_new_version_replaces_the_old_and_a_pack_can_be_erased(user):
         assert (await user.status())["thoughts"] == 0
         assert (await agent("pack_import", content=pack(entry(MIGRATE))))["imported"] == 1
     assert (report["removed"], installed["version"], installed["memories"]) == (1, "2.0.0", 1)
+
+
+def test_a_null_in_a_pack_is_as_good_as_a_key_left_out():
+    given = {"type": "insight", "content": "Orders are events."}
+    nulls = dict.fromkeys(("importance", "validity", "isLatest", "links"))
+    assert Entry.model_validate(given | nulls) == Entry.model_validate(given)
 
 
 async def test_someone_who_moves_from_eidet_owns_their_memories(user):

@@ -46,6 +46,12 @@ def test_a_long_section_is_split_and_nothing_is_lost():
             ".editorconfig [*.{js,ts}]:\nindent_size = 2",
         ),
         (
+            ".editorconfig",
+            "[*]\ncharset = utf-8\n  tab_width = 2",
+            ".editorconfig [*]:\ncharset = utf-8\ntab_width = 2",
+        ),
+        ("A.CSPROJ", '<Project Sdk="Web"/>', "A.CSPROJ properties:\nSdk = Web"),
+        (
             "App.csproj",
             '<Project><ItemGroup><PackageReference Include="xunit" Version="2.9"/></ItemGroup></Project>',
             "App.csproj PackageReference:\nxunit 2.9",
@@ -58,5 +64,5 @@ def test_manifests_are_split_by_section(path, content, text):
 
 @pytest.mark.parametrize("path", ["package.json", "pyproject.toml", ".editorconfig", "App.csproj"])
 def test_a_broken_manifest_is_refused(path):
-    with pytest.raises(Invalid, match="cannot be parsed"):
-        split_file(path, "{ broken")
+    with pytest.raises(Invalid, match="cannot be parsed at line 2"):
+        split_file(path, "\n{ broken")

@@ -61,10 +61,10 @@ async def recall_memories(tenant: CurrentTenant, repo: Repo, data: JSONBody[sear
 
 @post("/api/repos/memories", opt=needs(Scope.OBSERVE))
 async def store_memory(
-    tenant: CurrentTenant, repo: Repo, data: JSONBody[memories.NewMemory]
+    tenant: CurrentTenant, repo: Repo, data: JSONBody[memories.AuthoredMemory]
 ) -> Response[memories.Stored]:
     """Store a memory. The same text again gives 200 and the first one."""
-    stored = await memories.store_memory(tenant, repo, data)
+    stored = await memories.store_memory(tenant, repo, data, data.author)
     return Response(stored, status_code=200 if stored.repeat else 201)
 
 

@@ -28,6 +28,16 @@ def find_checkout(folder: Path, name: str | None = None) -> Checkout:
     return Checkout(name or _name(root, MAX_LOCAL_CLONES), root)
 
 
+def repository_meant(checkout: Checkout, target: str) -> str:
+    """The name for a remote's URL, or for a path to another checkout. Anything else is a name already."""
+    if "://" in target or "@" in target:
+        return remote_name(target) or target
+    if target.startswith((".", "~")) or Path(target).is_absolute():
+        folder = checkout.root / Path(target).expanduser()
+        return find_checkout(folder).name if folder.is_dir() else target
+    return target
+
+
 def remote_name(url: str) -> str | None:
     """`host/owner/name` for a remote's URL, without any credentials. A local path has none."""
     parts = _URL.fullmatch(url.strip())

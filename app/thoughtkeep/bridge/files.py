@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from thoughtkeep.errors import Conflict, NotFound, TooLarge
+from thoughtkeep.errors import Conflict, Invalid, NotFound, TooLarge
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_SENT_BYTES = 3 * 1024 * 1024
@@ -66,18 +67,29 @@ def read_text(path: Path, limit: int) -> str:
         raise NotFound(f"There is no file {path}. A relative path starts at the top of the repository.")
     if path.stat().st_size > limit:
         raise TooLarge(f"{path} is over the limit of {limit:,} bytes. Split it, or leave it out.")
-    data = path.read_bytes()
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
     return data.decode(json.detect_encoding(data[:3]), errors="replace")
 
 
 def write_export(path: Path, content: str) -> None:
     """Write a pack or a Markdown export. It may replace an earlier one, and no other file."""
-    if path.exists():
-        earlier = read_text(path, MAX_PACK_BYTES)
-        if earlier and not earlier.startswith(EXPORT_HEADING) and '"applicablePackages"' not in earlier:
-            raise Conflict(f"{path} exists and is not an earlier export. Choose another path.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content, encoding="utf-8")
+    if path.exists() and not _is_export(path):
+        raise Conflict(f"{path} exists and is not an earlier export. Choose another path.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise Invalid(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def _is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    text = read_text(path, MAX_PACK_BYTES)
+    return not text or text.startswith(EXPORT_HEADING) or (text[0] == "{" and '"applicablePackages":' in text)
 
 
 def _shown(root: Path, path: Path) -> str:
@@ -91,7 +103,16 @@ def _ignores_above(root: Path, folder: Path) -> Ignores:
 
 
 def _spec(file: Path) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(read_text(file, MAX_FILE_BYTES).splitlines())
+    return GitIgnoreSpec.from_lines(filter(_is_pattern, read_text(file, MAX_FILE_BYTES).splitlines()))
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a line that is no valid pattern, such as `build\\`."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _is_ignored(path: Path, ignores: Ignores, *, is_folder: bool) -> bool:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx2
 
 from thoughtkeep.bridge import files
-from thoughtkeep.bridge.checkout import Checkout
+from thoughtkeep.bridge.checkout import Checkout, repository_meant
 from thoughtkeep.bridge.intake import AutomaticIntake
 from thoughtkeep.errors import Invalid, Problem, Unavailable
 
@@ -70,6 +70,8 @@ class Bridge:
         arguments = message["params"]["arguments"] = dict(message["params"].get("arguments") or {})
         output = _path(arguments, "output_path") if name in EXPORTS else None
         _read_files(name, arguments, checkout)
+        if name == "eidet_link" and (target := _path(arguments, "target_repo")):
+            arguments["target_repo"] = repository_meant(checkout, target)
         notes = self._intake.catch_up() if self._intake and name in ("eidet_context", "eidet_recall") else []
         reply = self._forward(message)
         result = reply.get("result", {"isError": True})

@@ -10,9 +10,10 @@ DUMP_SHARE = 0.7
 
 _SELF_TALK = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|now|next|first|alright|great|good|perfect|hmm+|so|wait)[\s,.!]++){0,3}"
-    r"(?:let me\b|let's (?!encrypt)|i(?:'ll|'m going to| will| am going to| need to| should) "
+    r"(?:let me\b|(?:let's|i(?:'ll|'m going to| will| am going to| need to| should)) "
     r"(?:now |first |just |also )?(?:remember|check|look|see|try|start|read|run|search|store|save|note|think"
-    r"|investigate|examine|open|continue|proceed|fix|update|make a note)\b)"
+    r"|investigate|examine|open|continue|proceed|fix|update|make a note|take a|move on|get started"
+    r"|begin|verify|dig)\b)"
 )
 # A report is bare when it has no word but these: it says that something happened, and not what was learned.
 _STATUS_WORDS = re.compile(

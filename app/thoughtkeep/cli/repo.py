@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from thoughtkeep.bridge import files
-from thoughtkeep.bridge.checkout import Checkout, find_checkout
+from thoughtkeep.bridge.checkout import Checkout, find_checkout, repository_meant
 from thoughtkeep.bridge.intake import AutomaticIntake
 from thoughtkeep.cli.client import call, connect, printable
 
 TYPE = click.Choice(["observation", "insight", "procedure", "heuristic"], case_sensitive=False)
+DRY_RUN = "That was a dry run: nothing was changed."
 tags_option = click.option("--tag", "tags", multiple=True, help="May be given more than once.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what would change.")
 output_option = click.option("--output", type=click.Path(path_type=Path), help="A file, in place of stdout.")
@@ -36,13 +37,22 @@ def _show_memory(memory: dict[str, Any]) -> None:
 
 def _show_report(report: dict[str, Any], *counts: str) -> None:
     _say(", ".join(f"{report[name]} {name}" for name in counts))
+    if report.get("dry_run"):
+        _say(DRY_RUN)
     for error in report["errors"]:
         click.secho(printable(error), fg="red", err=True)
 
 
 def _show_run(run: dict[str, Any]) -> None:
-    for step in run["steps"]:
-        _say(f"{step['name']}: " + ", ".join(f"{count} {name}" for name, count in step["counts"].items()))
+    lines = [
+        f"{step['name']}: {count} {name}".replace("_", " ")
+        for step in run["steps"]
+        for name, count in step["counts"].items()
+        if count
+    ]
+    _say("\n".join(lines) or "There was nothing to do.")
+    if run["dry_run"]:
+        _say(DRY_RUN)
 
 
 def _deliver(exported: dict[str, Any], output: Path | None) -> None:
@@ -103,9 +113,11 @@ def recall(query: tuple[str, ...], **fields: Any) -> None:
 @click.option("--importance", type=float)
 @click.option("--supersedes", metavar="ID")
 @click.option("--forget-after", metavar="TIME")
-def store(content: tuple[str, ...], **fields: Any) -> None:
-    """Store a memory, as stated by you."""
-    stored = _call("POST", "memories", {"content": " ".join(content), "provenance": "user_stated", **fields})
+@click.option("--agent", is_flag=True, help="As an agent's: the signal gate applies, and it can expire.")
+def store(content: tuple[str, ...], agent: bool, **fields: Any) -> None:
+    """Store a memory of your own, which never expires or is folded unasked."""
+    own = {} if agent else {"author": "user", "provenance": "user_stated"}
+    stored = _call("POST", "memories", {"content": " ".join(content), **own, **fields})
     _say(stored["id"])
     if stored["note"]:
         click.echo(stored["note"], err=True)
@@ -156,9 +168,11 @@ def intake(checkout: Checkout, /, path: str | None, pattern: str, recursive: boo
 @click.argument("relation")
 @click.argument("target_repo")
 @click.option("--memory", "target_memory_id", metavar="ID", help="Link to this memory alone.")
-def link(**fields: Any) -> None:
+@click.pass_obj
+def link(checkout: Checkout, /, target_repo: str, **fields: Any) -> None:
     """Link to another repository: depends-on, uses-library, forked-from, related, and so on."""
-    _say(_call("POST", "links", fields)["id"])
+    made = _call("POST", "links", {"target_repo": repository_meant(checkout, target_repo), **fields})
+    _say(f"{checkout.name} {made['relation']} {made['target']['name']}")
 
 
 @command.command()
@@ -222,6 +236,7 @@ def mount(checkout: Checkout, layer: str) -> None:
     """Read another space, or a pack, along with it."""
     _call("PATCH", "settings", {})  # A repository that holds nothing yet has no space to mount on.
     call("POST", "/api/layers", {"space": checkout.name, "layer": layer})
+    _say(f"{checkout.name} now reads {layer}.")
 
 
 @command.command()

@@ -24,7 +24,8 @@ CANDIDATES_A_TYPE = 2 * MAX_LINES
 # The least() on age keeps power() from underflowing, which Postgres counts as an error.
 _BEST = f"""
     WITH scored AS MATERIALIZED (
-        SELECT t.id, t.seq, coalesce(array_position(:type_keys::bigint[], t.category_key), 1) AS type,
+        SELECT t.id, t.seq, t.captured_at,
+            coalesce(array_position(:type_keys::bigint[], t.category_key), 1) AS type,
             (0.30::float8 * t.importance + 0.15::float8 * t.confidence
              + 0.25::float8 * power(0.5::float8, least(100, greatest(0,
                    date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})))
@@ -36,11 +37,11 @@ _BEST = f"""
     SELECT counted.type, counted.total, t.id, t.space_id, t.text
     FROM (SELECT type, count(*) AS total FROM scored GROUP BY type) counted,
         LATERAL (
-            SELECT id, seq, score FROM scored WHERE type = counted.type
-            ORDER BY score DESC, seq DESC LIMIT {CANDIDATES_A_TYPE}
+            SELECT id, seq, captured_at, score FROM scored WHERE type = counted.type
+            ORDER BY score DESC, captured_at DESC, seq LIMIT {CANDIDATES_A_TYPE}
         ) best,
         LATERAL (SELECT id, space_id, text FROM thought WHERE id = best.id OFFSET 0) t
-    ORDER BY best.score DESC, best.seq DESC
+    ORDER BY best.score DESC, best.captured_at DESC, best.seq
 """
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from thoughtkeep.fields import Input, Name, Output, Share, Tags
 from thoughtkeep.repos.brief import one_liner
 from thoughtkeep.repos.preferences import load_preferences
 from thoughtkeep.repos.repository import ensure_repository, find_repository
-from thoughtkeep.repos.sections import split_file
+from thoughtkeep.repos.sections import reading_order, split_file
 from thoughtkeep.store.database import Db, Row
 from thoughtkeep.tenant import Scope, Tenant
 
@@ -145,7 +146,9 @@ def _split(tenant: Tenant, repo: str, intake: Intake) -> _Files:
     if sum(map(len, content.values())) > MAX_CHARACTERS:
         raise TooLarge(f"content: the limit is {MAX_CHARACTERS:,} characters. Send fewer files at a time.")
     files = _Files(tenant.keys.digest("intake", intake.scope) if intake.scope else None)
-    for path, text in content.items():
+    # They share one time, so that their order here decides which of them get into the context.
+    now = datetime.now(UTC)
+    for path, text in sorted(content.items(), key=lambda file: reading_order(file[0])):
         file_key = tenant.keys.digest("intake", path)
         try:
             sections = split_file(path, text)
@@ -160,6 +163,7 @@ def _split(tenant: Tenant, repo: str, intake: Intake) -> _Files:
             draft = FullDraft(
                 text=section.text,
                 space=repo,
+                captured_at=now,
                 category=section.type,
                 tags=intake.tags,
                 importance=intake.importance,

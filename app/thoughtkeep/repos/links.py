@@ -1,11 +1,13 @@
 """Links from one repository to another. Recall trusts a linked repository as it does a layer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
+from pydantic import BeforeValidator
+
 from thoughtkeep.errors import Invalid, NotFound
-from thoughtkeep.fields import AnyCase, Input, Name, Output
-from thoughtkeep.repos.repository import ensure_repository, find_repository, own_memory
+from thoughtkeep.fields import Input, Name, Output, fold
+from thoughtkeep.repos.repository import all_repositories, ensure_repository, find_repository, own_memory
 from thoughtkeep.spaces.spaces import Space, open_space
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Scope, Tenant
@@ -15,7 +17,8 @@ Relation = Literal["depends-on", "uses-library", "forked-from", "related", "supp
 
 class NewLink(Input):
     target_repo: Name
-    relation: AnyCase[Relation]
+    """Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote."""
+    relation: Annotated[Relation, BeforeValidator(lambda value: fold(str(value)).replace("_", "-"))]
     target_memory_id: UUID | None = None
     """One memory of that repository, if the link is to that alone."""
 
@@ -32,13 +35,24 @@ async def link_repository(tenant: Tenant, repo: str, new: NewLink) -> Link:
     tenant.require(Scope.WRITE)
     async with tenant.transaction() as db:
         space = await ensure_repository(db, tenant, repo)
-        target = await ensure_repository(db, tenant, new.target_repo)
+        target = await ensure_repository(db, tenant, await _full_name(db, tenant, new.target_repo))
         if target.kind != "repository" or (target.id == space.id and not new.target_memory_id):
             raise Invalid("target_repo: name another repository.", code="invalid_link")
         if new.target_memory_id:
             await own_memory(db, tenant, target.name, new.target_memory_id)
         link_id = await add_link(db, space.id, target.id, new.relation, new.target_memory_id)
     return Link(id=link_id, target=target, relation=new.relation, target_memory_id=new.target_memory_id)
+
+
+async def _full_name(db: Db, tenant: Tenant, given: str) -> str:
+    """Agents know a neighbour by its short name, and a link to a new, empty one of that name helps nobody."""
+    names = [each.name for each in await all_repositories(db, tenant)]
+    longer = [name for name in names if fold(name).endswith(f"/{fold(given)}")]
+    if not longer or fold(given) in map(fold, names):
+        return given
+    if len(longer) > 1:
+        raise Invalid(f"target_repo: say which of {', '.join(longer)} is meant.", code="invalid_link")
+    return longer[0]
 
 
 async def add_link(

@@ -6,10 +6,13 @@ from uuid import UUID
 from pydantic import AliasChoices, Field
 
 from thoughtkeep.capture.forget import forget_thought
-from thoughtkeep.capture.read import Version, get_history
-from thoughtkeep.capture.schemas import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, FullDraft, Thought
+from thoughtkeep.capture.labels import content_key
+from thoughtkeep.capture.read import Version, get_history, load_thought
+from thoughtkeep.capture.repeats import strengthen
+from thoughtkeep.capture.schemas import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, Author, FullDraft, Thought
+from thoughtkeep.capture.store import Captured
 from thoughtkeep.capture.write import capture
-from thoughtkeep.fields import Input, Moment, Output, Reason, Share, Tags
+from thoughtkeep.fields import AnyCase, Input, Moment, Output, Reason, Share, Tags
 from thoughtkeep.recall.feedback import Standing, give_feedback
 from thoughtkeep.repos.repository import (
     GivenType,
@@ -38,6 +41,11 @@ class NewMemory(Input):
     """user_stated if the user said it; it then starts with more confidence."""
     forget_after: Moment | None = None
     """For a fact that will stop being true: when."""
+
+
+class AuthoredMemory(NewMemory):
+    author: AnyCase[Author] = "agent"
+    """What a `user` wrote skips the signal gate, and neither expires nor is folded."""
 
 
 class MemoryId(Input):
@@ -106,7 +114,7 @@ def memory_of(thought: Thought) -> Memory:
     )
 
 
-async def store_memory(tenant: Tenant, repo: str, new: NewMemory) -> Stored:
+async def store_memory(tenant: Tenant, repo: str, new: NewMemory, author: Author = "agent") -> Stored:
     """Keep a memory, and name any that it nearly repeats."""
     tenant.require(Scope.OBSERVE)
     async with tenant.transaction() as db:
@@ -122,10 +130,12 @@ async def store_memory(tenant: Tenant, repo: str, new: NewMemory) -> Stored:
         confidence=DEFAULT_CONFIDENCE["user" if new.provenance == "user_stated" else "agent"],
         supersedes=new.supersedes,
         forget_after=new.forget_after,
-        author="agent",
+        author=author,
         provenance=new.provenance,
     )
-    captured = await capture(tenant, draft)
+    # Capture keeps whatever a person repeats. Here that would be a second line for every agent to read.
+    first = await _said_before(tenant, space.id, draft) if author == "user" and not new.supersedes else None
+    captured = first or await capture(tenant, draft)
     similar = note = None
     if not captured.created:
         note = "This was stored already, so that memory was strengthened."
@@ -138,6 +148,19 @@ async def store_memory(tenant: Tenant, repo: str, new: NewMemory) -> Stored:
     return Stored(
         **vars(memory_of(captured.thought)), repeat=not captured.created, similar=similar, note=note
     )
+
+
+async def _said_before(tenant: Tenant, space_id: UUID, draft: FullDraft) -> Captured | None:
+    async with tenant.transaction() as db:
+        first = await db.value(
+            "SELECT id FROM live_thought WHERE space_id = :id AND content_key = :key AND author = 'user'",
+            id=space_id,
+            key=content_key(tenant, draft.text),
+        )
+        if first is None:
+            return None
+        await strengthen(db, first)
+        return Captured(await load_thought(db, tenant, first), created=False)
 
 
 async def judge_memory(tenant: Tenant, repo: str, verdict: Verdict) -> Standing:

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from thoughtkeep.capture.schemas import DEFAULT_IMPORTANCE, Thought
@@ -16,6 +16,12 @@ MAX_ENTRIES = 20_000
 
 class _Camel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, value: Any) -> Any:
+        is_object = isinstance(value, dict)
+        return {key: each for key, each in value.items() if each is not None} if is_object else value
 
 
 class About(_Camel):

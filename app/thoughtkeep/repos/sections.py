@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -28,6 +28,8 @@ _FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]+(?::.*)?\n)+---\n")
 _DECORATION = re.compile(r"(?s)<!--.*?(?:-->|$)|\[?!\[[^\[\]]*+\]\([^()]*+\)(?:\]\([^()]*+\))?")
 _PACKAGE_FIELDS = ("name", "description", "type", "engines", "packageManager", "workspaces")
 _PACKAGE_SECTIONS = ("scripts", "dependencies", "devDependencies", "peerDependencies")
+_ROOT = re.compile(r"(?im)^[ \t]*root[ \t]*=.*")
+_LINE = re.compile(r"\bline:? +(\d+)")
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 
 
@@ -44,14 +46,13 @@ def split_file(path: str, content: str) -> list[Section]:
     """A file's sections. Any file that is not a known manifest is read as Markdown."""
     file = PurePosixPath(path)
     content = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    manifests = {"package.json": _package, "pyproject.toml": _pyproject, ".editorconfig": _editorconfig}
-    split = _csproj if file.suffix == ".csproj" else manifests.get(file.name.lower())
+    split = _splitter(file)
     try:
         parts = [(f"{path} {name}", body) for name, body in split(content)] if split else _markdown(content)
     except (ValueError, RecursionError, configparser.Error, ElementTree.ParseError) as error:
-        raise Invalid(
-            f"It cannot be parsed ({type(error).__name__}). Mend it, and run intake again."
-        ) from None
+        # Only the place is quoted, since the line itself could hold a secret.
+        place = "".join(f" at line {line}" for line in _LINE.findall(str(error))[:1])
+        raise Invalid(f"It cannot be parsed{place}. Mend it, and run intake again.") from None
     seen: Counter[str] = Counter()
     sections = []
     for heading, body in parts:
@@ -64,10 +65,24 @@ def split_file(path: str, content: str) -> list[Section]:
     return sections
 
 
+def reading_order(path: str) -> tuple[int, int]:
+    """What was written for agents comes first, then other prose, then manifests; the top before folders."""
+    file = PurePosixPath(path)
+    kind = 0 if file.name.lower() in ("claude.md", "agents.md") else 2 if _splitter(file) else 1
+    return kind, len(file.parts)
+
+
+def _splitter(file: PurePosixPath) -> Callable[[str], Iterator[tuple[str, str]]] | None:
+    manifests = {"package.json": _package, "pyproject.toml": _pyproject, ".editorconfig": _editorconfig}
+    return _csproj if file.suffix.lower() == ".csproj" else manifests.get(file.name.lower())
+
+
 def _type(file: PurePosixPath, heading: str) -> str:
     own = heading.removeprefix(f"{file} ").rpartition(" > ")[2]
-    if file.name == ".editorconfig" or _HEURISTIC.search(own):
+    if file.name.lower() == ".editorconfig" or _HEURISTIC.search(own):
         return "heuristic"
+    if _splitter(file):
+        return "procedure" if own == "scripts" else "insight"
     return "procedure" if _PROCEDURE.search(own) else "insight"
 
 
@@ -107,8 +122,9 @@ def _pyproject(content: str) -> Iterator[tuple[str, str]]:
 
 def _editorconfig(content: str) -> Iterator[tuple[str, str]]:
     parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
-    parser.read_string(f"[preamble]\n{content}")
-    yield from ((f"[{name}]", _lines(dict(parser[name]))) for name in parser.sections()[1:])
+    # Indentation means nothing here, and `root = true` stands outside any section.
+    parser.read_file(line.strip() for line in _ROOT.sub("", content).split("\n"))
+    yield from ((f"[{name}]", _lines(dict(parser[name]))) for name in parser.sections())
 
 
 def _csproj(content: str) -> Iterator[tuple[str, str]]:
