@@ -6,6 +6,7 @@ import pytest
 from tests.scripted_llm import Hang, Say, Status
 from tests.users import until
 from thoughtkeep.chat.answer import MOST_STEPS
+from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
 
 QUESTION = "Where is the spare key?"
 KEY = "The spare key is under the blue flower pot"
@@ -52,6 +53,18 @@ async def test_with_no_llm_the_answer_is_dated_excerpts_or_nothing(user, key):
         (KEY, "2024-05-01")
     ]
     assert (await ask(user, "What is the boiling point of tungsten?"))["answer"]["kind"] == "nothing"
+
+
+async def test_excerpts_leave_out_what_is_far_behind_a_clear_answer(user, key):
+    await user.capture("The spare tyre is flat")
+    await user.capture("I could not find my keys this morning")
+    await user.settled()
+    found = (await user.call("POST", "/api/recall", {"query": QUESTION, "threshold": DEFAULT_THRESHOLD}))[
+        "results"
+    ]
+    close = [each["id"] for each in found if each["score"] >= found[0]["score"] / 2]
+    assert len(close) < len(found)
+    assert [source["id"] for source in (await ask(user))["answer"]["sources"]] == close
 
 
 async def test_an_answer_streams_and_keeps_only_citations_that_were_retrieved(user, key, model):

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from uuid import UUID
 
 from thoughtkeep.capture.secrets import refuse_secrets
 from thoughtkeep.chat import conversations, prompt
@@ -22,6 +23,7 @@ from thoughtkeep.tools.tool import Offered, tools_offered
 
 PASSAGES = 8
 EXCERPTS = 5
+EXCERPT_SHARE_OF_BEST = 0.5
 EARLIER_EXCHANGES = 6
 FOLLOW_UP_WORDS = 8
 MOST_STEPS = 6
@@ -96,7 +98,7 @@ async def _events(
                         yield event
         except LlmError as error:
             answer.degraded.append(error.detail)
-        _conclude(answer, turn.sources)
+        _conclude(answer, turn.sources, recalled)
     finally:
         # A reader who leaves mid-answer still finds what was said and done.
         answer.sources = answer.sources or turn.sources.cited()
@@ -157,11 +159,20 @@ def _say(answer: Answer, text: str) -> ChatEvent:
     return ChatEvent(event="text", text=text)
 
 
-def _conclude(answer: Answer, sources: Sources) -> None:
+def _far_behind(recalled: Recalled) -> set[UUID]:
+    """What merely clears the threshold puzzles a reader when it stands beside a clear answer."""
+    best = max((each.score for each in recalled.results), default=0)
+    return {each.id for each in recalled.results if each.score < best * EXCERPT_SHARE_OF_BEST}
+
+
+def _conclude(answer: Answer, sources: Sources, recalled: Recalled) -> None:
     answer.text = answer.text.strip()
+    excerpts = [each for each in sources.retrieved.values() if each.id not in _far_behind(recalled)][
+        :EXCERPTS
+    ]
     if answer.text or answer.actions:
         answer.kind = "cited" if sources.cited() else "uncited"
-        answer.sources = sources.cited() or list(sources.retrieved.values())[:EXCERPTS]
+        answer.sources = sources.cited() or excerpts
     else:
-        answer.sources = list(sources.retrieved.values())[:EXCERPTS]
+        answer.sources = excerpts
         answer.kind = "excerpts" if answer.sources else "nothing"
