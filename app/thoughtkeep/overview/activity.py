@@ -29,10 +29,13 @@ FLUSH_SECONDS = 10
 _KINDS: dict[str, Kind] = {
     "POST /api/thoughts": "capture",
     "POST /api/thoughts/batch": "capture",
+    "POST /capture/{account}": "capture",
+    "POST /api/notes": "capture",
     "POST /api/imports": "capture",
     "capture_thought": "capture",
     "eidet_store": "capture",
     "POST /api/recall": "recall",
+    "POST /api/chat": "recall",
     "GET /search/results": "recall",
     "retrieve_thoughts": "recall",
     "get_context": "recall",
@@ -70,7 +73,7 @@ _unwritten: WeakKeyDictionary[Runtime, _Unwritten] = WeakKeyDictionary()
 
 
 def record_request(tenant: Tenant, method: str, route: str, status: int, seconds: float) -> None:
-    """Count a call of the API, or a search in the web app. `route` is the template, not the path."""
+    """Count a call of the API, or the web app's capture or search. `route` is a template, not a path."""
     operation = f"{method} {route}"
     if operation in _KINDS or (route.startswith("/api/") and route not in _UNCOUNTED_ROUTES):
         record(tenant, operation, writes=method != "GET", failed=status >= 400, seconds=seconds)
