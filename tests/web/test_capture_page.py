@@ -49,12 +49,16 @@ async def wake_worker(page, command, **event):
 async def test_a_thought_is_kept_and_its_stages_stream_in(page, user):
     await page.goto("/capture")
     await expect(page.get_by_label("What's on your mind?")).to_be_focused()
-    await page.get_by_label("Tags").fill("work, travel")
+    await page.get_by_label("Tags").fill("work, #travel #far away")
     await write(page, "I met Priya Nair in Lisbon.")
     kept = page.get_by_role("list", name="Just kept")
     await expect(kept).to_contain_text("Understood")
     await expect(kept.get_by_role("link", name="Priya Nair", exact=True)).to_be_visible()
-    assert [(each["tags"], each["author"]) for each in await stored(user)] == [(["work", "travel"], "user")]
+    assert [(each["tags"], each["author"]) for each in await stored(user)] == [
+        (["work", "travel", "far away"], "user")
+    ]
+    hours = (await user.call("GET", "/api/usage"))["hours"]
+    assert sum(hour["calls"].get("capture", 0) for hour in hours) == 1
 
 
 @pytest.mark.parametrize("lose_a_reply", [False, True])
@@ -114,6 +118,17 @@ async def test_the_cache_holds_nothing_private_and_the_page_is_light(new_page, n
     await page.goto("/capture?title=Rezept&url=https://example.org/dal")
     await expect(page.get_by_role("button", name="Speichern")).to_be_enabled()
     await expect(page.locator("#text")).to_have_value("Rezept\nhttps://example.org/dal")
+
+
+async def test_a_page_that_cannot_be_reached_leads_back_to_capture_and_says_why(new_page, user):
+    page = await installed(new_page, user)
+    await page.get_by_role("link", name="Notes").click()
+    await expect(page.get_by_text("No notes yet")).to_be_visible()
+    await page.goto("/capture")
+    await page.context.route("**/search", lambda route: route.abort())  # Online, but far from the server.
+    await page.get_by_role("link", name="Search").click()
+    await expect(page.get_by_text("That page needs the server")).to_be_visible()
+    await expect(page.get_by_role("button", name="Save")).to_be_enabled()
 
 
 async def test_background_sync_sends_with_no_page_open(new_page, user, server):

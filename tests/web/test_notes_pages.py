@@ -26,6 +26,36 @@ async def test_a_note_is_written_rendered_linked_found_and_deleted(page, user, c
     await page.get_by_role("link", name="House").click()
     await page.get_by_role("button", name="Delete").click()
     await expect(page.get_by_text("No notes yet")).to_be_visible()
+    await page.get_by_role("button", name="Undo").click()
+    await expect(page.get_by_role("link", name="House")).to_be_visible()
+
+
+async def test_a_note_among_thoughts_has_its_title_and_no_marks(page, user):
+    await user.call("POST", "/api/notes", {"title": "House", "text": "# Heating\n\n**Bleed** the radiator"})
+    await user.settled()
+    for address in ("/", "/thoughts", "/search?q=bleed+radiator"):
+        await page.goto(address)
+        await expect(page.locator(".opening")).to_have_text("Heating Bleed the radiator")
+    await page.get_by_role("link", name="House").click()
+    await expect(page.locator("article strong")).to_have_text("Bleed")
+
+
+async def test_an_unsaved_note_outlasts_its_tab_and_still_cannot_overwrite_a_later_edit(page, user):
+    note = (await user.call("POST", "/api/notes", {"title": "House", "text": "First"}))["id"]
+    await page.goto(f"/notes/{note}/edit")
+    await page.get_by_label("Text, in Markdown").fill("Half a sent")
+    again = await page.context.new_page()
+    await page.close()
+    await user.call("POST", f"/api/notes/{note}/append", {"text": "From the laptop"})
+
+    await again.goto(f"/notes/{note}/edit")
+    await expect(again.get_by_label("Text, in Markdown")).to_have_value("Half a sent")
+    await again.get_by_role("button", name="Save").click()
+    await expect(again.locator("#conflict")).to_contain_text("From the laptop")
+    again.once("dialog", lambda dialog: dialog.accept())
+    await again.get_by_role("link", name="Cancel").click()
+    await again.get_by_role("link", name="Edit").click()
+    await expect(again.get_by_label("Text, in Markdown")).to_have_value("First\n\nFrom the laptop")
 
 
 async def test_a_stale_edit_shows_both_texts_and_loses_neither(page, user):

@@ -55,3 +55,42 @@ async def test_tasks_are_reordered_by_keyboard_and_by_drag(page, user):
     await page.get_by_role("button", name="Reorder: Paint").drag_to(page.locator("#reorder-hint"))
     await ends_up(["Wood", "Roof", "Paint"])
     await expect(page.locator("#tasks li", has=page.locator(".next:visible"))).to_contain_text("Wood")
+
+
+async def test_tasks_are_added_one_after_another_and_ticked_by_keyboard(page, user):
+    project = (await user.call("POST", "/api/projects", {"label": "Shed"}))["id"]
+    await page.goto(f"/entities/{project}")
+    await page.get_by_role("link", name="Its tasks and milestones").click()
+    await page.get_by_label("New task").focus()
+    for text in ("Wood", "Roof"):
+        await page.keyboard.type(f"{text}\n")
+        await expect(page.get_by_role("link", name=text)).to_be_visible()
+        await expect(page.get_by_label("New task")).to_be_focused()
+    tick = page.get_by_role("checkbox", name="Done: Roof")
+    await tick.press("Space")
+    await expect(tick).to_be_checked()
+    await expect(tick).to_be_focused()
+
+
+async def test_a_task_that_was_ticked_by_mistake_comes_back(page, user):
+    await user.capture("Buy rye flour", category="task")
+    for address in ("/", "/inbox", "/loops"):
+        await page.goto(address)
+        await page.locator(".tick").click()
+        await expect(page.get_by_role("button", name="Undo")).to_be_focused()
+        await expect(page.locator(".tick")).to_have_count(0)
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".tick")).to_have_count(1)
+
+
+async def test_home_puts_what_is_overdue_first_and_expects_nothing_that_is_done(page, user):
+    for number in range(4):
+        await user.capture(f"Sort drawer {number}", category="task", captured_at="2023-01-01")
+    await user.capture("Pay the fine by 2 April 2024", category="task", captured_at="2024-03-01")
+    await user.capture("Dentist appointment on 5 March 2099")
+    done = await user.capture("File the tax return by 31 July 2099", category="task")
+    await user.call("PATCH", f"/api/thoughts/{done['id']}", {"status": "completed"})
+    await user.settled()
+    await page.goto("/")
+    await expect(page.locator("section", has_text="Open loops").locator("li").first).to_contain_text("fine")
+    await expect(page.locator("section", has_text="Coming up").locator("li")).to_contain_text("Dentist")

@@ -17,7 +17,7 @@ from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
-OPENING_CHARACTERS = 240
+OPENING_CHARACTERS = 400
 
 
 class NoteFilter(Input):
@@ -37,6 +37,7 @@ class NoteSummary(Output):
     space: str
     tags: list[str]
     version: int
+    captured_at: datetime
     updated_at: datetime
 
 

@@ -98,6 +98,16 @@ async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | Non
         return await _page(db, tenant, "loops", rows, limit, cursor)
 
 
+async def pressing_loops(tenant: Tenant, limit: int) -> list[Task]:
+    """A few open tasks: those that are overdue or due today, and then the most salient."""
+    now, day = datetime.now(UTC), today(tenant)
+    async with tenant.transaction() as db:
+        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
+        dues = await _deadlines(db, rows)
+        rows = sorted(rows, key=lambda row: ((dues[row.id] or date.max) > day, -_salience(row, now)))
+        return await _open(db, tenant, rows[:limit])
+
+
 async def _find(db: Db, tenant: Tenant, where: str, **values: Any) -> Sequence[Row]:
     keys = {"task": label_key(tenant, "category", TASK), "project_type": project_type(tenant)}
     return await db.all(f"{_TASKS} WHERE {where}", **keys, **values)

@@ -8,6 +8,7 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 
+from thoughtkeep.capture.status import get_status
 from thoughtkeep.edge.access import CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.enrich.neighbourhood import neighbourhood
@@ -74,7 +75,8 @@ async def graph_drawing(tenant: CurrentTenant, wanted: NamedDependency[Subject])
 
 @get("/map", dependencies={"wanted": QueryModel(MapRequest)})
 async def map_page(request: PageRequest, tenant: CurrentTenant, wanted: NamedDependency[MapRequest]) -> Page:
-    return page(request, "explore/map.html", wanted=wanted, spaces=await list_spaces(tenant))
+    missing = (await get_status(tenant, ())).pending_embedding
+    return page(request, "explore/map.html", wanted=wanted, spaces=await list_spaces(tenant), missing=missing)
 
 
 @get("/usage", dependencies={"period": QueryModel(Period)})

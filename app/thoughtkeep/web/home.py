@@ -6,13 +6,16 @@ from litestar import get
 
 from thoughtkeep.accounts.sessions import extend_session
 from thoughtkeep.capture.browse import ThoughtFilter, list_thoughts
+from thoughtkeep.capture.read import load_thoughts
 from thoughtkeep.capture.status import get_status
 from thoughtkeep.edge.access import CurrentTenant
 from thoughtkeep.enrich.browse import EventFilter, list_events
+from thoughtkeep.enrich.events import Event
 from thoughtkeep.overview.counts import count_memory
-from thoughtkeep.projects.tasks import open_loops
+from thoughtkeep.projects.tasks import pressing_loops
 from thoughtkeep.sleep.actions import list_actions
 from thoughtkeep.sleep.runs import Paging, latest_run
+from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.render import Page, PageRequest, page
 
 RECENT = 8
@@ -23,9 +26,6 @@ FEW = 4
 async def home_page(request: PageRequest, tenant: CurrentTenant) -> Page:
     await extend_session(tenant)
     now, run = datetime.now(UTC), await latest_run(tenant)
-    # A vague span that is under way, such as "this year", is not coming up.
-    events = (await list_events(tenant, EventFilter(since=now))).items
-    coming = [event for event in events if event.start > now or event.precision in ("exact", "day")]
     return page(
         request,
         "home.html",
@@ -33,11 +33,21 @@ async def home_page(request: PageRequest, tenant: CurrentTenant) -> Page:
         counts=await count_memory(tenant),
         status=await get_status(tenant, request.app.state.health_checks),
         recent=(await list_thoughts(tenant, ThoughtFilter(limit=RECENT))).items,
-        loops=(await open_loops(tenant, FEW)).items,
-        coming=coming[:FEW],
+        loops=await pressing_loops(tenant, FEW),
+        coming=(await _coming_up(tenant, now))[:FEW],
         run=run,
         actions=await list_actions(tenant, run.id, Paging(limit=FEW)) if run else None,
     )
+
+
+async def _coming_up(tenant: Tenant, now: datetime) -> list[Event]:
+    """Neither what is done already, nor a vague span that is under way, such as "this year"."""
+    events = (await list_events(tenant, EventFilter(since=now))).items
+    async with tenant.transaction() as db:
+        thoughts = await load_thoughts(db, tenant, [event.thought_id for event in events])
+    still_open = {thought.id for thought in thoughts.values() if thought.status == "open"}
+    ahead = (event for event in events if event.start > now or event.precision in ("exact", "day"))
+    return [event for event in ahead if event.thought_id in still_open]
 
 
 routes = [home_page]

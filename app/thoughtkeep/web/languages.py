@@ -4,12 +4,13 @@
 language still lacks, ready to paste: `python -m thoughtkeep.web.languages de`.
 """
 
+import re
 import sys
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from babel import Locale
+from babel import Locale, localedata
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
@@ -24,6 +25,12 @@ LANGUAGES = (SOURCE_LANGUAGE, *sorted(folder.name for folder in (WEB / "locales"
 def interface_language(*wanted: str) -> str:
     """The first of the wanted languages that has a translation, else English."""
     return next((tag for full in wanted if (tag := full.split("-")[0]) in LANGUAGES), SOURCE_LANGUAGE)
+
+
+def regional(language: str, *accepted: str) -> str:
+    """The locale for dates and numbers: the language as the browser's region writes it, such as en_GB."""
+    names = (tag.replace("-", "_") for tag in accepted if re.fullmatch(f"{language}-[A-Z]{{2}}", tag))
+    return next(filter(localedata.exists, names), language)
 
 
 def language_name(language: str) -> str:

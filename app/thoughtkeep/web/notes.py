@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from thoughtkeep.edge.access import CurrentTenant
 from thoughtkeep.notes import links, read
-from thoughtkeep.notes.markdown import plain_text, render_note
+from thoughtkeep.notes.markdown import render_note
 from thoughtkeep.web.render import Page, PageRequest, page
 
 SPLIT_CAPTURES_SHOWN = 10
@@ -21,7 +21,7 @@ async def notes_page(
 ) -> Page:
     notes = await read.list_notes(tenant, read.NoteFilter(query=q, cursor=cursor))
     split = [] if q or cursor else await read.split_captures(tenant, SPLIT_CAPTURES_SHOWN)
-    return page(request, "notes.html", notes=notes, q=q, split=split, plain_text=plain_text)
+    return page(request, "notes.html", notes=notes, q=q, split=split)
 
 
 @get("/notes/new")

@@ -14,7 +14,7 @@ from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.assets import messages_url, static
 from thoughtkeep.web.filters import FILTERS
 from thoughtkeep.web.forms import form_token
-from thoughtkeep.web.languages import WEB, interface_language, translations
+from thoughtkeep.web.languages import WEB, interface_language, regional, translations
 
 PageRequest: TypeAlias = HttpRequest
 Page: TypeAlias = Response[str]
@@ -51,12 +51,15 @@ def reader_language(request: PageRequest) -> str:
     """The account's language, or before sign-in the browser's."""
     if tenant := request.state.get("tenant"):
         return interface_language(tenant.language)
-    accepted = request.headers.get("accept-language", "").split(",")
-    return interface_language(*(part.partition(";")[0].strip() for part in accepted))
+    return interface_language(*_accepted(request))
+
+
+def _accepted(request: PageRequest) -> list[str]:
+    return [part.partition(";")[0].strip() for part in request.headers.get("accept-language", "").split(",")]
 
 
 def page(request: PageRequest, template: str, /, *, status_code: int = 200, **context: Any) -> Page:
-    """Render a template. Besides `context` it gets `tenant`, `language`, `timezone`, `path` and `token`.
+    """Render a template. It also gets `tenant`, `language`, `locale`, `timezone`, `path` and `token`.
 
     A form that is shown again with a `problem` in its context takes that problem's status.
     """
@@ -70,6 +73,7 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
     frame = {
         "tenant": tenant,
         "language": language,
+        "locale": regional(language, *_accepted(request)),
         "timezone": tenant.timezone if tenant else UTC,
         "path": request.url.path,
         "token": token,

@@ -4,15 +4,20 @@
 // a {name} in the URL takes that field instead, and data-body adds fixed JSON. data-confirm asks first,
 // and data-done is shown afterwards. Then the page reloads, unless data-then is "stay" or an address, in
 // which {id} is the reply's id. The element also emits "api:done", whose detail is the reply.
+// data-undo="METHOD /url", with data-undo-body, puts a button that takes it back beside data-done's message.
 //
 // A button with data-copy="ID" copies that element's text. data-open="ID" opens a dialog, and data-close its own.
 import { api } from "./api.js";
-import { toast } from "./dom.js";
+import { el, toast } from "./dom.js";
 import { _ } from "./i18n.js";
 
-/** An empty field is left out, or sent as null with data-empty="null". data-list splits at commas. */
+/** Tags as people type them: "home, diy" or "#home #diy". */
+export const tagsIn = (text) => text.split(/,|(?:^|\s)#/).map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);
+
+/** An empty field is left out, or sent as null with data-empty="null". data-list splits at commas, and data-tags too. */
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
+  if ("tags" in field.dataset) return tagsIn(field.value);
   if ("list" in field.dataset) return field.value.split(",").map((part) => part.trim()).filter(Boolean);
   if (field.value === "") return field.dataset.empty === "null" ? null : undefined;
   return ["number", "range"].includes(field.type) ? field.valueAsNumber : field.value;
@@ -48,7 +53,7 @@ function take(fields, name) {
 }
 
 async function call(source, fields) {
-  const { api: target, body, confirm: question, done, then } = source.dataset;
+  const { api: target, body, confirm: question, done, then, undo, undoBody } = source.dataset;
   if (source.ariaBusy === "true" || (question && !confirm(question))) return;
   const [method, address] = target.split(" ");
   const url = address.replace(/\{(\w+)\}/g, (_match, name) => encodeURIComponent(take(fields, name)));
@@ -57,7 +62,9 @@ async function call(source, fields) {
     const reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
     source.dispatchEvent(new CustomEvent("api:done", { detail: reply, bubbles: true }));
     if (then === "stay") return done && toast(done);
-    if (done) sessionStorage.setItem("toast", done);
+    const label = source.ariaLabel ? `[aria-label="${CSS.escape(source.ariaLabel)}"]` : "";
+    const used = then ? null : `${source.tagName}[data-api="${CSS.escape(target)}"]${label}`;
+    sessionStorage.setItem("carried", JSON.stringify({ done, undo, undoBody, used }));
     if (then) location.assign(then.replace("{id}", reply?.id));
     else location.reload();
   } catch (problem) {
@@ -93,10 +100,16 @@ document.addEventListener("click", (event) => {
 const address = document.querySelector("[data-address]")?.dataset.address;
 if (address) history.replaceState(null, "", address);
 
-// On a phone, the current tab may lie beyond the edge.
-const tab = document.querySelector(".tabs [aria-current]");
-if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+/** After a reload, say what was done, and put the keyboard back where it was. */
+function carryOn({ done, undo, undoBody, used }) {
+  const undoButton = undo && el("button", { class: "small", "data-api": undo, "data-body": undoBody }, _("Undo"));
+  if (done) toast(done, "", undoButton);
+  const source = used && document.querySelector(used);
+  // Only a form that adds something is typed in again: elsewhere a phone's keyboard would be in the way.
+  const field = source?.elements?.[0];
+  const next = field ? !field.value && field : source;
+  (next || undoButton)?.focus({ preventScroll: true });
+}
 
-const carried = sessionStorage.getItem("toast");
-sessionStorage.removeItem("toast");
-if (carried) toast(carried);
+carryOn(JSON.parse(sessionStorage.getItem("carried") ?? "{}"));
+sessionStorage.removeItem("carried");

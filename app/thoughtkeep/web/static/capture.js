@@ -1,7 +1,8 @@
 // The capture page. Saving writes to the outbox and returns; sender.js does the rest.
+import { tagsIn } from "./app.js";
 import { el, toast } from "./dom.js";
 import { keepDraft } from "./drafts.js";
-import { _, language, ngettext } from "./i18n.js";
+import { _, locale, ngettext } from "./i18n.js";
 import * as outbox from "./outbox.js";
 import { currentAccount, sendSoon } from "./sender.js";
 import { keptItem } from "./stages.js";
@@ -20,7 +21,7 @@ async function save(keep) {
   if (!text.trim() || saving) return;
   saving = true;
   try {
-    await outbox.add(account, { text, tags: tags.value });
+    await outbox.add(account, { text, tags: tagsIn(tags.value) });
   } catch {
     return toast(_("This browser would not store the thought. Free some space, or leave private browsing."), "error");
   } finally {
@@ -35,15 +36,15 @@ async function save(keep) {
 }
 
 function waitingItem({ draft }) {
-  const time = new Date(draft.captured_at).toLocaleString(language, { weekday: "short", hour: "numeric", minute: "2-digit" });
+  const time = new Date(draft.captured_at).toLocaleString(locale, { weekday: "short", hour: "numeric", minute: "2-digit" });
   const meta = el("div", { class: "meta" }, el("span", { class: "badge warning" }, _("On this device")), time);
   return el("li", { class: "thought" }, el("p", { class: "words" }, draft.text), meta);
 }
 
 function refusedItem(entry) {
   const editor = el("textarea", { class: "words", rows: 3, "aria-label": _("Refused thought") }, entry.draft.text);
-  const labels = el("input", { value: entry.draft.tags, "aria-label": _("Tags, separated by commas"), hidden: !entry.draft.tags });
-  const retry = () => outbox.amend(entry, { text: editor.value, tags: labels.value }).then(sendSoon);
+  const labels = el("input", { value: entry.draft.tags.join(", "), "aria-label": _("Tags, separated by commas"), hidden: !entry.draft.tags.length });
+  const retry = () => outbox.amend(entry, { text: editor.value, tags: tagsIn(labels.value) }).then(sendSoon);
   const discard = () => confirm(_("Discard this thought? It was never saved.")) && outbox.discard(entry);
   return el("li", { class: "stack" }, el("p", { class: "notice error", role: "alert" }, entry.refusal), editor, labels,
     el("div", { class: "row" }, el("button", { onclick: retry }, _("Try again")), el("button", { class: "quiet", onclick: discard }, _("Discard"))));
@@ -88,8 +89,16 @@ function takeShared() {
   history.replaceState(null, "", location.pathname);
 }
 
+/** The service worker sends here whoever cannot reach another page. */
+function explainDetour() {
+  if (location.search !== "?unreached") return;
+  toast(_("That page needs the server, which cannot be reached. You can still capture."), "error");
+  history.replaceState(null, "", location.pathname);
+}
+
 function start() {
   takeShared();
+  explainDetour();
   const keep = keepDraft(box, account);
   form.addEventListener("submit", (event) => {
     event.preventDefault();

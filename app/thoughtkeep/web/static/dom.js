@@ -1,6 +1,6 @@
 // Building the page without innerHTML, so that a user's text is never read as markup.
 const TOAST_MS = 4000;
-const ERROR_TOAST_MS = 10000;
+const LONG_TOAST_MS = 10000;
 
 /** el("a", {href, class: "chip", onclick}, "text", child). Null and false are left out. */
 export function el(tag, attributes = {}, ...children) {
@@ -13,12 +13,12 @@ export function el(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** Show a passing message, which screen readers announce. `kind` may be "error". */
-export function toast(message, kind = "") {
-  const node = el("p", { class: `toast ${kind}`, onclick: () => node.remove() }, message);
+/** Show a passing message, which screen readers announce. `kind` may be "error", and `action` a button. */
+export function toast(message, kind = "", action = null) {
+  const node = el("p", { class: `toast ${kind}`, onclick: () => node.remove() }, message, action);
   // An open dialog covers the rest of the page, and hides it from screen readers.
   const dialog = kind && document.querySelector("dialog[open]");
   if (dialog) dialog.append(Object.assign(node, { className: "notice error", role: "alert" }));
   else document.getElementById("toasts").replaceChildren(node);
-  setTimeout(() => node.remove(), kind ? ERROR_TOAST_MS : TOAST_MS);
+  setTimeout(() => node.remove(), kind || action ? LONG_TOAST_MS : TOAST_MS);
 }

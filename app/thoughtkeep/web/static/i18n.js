@@ -1,5 +1,7 @@
 // gettext for scripts. The server sends the translations of just the messages that scripts use.
 export const language = document.documentElement.lang;
+/** For dates and numbers: the language as the browser's region writes it. */
+export const locale = navigator.languages.find((tag) => /^\w\w-[A-Z]{2}$/.test(tag) && tag.startsWith(language)) ?? language;
 
 const address = document.documentElement.dataset.messages;
 const messages = address ? (await import(address)).default : {};
@@ -21,5 +23,5 @@ export function term(name) {
 /** Translate a message about a count, which fills %(num)s. */
 export function ngettext(singular, plural, num, values = {}) {
   const forms = messages[singular] ?? [singular, plural];
-  return fill(forms[plurals.select(num) === "one" ? 0 : 1], { num: num.toLocaleString(language), ...values });
+  return fill(forms[plurals.select(num) === "one" ? 0 : 1], { num: num.toLocaleString(locale), ...values });
 }

@@ -2,7 +2,7 @@
 import { request } from "./api.js";
 import { cleanUp } from "./cleanup.js";
 import { el } from "./dom.js";
-import { _, language, term } from "./i18n.js";
+import { _, locale, term } from "./i18n.js";
 
 /** Yield each line of a thought's stream. The last one's stage is done, failed, purged or timeout. */
 export async function* stagesOf(id) {
@@ -18,7 +18,7 @@ export async function* stagesOf(id) {
 
 function findings({ category, entities, events }) {
   const when = (event) =>
-    new Date(event.start).toLocaleString(language, {
+    new Date(event.start).toLocaleString(locale, {
       dateStyle: "medium",
       timeStyle: event.all_day ? undefined : "short",
       timeZone: event.timezone,

@@ -48,8 +48,9 @@ addEventListener("fetch", (event) => {
     event.waitUntil(refreshPage().catch(console.info));
   } else if (FILES.includes(pathname)) {
     event.respondWith(cached(pathname, request));
-  } else if (request.mode === "navigate" && !navigator.onLine) {
-    event.respondWith(fetch(request).catch(() => Response.redirect(PAGE)));
+  } else if (request.mode === "navigate" && (!navigator.onLine || request.referrer === location.origin + PAGE)) {
+    // A phone away from home is online, yet may not reach the server; an installed app has no way back from an error.
+    event.respondWith(fetch(request).catch(() => Response.redirect(`${PAGE}?unreached`)));
   }
 });
 

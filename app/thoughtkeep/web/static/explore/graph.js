@@ -1,6 +1,6 @@
 // The graph page. Colour shows a node's type, size its importance, and opacity its confidence.
 import { el } from "../dom.js";
-import { _, language, ngettext, term } from "../i18n.js";
+import { _, locale, ngettext, term } from "../i18n.js";
 import { Layout } from "./forces.js";
 import { choices, load, offerSearch, root, showLegend, showPanel } from "./panel.js";
 import { Stage, calm, disc, nearest, shorten } from "./stage.js";
@@ -14,7 +14,7 @@ const SETTLED = 0.2;
 const FRAME_BUDGET_MS = 8;
 
 const showsThoughts = root.dataset.show === "thoughts";
-const percent = new Intl.NumberFormat(language, { style: "percent" });
+const percent = new Intl.NumberFormat(locale, { style: "percent" });
 
 class Graph {
   hovered = null;
