@@ -128,7 +128,7 @@ say_next_step() {
   cat <<NEXT
 
 Address:    ${public_url:-http://${host/0.0.0.0/127.0.0.1}:$port}
-Next step:  $1make your account, and get the line for your MCP client:
+Next step:  $1make your account if you have none, and get the line for your MCP client:
 
   $thoughtkeep user add you@example.org --admin
 

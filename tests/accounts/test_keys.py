@@ -90,6 +90,8 @@ async def test_a_key_limited_to_a_space_sees_and_writes_nothing_else(user):
     assert await status(limited, "POST", "/api/thoughts", {"text": "x", "space": "personal"}) == 403
     assert await status(limited, "POST", "/api/thoughts", {"text": "x", "supersedes": private["id"]}) == 404
     assert (await limited.capture("Goes to its only space"))["space"] == "work"
+    refused = await limited.client.post("/api/thoughts", json={"text": "x", "space": "other"})
+    assert "(work)" in refused.json()["detail"]
 
 
 async def test_an_email_is_taken_in_any_case(user, runtime):

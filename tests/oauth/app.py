@@ -45,8 +45,8 @@ class App:
     async def consent(self, answer=None, **changes):
         shown = await self.ask(**changes)
         token = re.search(r'name="form_token" value="(\w+)"', shown.text)[1]
-        form = {"form_token": token, "decision": "allow", "access": "write", **(answer or {})}
-        return await self.browser.post(shown.url, data=form)
+        form = {"form_token": token, "decision": "allow", "access": "write", "everywhere": "true"}
+        return await self.browser.post(shown.url, data=form | (answer or {}))
 
     async def exchange(self, code, auth=None, **changes):
         form = {
@@ -79,6 +79,6 @@ class App:
         }
         return await self.http.post(path, json=message, headers=headers)
 
-    async def call(self, tokens, tool, **arguments):
+    async def call(self, tokens, tool, path="/api/mcp", **arguments):
         message = LIST_TOOLS | {"method": "tools/call", "params": {"name": tool, "arguments": arguments}}
-        return (await self.use(tokens, message=message)).json()["result"]
+        return (await self.use(tokens, path, message)).json()["result"]

@@ -103,6 +103,21 @@ async def test_chosen_spaces_are_all_that_search_and_fetch_reach(app, user):
     assert (await app.call(tokens, "fetch", id=private["id"]))["isError"]
 
 
+async def test_with_nothing_ticked_nothing_is_allowed(app):
+    refused = await app.consent({"everywhere": ""})
+    assert refused.json()["code"] == "no_space"
+
+
+async def test_a_new_repository_can_be_the_only_space_allowed(app):
+    resource = f"{app.url}/mcp?repo=acme/shop"
+    assert "acme/shop</label>" in (await app.ask(resource=resource)).text
+    tokens = await app.connect({"repository": "true"}, resource=resource)
+    assert not (await app.call(tokens, "eidet_context", "/mcp?repo=acme/shop"))["isError"]
+    refused = await app.call(tokens, "eidet_context", "/mcp?repo=acme/other")
+    assert refused["isError"]
+    assert "limited to other spaces" in refused["content"][0]["text"]
+
+
 async def test_refresh_tokens_rotate_and_reuse_revokes_the_family(app):
     first = await app.connect()
     second = (await app.refresh(first)).json()

@@ -6,7 +6,7 @@ Authlib is synchronous, so it is handed the rows that it will ask for, and notes
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from authlib.common.security import is_secure_transport
 from authlib.oauth2 import OAuth2Error
@@ -69,6 +69,11 @@ class Message(OAuth2Request[Client, Any]):
             if named == self.uri + path:
                 return path
         raise InvalidTargetError("The resource is not an MCP endpoint of this server.")
+
+    def repository(self) -> str:
+        """The repository that its `resource` names, or nothing."""
+        query = self.form.get("resource", "").partition("?")[2]
+        return dict(parse_qsl(query)).get("repo", "").strip() if self.endpoint() == "/mcp" else ""
 
 
 class Exchange(AuthorizationServer[Client, Any, Reply]):

@@ -51,7 +51,7 @@ async def ensure_space(db: Db, tenant: Tenant, name: str | None, kind: SpaceKind
     if space := await find_space(db, tenant, name):
         return space
     if tenant.grant.space_ids is not None:
-        raise Forbidden("This key is limited to other spaces. Name one of those.", code="space_not_allowed")
+        raise await not_allowed(db, tenant)
     if name is None or fold(name) == DEFAULT_SPACE:
         name, kind = DEFAULT_SPACE, "personal"
     space_id = uuid4()
@@ -64,6 +64,15 @@ async def ensure_space(db: Db, tenant: Tenant, name: str | None, kind: SpaceKind
         kind=kind,
     )
     return await get_space(db, tenant, name)
+
+
+async def not_allowed(db: Db, tenant: Tenant) -> Forbidden:
+    """The refusal for a key that is limited to other spaces. It names them, since a model cannot guess."""
+    rows = await db.all("SELECT id, name, kind FROM space ORDER BY created_at")
+    names = ", ".join(open_space(tenant, row).name for row in rows) or "none of which is left"
+    return Forbidden(
+        f"This key is limited to other spaces ({names}). Name one of those.", code="space_not_allowed"
+    )
 
 
 async def get_space(db: Db, tenant: Tenant, name: str) -> Space:

@@ -10,11 +10,13 @@ from pydantic import BaseModel
 
 from thoughtkeep.edge.access import CurrentTenant, needs
 from thoughtkeep.edge.origins import base_url
-from thoughtkeep.fields import Listed
+from thoughtkeep.errors import Invalid
+from thoughtkeep.fields import Listed, fold
 from thoughtkeep.oauth import clients, consent, grants, identities
 from thoughtkeep.oauth.protocol import Message, Reply
+from thoughtkeep.repos.repository import ensure_repository
 from thoughtkeep.spaces.spaces import DEFAULT_SPACE, list_spaces, space_ids
-from thoughtkeep.tenant import Scope
+from thoughtkeep.tenant import Scope, Tenant
 from thoughtkeep.web.errors import error_page
 from thoughtkeep.web.forms import read_form
 from thoughtkeep.web.render import Page, PageRequest, allow_form_target, page
@@ -23,7 +25,11 @@ from thoughtkeep.web.render import Page, PageRequest, allow_form_target, page
 class Answer(BaseModel):
     decision: Literal["allow", "deny"]
     access: Literal["read", "write"] = "read"
+    everywhere: bool = False
+    """Counts only if no single space is ticked, so that the narrower answer wins."""
     space: Listed[UUID] = []
+    repository: bool = False
+    """The one that the app's URL names, which has no space yet."""
 
 
 @get("/oauth/authorize")
@@ -34,13 +40,15 @@ async def ask_consent(request: PageRequest, tenant: CurrentTenant) -> Response[A
     if isinstance(asking, Reply):
         return _back_to_app(asking)
     await space_ids(tenant, [DEFAULT_SPACE])  # So that a new account can choose it too.
+    spaces, repository = await list_spaces(tenant), asking.message.repository()
     shown = page(
         request,
         "consent.html",
         asking=asking,
         publisher=urlsplit(asking.client.id).hostname,
         is_local=asking.returns_to in clients.LOOPBACK_HOSTS or "://" in asking.returns_to,
-        spaces=await list_spaces(tenant),
+        spaces=spaces,
+        new_repository=None if fold(repository) in {fold(space.name) for space in spaces} else repository,
     )
     # An app's callback may redirect again, and browsers hold every hop to the policy.
     return allow_form_target(shown, f"https: {urlsplit(asking.redirect_uri).scheme}:")
@@ -54,7 +62,7 @@ async def answer_consent(request: PageRequest, tenant: CurrentTenant) -> Respons
         return _back_to_app(asking)
     if answer.decision == "deny":
         return _back_to_app(consent.deny(asking))
-    chosen = answer.space or None
+    chosen = await _chosen_spaces(tenant, answer, asking.message.repository())
     return _back_to_app(await consent.allow(tenant, asking, write=answer.access == "write", space_ids=chosen))
 
 
@@ -75,6 +83,16 @@ async def show_apps(request: PageRequest, tenant: CurrentTenant) -> Page:
         if settings.oidc_issuer
         else shown
     )
+
+
+async def _chosen_spaces(tenant: Tenant, answer: Answer, repository: str) -> list[UUID] | None:
+    chosen = list(answer.space)
+    if answer.repository and repository:
+        async with tenant.transaction() as db:
+            chosen.append((await ensure_repository(db, tenant, repository)).id)
+    if not (chosen or answer.everywhere):
+        raise Invalid("No space is ticked. Go back and tick one, or choose Deny.", code="no_space")
+    return chosen or None
 
 
 def _message(request: PageRequest) -> Message:
