@@ -52,6 +52,9 @@ async def purge_thoughts(db: Db, ids: Sequence[UUID], *, free_client_ids: bool =
 
     Their `client_id`s stay spent, so that a late retry cannot bring one back, unless they are freed.
     """
+    # Thoughts, then the entity lock, and only then the deletion: the lock's holder may still refer to them.
+    await db.run("SELECT FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE", ids=list(ids))
+    await db.run("SELECT lock_entities(current_tenant())")
     await db.run(
         """
         UPDATE thought older SET superseded_by = purged.superseded_by FROM thought purged
