@@ -6,6 +6,7 @@ import pytest
 from tests.oauth.app import REDIRECT, query_of
 from thoughtkeep import outbound
 from thoughtkeep.oauth import clients
+from thoughtkeep.server import web_server
 
 DOCUMENT_URL = "https://app.example/client.json"
 
@@ -21,6 +22,19 @@ async def test_forwarded_headers_from_a_stranger_change_nothing(app):
     forwarded = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "other.example"}
     metadata = (await app.http.get("/.well-known/oauth-authorization-server", headers=forwarded)).json()
     assert (metadata["issuer"], metadata["code_challenge_methods_supported"]) == (app.url, ["S256"])
+
+
+async def test_forwarded_headers_count_from_a_trusted_proxy(runtime, server, settings, monkeypatch):
+    monkeypatch.setattr(settings, "trusted_proxies", ["10.0.0.0/8"])
+    config = web_server(runtime, server.app).config
+    config.load()
+
+    async def issuer(peer):
+        transport = httpx2.ASGITransport(config.loaded_app, client=(peer, 1))
+        async with httpx2.AsyncClient(transport=transport, headers={"X-Forwarded-Proto": "https"}) as http:
+            return (await http.get("http://nas/.well-known/oauth-authorization-server")).json()["issuer"]
+
+    assert (await issuer("10.1.2.3"), await issuer("192.168.1.9")) == ("https://nas", "http://nas")
 
 
 async def test_plain_http_beyond_loopback_says_what_is_needed(app, settings, monkeypatch):
