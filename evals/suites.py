@@ -66,7 +66,7 @@ def captures(ours: Thoughtkeep, plan: Plan) -> list[Figure]:
     """The latency of single captures, in an account of their own, and how many turns a gate refused."""
     owner = ours.user(f"captures-{uuid4().hex[:8]}")
     timings = Timings()
-    for turn in [*plan.data_sets.values()][-1][0].turns[:TIMED_CAPTURES]:
+    for turn in plan.data_sets["catalogue"][0].turns[:TIMED_CAPTURES]:
         with timings.timing():
             owner.capture(**turn.draft())
     owner.drain()
