@@ -2,17 +2,19 @@
 
 import json
 
-from tests.scripted_llm import Say
+from tests.scripted_llm import Say, Status
+from tests.sleep.nights import sleep
 from tests.users import until
 from thoughtkeep.capture.schemas import Draft
 from thoughtkeep.capture.store import Arrival
 from thoughtkeep.capture.write import capture
+from thoughtkeep.enrich import pipeline
 
 NOTE = "Maria Keller runs the bluebird rollout at Siemens, which starts at Whitsun."
 FILING = {
     "category": "goal",
     "one_liner": "Maria leads a rollout",
-    "summary": "A deployment programme led by a colleague.",
+    "summary": "A deployment programme that Maria leads.",
     "hint": "Relevant when planning zeppelin trips.",
     "entities": [
         {"name": "bluebird", "type": "project"},
@@ -125,3 +127,77 @@ async def test_no_table_holds_a_word_of_the_note_the_reply_or_the_ontology(user,
         assert not await admin_db.fetchval(f"SELECT count(*) FROM {table} t WHERE t::text ~* $1", canaries), (
             table
         )
+
+
+async def test_what_may_not_go_to_the_llm_is_not_shown_to_it_as_an_earlier_note(user, llm):
+    await capture(user.tenant, Draft(text="A rollout at Siemens"), Arrival("import", None, False))
+    await user.capture("There is a rollout coming.")
+    await user.settled()
+    await llm.serve(user, "enrich")
+    llm.script(FILING)
+    await user.capture(NOTE)
+    await user.settled()
+    (request,) = llm.requests
+    assert json.loads(request["messages"][1]["content"])["earlier"] == {"1": "There is a rollout coming."}
+
+
+async def test_a_thought_trashed_while_it_waits_is_not_sent(user, llm, monkeypatch):
+    anchors = pipeline._anchors
+
+    async def trash_meanwhile(tenant, findings):
+        for finding in findings if tenant.id == user.id else ():
+            await user.call("DELETE", f"/api/thoughts/{finding.subject.id}")
+        return await anchors(tenant, findings)
+
+    monkeypatch.setattr(pipeline, "_anchors", trash_meanwhile)
+    await llm.serve(user, "enrich")
+    llm.always(FILING)
+    await user.capture(NOTE)
+    await user.settled()
+    assert llm.requests == []
+
+
+async def test_past_the_cap_a_thought_is_enriched_as_with_no_llm(user, llm):
+    await llm.serve(user, "enrich", monthly_tokens=0)
+    thought = await user.capture(NOTE)
+    await user.settled()
+    found, status = await understanding(user, thought), await user.status()
+    assert (found["source"], found["llm_failed"]) == ("local", False)
+    assert (status["pending"], status["failed"]) == (0, 0)
+    assert "monthly cap" in status["degraded"][0]
+
+
+async def test_the_night_makes_up_for_an_outage_that_outlasted_the_retries(user, llm, settings, monkeypatch):
+    monkeypatch.setattr(settings, "max_job_attempts", 1)
+    await llm.serve(user, "enrich")
+    llm.always(Status(503))
+    thought = await user.capture(NOTE)
+
+    async def set_aside():
+        return (await user.status())["failed"]
+
+    await until(set_aside)
+    llm.always(FILING)
+    await sleep(user)
+    assert (await understanding(user, thought))["source"] == "llm"
+    assert not await set_aside()
+
+
+async def test_a_one_liner_or_summary_with_no_word_of_the_note_is_dropped(user, llm):
+    await llm.serve(user, "enrich")
+    llm.script(FILING | {"one_liner": "string", "summary": "A pet has been given an unused item."})
+    thought = await user.capture(NOTE)
+    await user.settled()
+    found = await understanding(user, thought)
+    assert (found["source"], found["one_liner"], found["summary"]) == ("llm", NOTE, None)
+
+
+async def test_two_prompts_differ_only_at_their_end_so_that_a_provider_can_cache_the_rest(user, llm):
+    await llm.serve(user, "enrich")
+    llm.always(FILING)
+    for text in (NOTE, "The tap drips."):
+        await user.capture(text)
+    await user.settled()
+    one, other = (each["messages"][1]["content"].partition('"earlier"')[0] for each in llm.requests)
+    assert one == other
+    assert "relation_types" in one

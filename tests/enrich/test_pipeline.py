@@ -58,6 +58,15 @@ async def test_thoughts_on_one_topic_are_linked_both_ways(user):
     assert [link["thought_id"] for link in (await understood(user, second))["links"]] == [first["id"]]
 
 
+async def test_thoughts_that_are_alike_only_in_style_are_not_linked(user):
+    await user.capture("Cancel Netflix and Audible before they renew on the 1st")
+    await user.capture("Leo lost his second tooth!! Tooth fairy rate is now £2 apparently")
+    last = await user.capture(
+        "ISA allowance resets 6 April, move the rest from Marcus to Vanguard before that"
+    )
+    assert (await understood(user, last))["links"] == []
+
+
 async def test_a_split_capture_stays_whole_and_is_recalled_once(user):
     text = "Renew the passport. Also, what if we got a beagle?"
     thought = await user.capture(text)

@@ -111,3 +111,12 @@ async def test_a_thought_purged_while_its_summary_is_written_stays_out(user, tho
     assert (await sleep(user)).state == "done"
     assert "Zorblat" not in json.dumps(await communities(user))
     assert len(await communities(user)) == 5
+
+
+async def test_communities_are_paged_on_request(user, thoughts):
+    await sleep(user)
+    whole = await user.call("GET", "/api/communities")
+    first = await user.call("GET", "/api/communities", limit=3)
+    rest = await user.call("GET", "/api/communities", limit=3, cursor=first["next_cursor"])
+    assert first["items"] + rest["items"] == whole["items"]
+    assert (len(first["items"]), rest["next_cursor"], whole["next_cursor"]) == (3, None, None)

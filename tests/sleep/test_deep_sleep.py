@@ -1,3 +1,4 @@
+import asyncio
 from uuid import UUID, uuid4
 
 import pytest
@@ -6,6 +7,7 @@ from tests.sleep.nights import TOPICS, actions, changes, days_ago, live, observe
 from thoughtkeep.enrich.mentions import alias_row
 from thoughtkeep.enrich.readings import Reading, load_readings
 from thoughtkeep.ontology.edit import Definition, store_kind
+from thoughtkeep.sleep import fold, merge
 from thoughtkeep.sleep.fold import set_duplicate_threshold
 from thoughtkeep.sleep.scrub import without_reasoning
 from thoughtkeep.store import graph
@@ -54,6 +56,32 @@ async def test_what_is_past_its_forget_after_is_reported_once_and_can_be_kept(us
     assert await actions(user, await sleep(user)) == []
     await undo(user, action)
     assert (await live(user))[parking]["forget_after"] is None
+
+
+async def test_an_undo_leaves_a_time_that_was_set_since(user):
+    (parking,) = await remember(user, ["The car is on level four."], forget_after=days_ago(1))
+    (action,) = await actions(user, await sleep(user))
+    extended = await user.call("PATCH", f"/api/thoughts/{parking}", {"forget_after": days_ago(-7)})
+    await undo(user, action)
+    assert (await live(user))[parking]["forget_after"] == extended["forget_after"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"status": "archived"}, {"category": "heuristic"}, {"text": "It is fixed."}]
+)
+@pytest.mark.parametrize("which", [0, 1])
+async def test_what_changes_while_it_is_compared_does_not_fold(user, monkeypatch, change, which):
+    ids = await observe(user, [CACHE, REWORDED])
+    load_vectors = fold.load_vectors
+
+    async def change_meanwhile(*arguments):
+        await user.call("PATCH", f"/api/thoughts/{ids[which]}", change)
+        return await load_vectors(*arguments)
+
+    monkeypatch.setattr(fold, "load_vectors", change_meanwhile)
+    run = await sleep(user)
+    assert await actions(user, run) == []
+    assert "fold.folded" not in changes(run)
 
 
 async def test_a_near_duplicate_folds_into_the_better_one_until_that_is_undone(user):
@@ -134,6 +162,27 @@ async def test_two_spellings_of_an_entity_merge_until_that_is_undone(user, missp
     assert await entities(user) == before
     around = await user.call("GET", f"/api/entities/{action['subject_id']}/neighbourhood")
     assert [each["entity"]["label"] for each in around["related"]] == ["Priya Raman"]
+
+
+async def test_an_undo_brings_back_no_name_that_was_edited_away_since(user, misspelt):
+    (action,) = await actions(user, await sleep(user))
+    await user.call("PATCH", f"/api/thoughts/{misspelt}", {"text": "The trams are yellow."})
+    await user.settled()
+    await undo(user, action)
+    async with user.tenant.transaction() as db:
+        assert not await db.value("SELECT count(*) FROM entity WHERE id = :id", id=action["subject_id"])
+
+
+async def test_an_entity_renamed_while_it_is_compared_is_not_merged(user, misspelt, monkeypatch):
+    pairs, loop = merge._pairs, asyncio.get_running_loop()
+    path = f"/api/entities/{(await entities(user))['Lis Bon']['id']}"
+
+    def rename_meanwhile(*arguments):
+        asyncio.run_coroutine_threadsafe(user.call("PATCH", path, {"label": "Lis Bonnet"}), loop).result()
+        return pairs(*arguments)
+
+    monkeypatch.setattr(merge, "_pairs", rename_meanwhile)
+    assert await actions(user, await sleep(user)) == []
 
 
 async def test_a_purge_takes_the_merged_name_out_of_the_record(user, misspelt):

@@ -3,6 +3,7 @@ from uuid import UUID
 import pytest
 
 from tests.sleep.nights import FLAKY, changes, live, observe, remember, sleep
+from thoughtkeep.sleep import insights as step
 
 
 async def insights(user):
@@ -92,5 +93,19 @@ async def test_an_insight_is_written_anew_when_what_it_quotes_is_corrected(user,
 async def test_an_insight_that_was_thrown_away_does_not_come_back(user, flaky, purge):
     (insight,) = await insights(user)
     await user.call("DELETE", f"/api/thoughts/{insight['id']}", purge=purge)
+    await sleep(user)
+    assert await insights(user) == []
+
+
+@pytest.mark.parametrize(("method", "body"), [("DELETE", None), ("PATCH", {"text": "All is well now."})])
+async def test_no_insight_quotes_what_was_taken_back_while_it_was_written(user, monkeypatch, method, body):
+    ids = await observe(user, FLAKY[:3], tags=["flaky"])
+    prepare = step.prepare_many
+
+    async def change_meanwhile(*arguments):
+        await user.call(method, f"/api/thoughts/{ids[0]}", body)
+        return await prepare(*arguments)
+
+    monkeypatch.setattr(step, "prepare_many", change_meanwhile)
     await sleep(user)
     assert await insights(user) == []

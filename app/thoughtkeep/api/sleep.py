@@ -12,12 +12,12 @@ from thoughtkeep.fields import Page
 from thoughtkeep.sleep import actions, communities, runs, start
 
 
-@get("/api/communities", dependencies={"wanted": QueryModel(communities.CommunityFilter)})
+@get("/api/communities", dependencies={"wanted": QueryModel(communities.CommunityQuery)})
 async def list_communities(
-    tenant: CurrentTenant, wanted: NamedDependency[communities.CommunityFilter]
+    tenant: CurrentTenant, wanted: NamedDependency[communities.CommunityQuery]
 ) -> Page[communities.Community]:
     """Your communities, from the roots down."""
-    return Page(items=await communities.list_communities(tenant, wanted))
+    return await communities.page_communities(tenant, wanted)
 
 
 @get("/api/communities/{community_id:uuid}")

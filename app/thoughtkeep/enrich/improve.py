@@ -18,6 +18,7 @@ from thoughtkeep.enrich.readings import Part, Reading, load_readings
 from thoughtkeep.fields import YEARS, fold
 from thoughtkeep.index.vectors import Neighbour
 from thoughtkeep.language.dates import DatePhrase
+from thoughtkeep.language.words import analyse
 from thoughtkeep.llm.gateway import Purpose, ask
 from thoughtkeep.ontology.edit import MOST_KINDS
 from thoughtkeep.ontology.kinds import Kind, Ontology
@@ -85,15 +86,19 @@ async def ask_about(
 ) -> bool:
     """Add the LLM's reading to an analysis. False means that the LLM has been turned off meanwhile."""
     async with tenant.transaction() as db:
-        readings = await load_readings(db, tenant, [neighbour.id for neighbour in nearest])
+        shareable = await db.column(
+            "SELECT id FROM thought WHERE id = ANY(:ids) AND use_llm", ids=[each.id for each in nearest]
+        )
+        readings = await load_readings(db, tenant, shareable)
     earlier = [neighbour.id for neighbour in nearest if neighbour.id in readings][:EARLIER_SHOWN]
+    # What every prompt shares comes first, where a provider can cache it.
     data = {
-        "note": source.text[:READ_LENGTH],
-        "written_at": f"{tenant.localize(source.captured_at):%A %Y-%m-%dT%H:%M}",
         "categories": _described(ontology.categories),
         "entity_types": _described(ontology.entity_types),
         "relation_types": list(ontology.relation_types),
         "earlier": {number: readings[id_].one_liner for number, id_ in enumerate(earlier, 1)},
+        "written_at": f"{tenant.localize(source.captured_at):%A %Y-%m-%dT%H:%M}",
+        "note": source.text[:READ_LENGTH],
     }
     filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data)
     if filing is None:
@@ -101,7 +106,7 @@ async def ask_about(
     allowed = {name for name in ontology.categories if source.may_be_task or name != "task"}
     if fold(filing.category) in allowed:
         analysis.category = fold(filing.category)
-    analysis.reading = _reading(filing, source, analysis.reading, allowed)
+    analysis.reading = _reading(filing, source, analysis, allowed)
     _add_events(filing, analysis, tenant)
     _add_names(filing, analysis, ontology)
     analysis.links = {
@@ -121,7 +126,12 @@ def _described(kinds: dict[str, Kind]) -> dict[str, str]:
     return {name: kind.description for name, kind in kinds.items()}
 
 
-def _reading(filing: Filing, source: Source, local: Reading, categories: set[str]) -> Reading:
+def _reading(filing: Filing, source: Source, analysis: Analysis, categories: set[str]) -> Reading:
+    local, terms = analysis.reading, set(analyse(source.text[:READ_LENGTH], analysis.language))
+
+    def borne_out(written: str) -> str:
+        return "" if terms.isdisjoint(analyse(written, analysis.language)) else written.strip()
+
     parts = [
         Part(text=part.text, category=part.category if part.category in categories else None)
         for part in filing.parts
@@ -130,8 +140,8 @@ def _reading(filing: Filing, source: Source, local: Reading, categories: set[str
         part.text.strip() and part.text in source.text for part in parts
     )
     return Reading(
-        one_liner=clipped(filing.one_liner) or local.one_liner,
-        summary=filing.summary.strip()[:_LONGEST_SUMMARY] or None,
+        one_liner=clipped(borne_out(filing.one_liner)) or local.one_liner,
+        summary=borne_out(filing.summary)[:_LONGEST_SUMMARY] or None,
         hint=filing.hint.strip()[:_LONGEST_SUMMARY] or None,
         parts=parts if faithful and source.may_split else local.parts,
     )

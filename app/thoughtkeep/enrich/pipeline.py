@@ -5,6 +5,7 @@ from uuid import UUID
 
 from thoughtkeep.enrich.analysis import Reader, analyse_all
 from thoughtkeep.enrich.improve import ask_about, new_relation_types
+from thoughtkeep.enrich.links import closeness_for
 from thoughtkeep.enrich.mentions import anchors_of
 from thoughtkeep.enrich.record import Finding, mark_enriched, record
 from thoughtkeep.enrich.subjects import Subject, load_subjects
@@ -12,6 +13,7 @@ from thoughtkeep.index.vectors import nearest_thoughts
 from thoughtkeep.jobs.kinds import NotYet
 from thoughtkeep.jobs.queue import Priority, enqueue
 from thoughtkeep.llm.gateway import LlmError, Purpose, available
+from thoughtkeep.llm.ledger import CapReached
 from thoughtkeep.ontology.edit import Definition, store_kind
 from thoughtkeep.ontology.kinds import Ontology, load_ontology
 from thoughtkeep.tenant import Tenant
@@ -22,10 +24,10 @@ WAIT_WHILE_LOADING = 1
 async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """Classify, extract and link by local methods, and queue the thoughts that an LLM is to improve."""
     findings, _ = await _find(tenant, thought_ids)
-    anchors = await _anchors(tenant, findings)
+    anchors, closeness = await _anchors(tenant, findings), await closeness_for(tenant)
     has_llm = await available(tenant, Purpose.ENRICH)
     async with tenant.transaction() as db:
-        written = set(await record(db, tenant, findings, anchors, "local"))
+        written = set(await record(db, tenant, findings, anchors, closeness, "local"))
         waiting = [each.subject for each in findings if has_llm and each.subject.wants_llm]
         await mark_enriched(db, list(written - {subject.id for subject in waiting}))
         for priority, imported in ((Priority.LIVE, False), (Priority.BULK, True)):
@@ -39,15 +41,19 @@ async def improve_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     findings, ontology = await _find(tenant, thought_ids)
     for finding in findings:
         try:
-            asked = await ask_about(
+            asked = not finding.subject.trashed and await ask_about(
                 tenant, finding.subject.source, finding.analysis, finding.nearest, ontology
             )
+        except CapReached:
+            asked = False
         except LlmError:
             await _note_failure(tenant, finding.subject)
             raise
-        anchors = await _anchors(tenant, [finding])
+        anchors, closeness = await _anchors(tenant, [finding]), await closeness_for(tenant)
         async with tenant.transaction() as db:
-            if written := await record(db, tenant, [finding], anchors, "llm" if asked else "local"):
+            if written := await record(
+                db, tenant, [finding], anchors, closeness, "llm" if asked else "local"
+            ):
                 await mark_enriched(db, written)
                 for name in new_relation_types(finding.analysis, ontology):
                     await store_kind(db, tenant, "relation_type", name, Definition(), made_by="llm")

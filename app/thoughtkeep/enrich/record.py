@@ -8,7 +8,7 @@ from uuid import UUID, uuid5
 from thoughtkeep.capture.labels import set_categories
 from thoughtkeep.enrich import mentions
 from thoughtkeep.enrich.analysis import Analysis
-from thoughtkeep.enrich.links import store_links
+from thoughtkeep.enrich.links import Closeness, store_links
 from thoughtkeep.enrich.mentions import Mention, alias_key
 from thoughtkeep.enrich.names.found import name_key
 from thoughtkeep.enrich.subjects import Subject
@@ -31,7 +31,12 @@ class Finding:
 
 
 async def record(
-    db: Db, tenant: Tenant, findings: Sequence[Finding], anchors: Sequence[int], author: Author
+    db: Db,
+    tenant: Tenant,
+    findings: Sequence[Finding],
+    anchors: Sequence[int],
+    closeness: Closeness,
+    author: Author,
 ) -> list[UUID]:
     """Replace what is derived from these thoughts, and return those that were still as they were read."""
     findings = await _still_current(db, findings)
@@ -61,6 +66,7 @@ async def record(
         db,
         {each.subject.id: each.nearest for each in findings},
         {each.subject.id: each.analysis.links for each in findings},
+        closeness,
     )
     await graph.project(db, ids)
     return ids

@@ -21,6 +21,7 @@ class Subject:
     wants_llm: bool
     """It may go to an LLM, and has not been there yet."""
     imported: bool
+    trashed: bool
 
 
 async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> list[Subject]:
@@ -50,4 +51,5 @@ def _subject(tenant: Tenant, row: Row) -> Subject:
         may_split=row.form == "thought" and row.origin == "direct" and labels.thread is None,
     )
     wants_llm = row.use_llm and row.enriched_version < row.version
-    return Subject(row.id, row.version, row.space_id, source, wants_llm, imported=row.origin != "direct")
+    imported, trashed = row.origin != "direct", row.trashed_at is not None
+    return Subject(row.id, row.version, row.space_id, source, wants_llm, imported, trashed)

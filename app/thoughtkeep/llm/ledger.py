@@ -48,6 +48,12 @@ class CostEstimate(Output):
     cost: float
 
 
+class CapReached(LlmError):
+    """The month's allowance is spent, so no call was made."""
+
+    code = "llm_cap_reached"
+
+
 @dataclass
 class Meter:
     """What one call has used so far."""
@@ -71,7 +77,7 @@ class Meter:
 async def metered(tenant: Tenant, provider: Provider, purpose: str) -> AsyncIterator[Meter]:
     """Refuse a call past the cap, and record one that goes ahead, however it ends."""
     if reason := await cap_reached(tenant, provider):
-        raise LlmError(reason, code="llm_cap_reached")
+        raise CapReached(reason)
     meter, began, failure = Meter(provider), time.monotonic(), None
     try:
         yield meter

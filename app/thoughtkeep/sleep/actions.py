@@ -18,7 +18,8 @@ from thoughtkeep.store.database import Db, Row
 from thoughtkeep.tenant import Scope, Tenant
 
 _ACTIONS = """
-    SELECT id, run_id, kind, thought_id, kept_thought_id, entity_id, kept_entity_id, undone_at, coalesce(
+    SELECT id, run_id, kind, thought_id, kept_thought_id, entity_id, kept_entity_id, undone_at,
+      coalesce(forget_after, (SELECT started_at FROM sleep_run WHERE id = run_id)) AS expired_at, coalesce(
       (SELECT label FROM entity WHERE id = a.entity_id), (snapshot #>> '{entity,label}')::bytea) AS label
     FROM sleep_action a
 """
@@ -76,8 +77,14 @@ async def _take_back(db: Db, action: Row) -> None:
         await enqueue(db, "embed_derived")
         await enqueue(db, "plan_refresh")
         return
-    column = "forget_after" if action.kind == "expired" else "superseded_by"
-    await db.run(f"UPDATE thought SET {column} = NULL WHERE id = :id", id=action.thought_id)
+    if action.kind == "expired":  # A time that its owner has set since is theirs, and stands.
+        await db.run(
+            "UPDATE thought SET forget_after = NULL WHERE id = :id AND forget_after = :expired_at",
+            id=action.thought_id,
+            expired_at=action.expired_at,
+        )
+    else:
+        await db.run("UPDATE thought SET superseded_by = NULL WHERE id = :id", id=action.thought_id)
     await enqueue(db, "changed", [action.thought_id])
 
 

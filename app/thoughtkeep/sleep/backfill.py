@@ -1,8 +1,8 @@
 """Give thoughts the enrichment and the links that they missed."""
 
-from thoughtkeep.enrich.links import link_thoughts
+from thoughtkeep.enrich.links import closeness_for, link_thoughts
 from thoughtkeep.jobs.queue import Priority, enqueue
-from thoughtkeep.llm.gateway import Purpose, available
+from thoughtkeep.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.sleep.night import Counts, Night, previous_night
 
 LINK_BATCH = 200
@@ -17,6 +17,12 @@ _UNENRICHED = """
         SELECT subject FROM job WHERE subject IS NOT NULL AND kind IN ('embed', 'enrich', 'improve'))
 """
 
+# A bad reply would only come again, but a provider that was down may be back.
+_OUTAGES = """
+    DELETE FROM job WHERE kind = 'improve' AND dead_at IS NOT NULL AND error = :outage
+      AND EXISTS (SELECT FROM live_thought WHERE id = subject OFFSET 0)
+"""
+
 _UNLINKED = """
     SELECT id FROM live_thought
     WHERE enriched_version = version AND (coalesce(updated_at > :since, true) OR seq % :nights = :tonight)
@@ -25,9 +31,11 @@ _UNLINKED = """
 
 
 async def backfill_enrichment(night: Night) -> Counts:
-    """Queue what has no job any more, and what the LLM failed on. A job that was set aside stays so."""
+    """Queue what has no job any more, and what the LLM's provider failed on."""
     llm = await available(night.tenant, Purpose.ENRICH)
     async with night.transaction() as db:
+        if llm:
+            await db.run(_OUTAGES, outage=LlmError.code)
         rows = await db.all(_UNENRICHED, llm=llm)
         await db.run(
             "UPDATE thought SET enriched_version = 0 WHERE id = ANY(:ids)", ids=[row.id for row in rows]
@@ -46,8 +54,8 @@ async def backfill_links(night: Night) -> Counts:
             nights=RELINK_NIGHTS,
             tonight=night.now.toordinal() % RELINK_NIGHTS,
         )
-    added = 0
+    added, closeness = 0, await closeness_for(night.tenant)
     for start in range(0, len(unlinked), LINK_BATCH):
         async with night.transaction() as db:
-            added += await link_thoughts(db, night.tenant, unlinked[start : start + LINK_BATCH])
+            added += await link_thoughts(db, night.tenant, unlinked[start : start + LINK_BATCH], closeness)
     return Counts(added=added)

@@ -5,12 +5,14 @@ from uuid import UUID
 
 from pydantic import Field
 
+from thoughtkeep.capture.browse import page_size
 from thoughtkeep.capture.read import load_thoughts
 from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.enrich.entities import Entity, load_entities
 from thoughtkeep.errors import NotFound
-from thoughtkeep.fields import Input, Name, Output
+from thoughtkeep.fields import Input, Name, Output, Page
 from thoughtkeep.spaces.spaces import space_key
+from thoughtkeep.store.cursors import read_cursor, write_cursor
 from thoughtkeep.store.database import Db, Row
 from thoughtkeep.tenant import Tenant
 
@@ -48,6 +50,12 @@ class CommunityFilter(Input):
     level: int | None = Field(None, ge=0, le=2)
 
 
+class CommunityQuery(CommunityFilter):
+    limit: int | None = Field(None, ge=1)
+    """All of them, by default."""
+    cursor: str | None = None
+
+
 def open_summary(tenant: Tenant, row: Row) -> tuple[str, str]:
     """The label and the summary of a row of `live_community`."""
     return (
@@ -79,6 +87,17 @@ async def list_communities(tenant: Tenant, wanted: CommunityFilter) -> list[Comm
             level=wanted.level,
             space=wanted.space and space_key(tenant, wanted.space),
         )
+
+
+async def page_communities(tenant: Tenant, wanted: CommunityQuery) -> Page[Community]:
+    """Pages go by position, so a regrouping between two of them can repeat or skip a community."""
+    start = read_cursor(tenant.keys, "communities", wanted.cursor) if wanted.cursor else 0
+    size = wanted.limit and page_size(tenant.settings, wanted.limit)
+    rest = (await list_communities(tenant, wanted))[start:]
+    page = Page[Community](items=rest[:size])
+    if len(rest) > len(page.items):
+        page.next_cursor = write_cursor(tenant.keys, "communities", start + len(page.items))
+    return page
 
 
 async def get_community(tenant: Tenant, community_id: UUID) -> CommunityDetail:

@@ -7,10 +7,10 @@ from uuid import UUID
 
 import numpy as np
 
+from thoughtkeep.enrich.calibration import model_cosine
 from thoughtkeep.index.vectors import load_vectors
 from thoughtkeep.inference.encoder import Floats
 from thoughtkeep.jobs.queue import Priority, enqueue
-from thoughtkeep.sleep.calibration import model_cosine
 from thoughtkeep.sleep.duplicates import JACCARD_THRESHOLD, Wording, agree, read_wording, similar_pairs
 from thoughtkeep.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
 from thoughtkeep.store.database import Db, Row
@@ -24,7 +24,7 @@ COSINE_REACH = 1_000
 
 # Only enriched thoughts, since their entities reveal the names that are written in lower case.
 _CANDIDATES = f"""
-    SELECT id, space_id, text, category_key, status, forget_after,
+    SELECT id, space_id, text, category_key, status, forget_after, updated_at,
            ARRAY(SELECT entity_id FROM mention WHERE thought_id = t.id ORDER BY 1) AS entities
     FROM live_thought t
     WHERE {AGENTS_OWN} AND {IN_A_REPOSITORY} AND enriched_version = version
@@ -38,10 +38,7 @@ _CANDIDATES = f"""
 # Having been said again counts as a use, so that what is kept does not expire before its duplicate would.
 _FOLD = """
     WITH folded AS (
-      UPDATE thought SET superseded_by = :kept
-      WHERE id = :id AND version = 1 AND superseded_by IS NULL
-        AND EXISTS (SELECT FROM live_thought WHERE id = :kept AND version = 1)
-      RETURNING id, space_id, captured_at),
+      UPDATE thought SET superseded_by = :kept WHERE id = :id RETURNING id, space_id, captured_at),
     recorded AS (
       INSERT INTO sleep_action (run_id, space_id, kind, thought_id, kept_thought_id)
       SELECT :run, space_id, 'folded', id, :kept FROM folded)
@@ -93,12 +90,25 @@ async def fold(night: Night) -> Counts:
         vectors = await load_vectors(
             db, tenant, [each.id for block in blocks for each in block if each.short]
         )
-    cosine = await model_cosine(night, COSINE_THRESHOLD)
+    cosine = await model_cosine(night.tenant, COSINE_THRESHOLD)
     folds = await tenant.runtime.in_background(lambda: list(_folds(blocks, thresholds, vectors, cosine)))
     async with night.transaction() as db:
+        same = await _hold_unchanged(db, rows, {each for pair in folds for each in pair})
+        folds = [pair for pair in folds if same.issuperset(pair)]
         await db.run_many(_FOLD, [{"run": night.run_id, "id": each, "kept": kept} for each, kept in folds])
         await enqueue(db, "changed", [each for each, _ in folds], priority=Priority.BULK)
     return Counts(folded=len(folds))
+
+
+async def _hold_unchanged(db: Db, read: Sequence[Row], ids: set[UUID]) -> set[UUID]:
+    """Lock these thoughts, and give those that nobody has touched since they were read."""
+    held = await db.all(
+        "SELECT id, updated_at FROM thought WHERE id = ANY(:ids) AND superseded_by IS NULL"
+        " ORDER BY id FOR NO KEY UPDATE",
+        ids=list(ids),
+    )
+    read_at = {row.id: row.updated_at for row in read}
+    return {row.id for row in held if row.updated_at == read_at[row.id]}
 
 
 def _blocks(tenant: Tenant, rows: Sequence[Row]) -> list[list[_Memory]]:

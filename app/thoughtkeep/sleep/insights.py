@@ -13,8 +13,8 @@ from thoughtkeep.capture.read import load_thoughts
 from thoughtkeep.capture.schemas import Draft, Thought
 from thoughtkeep.capture.store import Arrival, Captured, store
 from thoughtkeep.capture.write import prepare_many
+from thoughtkeep.enrich.calibration import model_cosine
 from thoughtkeep.index.vectors import load_vectors
-from thoughtkeep.sleep.calibration import model_cosine
 from thoughtkeep.sleep.night import Counts, Night
 from thoughtkeep.sleep.tag_groups import MIN_GROUP, group_by_tags
 from thoughtkeep.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
@@ -90,7 +90,7 @@ async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID
         vectors = await load_vectors(
             db, night.tenant, [row.id for group in groups for row in group[:READ_BY_LLM]]
         )
-    threshold, live = await model_cosine(night, COVERS), set(insights)
+    threshold, live = await model_cosine(night.tenant, COVERS), set(insights)
     ids, matrix = list(known), np.array(list(known.values()))
 
     def cover(group: list[Row]) -> UUID | None:
@@ -121,7 +121,7 @@ async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) ->
 
 
 async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
-    """False if a gate refused it, or if its owner purged the same one before."""
+    """False if a gate refused it, its owner purged the same one before, or what it quotes has changed."""
     tenant = night.tenant
     async with night.transaction() as db:
         best = list((await load_thoughts(db, tenant, [row.id for row in sources[:READ_BY_LLM]])).values())
@@ -139,6 +139,14 @@ async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
         return False
     versions = {each.id: each.version for each in quoted}
     async with night.transaction() as db:
+        # The lock lasts until the links are in, by which a later trashing or purge finds the insight.
+        held = await db.all(
+            "SELECT id, version FROM thought WHERE id = ANY(:ids) AND trashed_at IS NULL"
+            " ORDER BY id FOR SHARE",
+            ids=list(versions),
+        )
+        if {row.id: row.version for row in held} != versions:
+            return False
         (outcome,) = await store(db, tenant, [prepared], Arrival("sleep", use_llm=use_llm))
         if not (isinstance(outcome, Captured) and outcome.created):
             return False

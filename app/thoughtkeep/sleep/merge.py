@@ -30,7 +30,10 @@ _RECORD = """
                            UNION ALL SELECT r FROM entity_relation r WHERE target_id = e.id),
         'shared_thoughts', ARRAY(SELECT thought_id FROM mention WHERE entity_id = e.id
                                  INTERSECT SELECT thought_id FROM mention WHERE entity_id = :kept))
-      FROM entity e WHERE id = :id RETURNING id)
+      FROM entity e
+      WHERE id = :id AND label = :label AND NOT (pinned OR edited)
+        AND EXISTS (SELECT FROM entity WHERE id = :kept AND label = :kept_label)
+      RETURNING id)
     INSERT INTO snapshot_source (action_id, thought_id, version)
     SELECT action.id, thought_id, (SELECT version FROM thought WHERE id = thought_id)
     FROM action, mention WHERE entity_id = :id
@@ -47,10 +50,9 @@ _RESTORE = (
     INSERT INTO entity_alias
     SELECT * FROM jsonb_populate_recordset(NULL::entity_alias, {_SNAPSHOT} -> 'aliases')
     """,
-    f"""
-    INSERT INTO mention SELECT * FROM jsonb_populate_recordset(NULL::mention, {_SNAPSHOT} -> 'mentions')
-    WHERE thought_id = ANY ({_UNCHANGED})
-    """,
+    f"INSERT INTO mention SELECT * FROM jsonb_populate_recordset(NULL::mention, {_SNAPSHOT} -> 'mentions')",
+    # Deleting a mention takes along the name, or the entity, that nothing else supports.
+    f"DELETE FROM mention WHERE entity_id = :id AND thought_id <> ALL ({_UNCHANGED})",
     f"""
     INSERT INTO entity_relation
     SELECT * FROM jsonb_populate_recordset(NULL::entity_relation, {_SNAPSHOT} -> 'relations')
@@ -77,7 +79,8 @@ async def merge_duplicates(night: Night) -> Counts:
         )
         entities = await db.all(
             "SELECT id, space_id, label, type, pinned OR edited AS chosen FROM entity"
-            " ORDER BY chosen DESC, created_at, id"
+            " ORDER BY chosen DESC, type_key = :vague, created_at, id",
+            vague=tenant.keys.blind("entity_type", VAGUE_TYPE),
         )
     merged = 0
     for kept, other in await tenant.runtime.in_background(
@@ -85,8 +88,10 @@ async def merge_duplicates(night: Night) -> Counts:
     ):
         async with night.transaction() as db:
             await db.run("SELECT lock_entities(current_tenant())")
-            if await db.run(_RECORD, run=night.run_id, id=other, kept=kept):
-                await merge_entities(db, tenant, kept, [other])
+            if await db.run(
+                _RECORD, run=night.run_id, id=other.id, label=other.label, kept=kept.id, kept_label=kept.label
+            ):
+                await merge_entities(db, tenant, kept.id, [other.id])
                 merged += 1
     return Counts(merged=merged)
 
@@ -95,13 +100,13 @@ async def unmerge(db: Db, action: Row) -> None:
     """Bring a merged entity back under its old id, with its names, mentions and relations."""
     await db.run("SELECT lock_entities(current_tenant())")
     for statement in _RESTORE:
-        await db.run(statement, action=action.id, kept=action.kept_entity_id)
+        await db.run(statement, action=action.id, id=action.entity_id, kept=action.kept_entity_id)
     await graph.project(db, await db.value(f"SELECT {_UNCHANGED}", action=action.id))
 
 
-def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[UUID, UUID]]:
+def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[Row, Row]]:
     """Each duplicate, after the entity to keep. What a user named, made or parted is never merged away."""
-    keepers: dict[tuple[UUID, str], dict[str, UUID]] = defaultdict(dict)
+    keepers: dict[tuple[UUID, str], dict[str, Row]] = defaultdict(dict)
     for row in (row for row in entities if row.id not in parted):
         label = tenant.keys.unseal(row.label, "entity.label", row.id)
         type_ = tenant.keys.unseal(row.type, "entity.type", row.id)
@@ -111,6 +116,6 @@ def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterat
             (each for other, each in by_type.items() if other == type_ or VAGUE_TYPE in (other, type_)), None
         )
         if kept and not row.chosen:
-            yield kept, row.id
+            yield kept, row
         else:
-            by_type.setdefault(type_, row.id)
+            by_type.setdefault(type_, row)

@@ -114,9 +114,15 @@ async def _write(
     async with night.transaction() as db:
         thoughts = await load_thoughts(db, tenant, [each for brief in briefs for each in brief.quotes])
         witnesses = await _witnesses(db, tenant, briefs)
+        # A name with no witness is either the user's own, or has just been purged.
+        unseen = await load_entities(db, tenant, [each for each, witness in witnesses.items() if not witness])
     summaries, sources = [], []
     for brief in briefs:
-        names = list(brief.names.values())
+        names = [
+            name
+            for each, name in brief.names.items()
+            if witnesses[each] or (each in unseen and unseen[each].label == name)
+        ]
         texts = [thoughts[each].text for each in brief.quotes if each in thoughts]
         if brief.use_llm and brief.digest not in replies:
             excerpts = [text[:EXCERPT_LENGTH] for text in texts]

@@ -6,7 +6,8 @@ Thresholds are stated for a model that gives unrelated texts 0. Many do not: e5 
 import numpy as np
 
 from thoughtkeep.enrich.embed import embed_texts
-from thoughtkeep.sleep.night import Night, once_a_night
+from thoughtkeep.index.vectors import model_key
+from thoughtkeep.tenant import Tenant
 
 _UNRELATED = (
     "The database migration must run before the worker starts.",
@@ -17,16 +18,15 @@ _UNRELATED = (
     "Buttons on the settings page overlap on small screens.",
 )
 
+_floors: dict[int, float] = {}
 
-async def model_cosine(night: Night, nominal: float) -> float:
+
+async def model_cosine(tenant: Tenant, nominal: float) -> float:
     """The cosine that lies as far from unrelated towards identical as `nominal` does."""
-    floor = await _unrelated_cosine(night)
-    return floor + (1 - floor) * nominal
-
-
-@once_a_night
-async def _unrelated_cosine(night: Night) -> float:
-    vectors = await embed_texts(night.tenant, _UNRELATED)
-    if vectors is None:
-        return 1.0  # With no model to ask, no cosine passes.
-    return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+    model = model_key(tenant)
+    if model not in _floors:
+        vectors = await embed_texts(tenant, _UNRELATED)
+        if vectors is None:
+            return 1.0  # With no model to ask, no cosine passes.
+        _floors[model] = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+    return _floors[model] + (1 - _floors[model]) * nominal
