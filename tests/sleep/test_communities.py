@@ -5,7 +5,7 @@ import pytest
 from tests.scripted_llm import Status
 from tests.sleep.nights import TOPICS, changes, remember, sleep
 from tests.users import until
-from thoughtkeep.sleep.writer import PATIENCE, Writer
+from thoughtkeep.sleep.writer import PATIENCE, Writer, quote
 
 
 async def communities(user, **filters):
@@ -120,3 +120,11 @@ async def test_communities_are_paged_on_request(user, thoughts):
     rest = await user.call("GET", "/api/communities", limit=3, cursor=first["next_cursor"])
     assert first["items"] + rest["items"] == whole["items"]
     assert (len(first["items"]), rest["next_cursor"], whole["next_cursor"]) == (3, None, None)
+
+
+def test_a_short_thought_is_quoted_whole_and_a_long_one_by_its_names():
+    long = "We looked at kitchens all day. " * 5 + "Howdens want 8,400 incl. fitting."
+    assert quote(["In Porto:\n- Lello", long], ["Lello", "Howdens"], 3) == [
+        "In Porto: - Lello",
+        "Howdens want 8,400 incl. fitting.",
+    ]

@@ -8,6 +8,7 @@ from thoughtkeep.language.wordlists import word_set
 _BOUNDARY = re.compile(r"(?<=[.!?…])[\"'”’)]?[ \t]+|(?<=[。！？])|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|etc|approx|appt|inc|ltd|e\.g|i\.e|jan|feb|aug|sept?|oct|okt|nov|dec"
+    r"|incl|excl|esp"
     r"|dez|bzw|ca|ggf|evtl|inkl|usw|nr|hr|fr|str|z\.b|[^\W\d_])|(?:^|[\s(–-])(?:\d\d?\.)?\d\d?)\.$",
     re.IGNORECASE,
 )

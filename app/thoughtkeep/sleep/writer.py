@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel
 
-from thoughtkeep.enrich.one_liner import clipped
+from thoughtkeep.enrich.one_liner import WIDTH, clipped
 from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.llm.gateway import LlmError, Purpose, ask, available
 from thoughtkeep.sleep.night import Night
@@ -59,11 +59,12 @@ async def writer_for(night: Night) -> Writer:
 
 
 def quote(texts: Iterable[str], names: Sequence[str], count: int) -> list[str]:
-    """From each of the first `count` texts that differ, the sentence that holds most of the names."""
+    """From each of the first `count` texts that differ, all if it fits, else the sentence richest in names."""
     folded = [name.casefold() for name in names]
     lines = []
     for text in texts:
-        sentences = (sentence.text for sentence in split_sentences(text.lstrip()[:EXCERPT_LENGTH]))
+        excerpt = text.strip()[:EXCERPT_LENGTH]
+        sentences = [excerpt] if len(excerpt) <= WIDTH else [each.text for each in split_sentences(excerpt)]
         lines.append(
             clipped(max(sentences, key=lambda each: sum(name in each.casefold() for name in folded)))
         )
