@@ -1,4 +1,4 @@
-"""The model-labelled notes.
+r"""The model-labelled notes.
 
     @ language, the moment of capture and the time zone of the lines that follow
     T or - (a task or not) | the text, with «entities» marked | the events
@@ -6,6 +6,7 @@
 An entity is a proper name or a technical identifier; peoples, languages and kinship words are not. A task
 is something that the writer has yet to do; an appointment alone is not. An event is given by its start, as
 a day or a day and a time. With `~`, the phrase is vague, and the event must contain that day.
+`\n` is a line break.
 """
 
 import re
@@ -37,7 +38,7 @@ def read_notes(part: str) -> list[Note]:
         if line.startswith("@"):
             _, language, moment, zone_name = line.split()
         elif line and not line.startswith("#"):
-            task, marked, *events = line.split(" | ")
+            task, marked, *events = line.replace("\\n", "\n").split(" | ")
             zone = ZoneInfo(zone_name)
             captured_at = datetime.fromisoformat(moment).replace(tzinfo=zone)
             text, entities = _ENTITY.sub(r"\1", marked), _ENTITY.findall(marked)

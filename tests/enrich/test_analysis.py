@@ -54,6 +54,21 @@ def test_a_note_in_lower_case_gets_its_names(runtime):
     ]
 
 
+def test_a_trade_or_half_a_word_is_no_name(runtime):
+    text = "Vet said so. The Wi-Fi is down. Will said that Paris says no."
+    assert labels(read(text, runtime.models.tagger())) == ["Will", "Paris"]
+
+
+def test_a_name_ends_before_its_punctuation(runtime):
+    text = "Dana and Luis are getting married on May 16 in Savannah!"
+    assert labels(read(text, runtime.models.tagger())) == ["Dana", "Luis", "Savannah"]
+
+
+def test_an_hour_beside_an_errand_is_an_appointment_and_in_it_a_reminder():
+    events = read("The play is on Monday at 6pm. Buy the tickets tomorrow at 9am.").events
+    assert [event.kind for event in events] == ["appointment", "reminder"]
+
+
 def test_without_the_tagger_listed_names_are_still_found():
     assert labels(read("Sarah is in Portugal with Dr. Mbeki")) == ["Sarah", "Portugal", "Dr. Mbeki"]
 
@@ -74,6 +89,17 @@ def test_without_the_tagger_listed_names_are_still_found():
         ("Starter from Amara. Feed it flour and water, and keep it cold.", "observation"),
         ("Buns: grind the seeds fresh, and use twice as much.", "observation"),
         ("Talk soon!", "observation"),
+        ("The lease ends soon, call the agent", "task"),
+        ("We get up, walk the dog, and have tea.", "observation"),
+        ("Got home late, read the paper.", "observation"),
+        ("If it rains, take the bus.", "observation"),
+        ("Still owe Lee a reply", "task"),
+        ("The visa runs out, so renew it soon", "task"),
+        ("Suspect the fuse.", "observation"),
+        ("Lee thinks we should sell the car.", "observation"),
+        ("leeks\nrice\nwashing powder", "task"),
+        ("Anna\nTom\nLee", "observation"),
+        ("Lee and I agreed: no more pets.", "decision"),
     ],
 )
 def test_a_text_gets_its_category(text, category):

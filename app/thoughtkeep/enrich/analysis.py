@@ -121,5 +121,5 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         reading=Reading(one_liner=line, parts=parts),
         shaped=shaped_names(prose),
         names=without_overlaps(names),
-        events=happenings(text, sentences, dates, task=category == "task"),
+        events=happenings(text, sentences, dates, language, task=category == "task"),
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from thoughtkeep.enrich.tasks import is_marked_task, is_order, is_task
+from thoughtkeep.enrich.tasks import is_list_of_things, is_marked_task, is_order, is_task
 from thoughtkeep.language.sentences import Sentence
 from thoughtkeep.language.words import analyse
 from thoughtkeep.ontology.kinds import BUILT_IN, Kind
@@ -26,8 +26,8 @@ _STEPS = re.compile(
 )
 # The first that matches wins.
 _CUES = {
-    "decision": r"\b(?:decided|(?:we|i) chose|going with|settled on|opted|agreed (?:to|on|that)|entschieden"
-    r"|beschlossen)\b",
+    "decision": r"\b(?:decided|(?:we|i) chose|going with|settled on|opted|agreed(?: (?:to|on|that)|(?=:))"
+    r"|entschieden|beschlossen)\b",
     "heuristic": r"^(?:always|never|prefer|avoid|don['’]t|do not|use|keep|immer|nie|niemals|man sollte)\b"
     r"|\b(?:rule of thumb|faustregel|(?:should|must) (?:always|never))\b",
     "idea": r"\b(?:what if|idea|(?:we|i) could|maybe (?:we|i)|how about|would be (?:cool|nice|great)"
@@ -73,7 +73,8 @@ def classify(
     tasks = sum(
         is_marked_task(sentence) if in_repository else is_task(sentence, language) for sentence in read
     )
-    if tasks and tasks * _SENTENCES_FOR_A_TASK >= len(read):
+    shopping = language == "en" and not in_repository and is_list_of_things(text)
+    if shopping or (tasks and tasks * _SENTENCES_FOR_A_TASK >= len(read)):
         candidates.append("task")
     candidates += _described(text, language, categories)
     candidates += (category for category, pattern in _PATTERNS.items() if pattern.search(text))

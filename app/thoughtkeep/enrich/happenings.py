@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Literal
 
 from thoughtkeep.enrich.one_liner import clipped
+from thoughtkeep.enrich.tasks import is_task
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.language.sentences import Sentence
 
@@ -44,7 +45,7 @@ class Happening:
 
 
 def happenings(
-    text: str, sentences: list[Sentence], dates: list[DatePhrase], *, task: bool
+    text: str, sentences: list[Sentence], dates: list[DatePhrase], language: str, *, task: bool
 ) -> list[Happening]:
     """Return an event for each time that the text names."""
     events: dict[object, Happening] = {}
@@ -55,7 +56,9 @@ def happenings(
             max(sentence.start, when.span[0] - _CONTEXT),
             min(sentence.stop, when.span[1] + _CONTEXT),
         )
-        kind = _kind(text[start : when.span[0]], text[start:stop], when, task)
+        # In "The play is on Monday at 6. Buy tickets", the hour is the play's and not the errand's.
+        errand = task and (when.precision != "exact" or is_task(text[start:stop], language))
+        kind = _kind(text[start : when.span[0]], text[start:stop], when, errand)
         events.setdefault(
             (when.start, when.end), Happening(kind, when, clipped(text[start:stop]), (start, stop))
         )

@@ -42,7 +42,8 @@ _OBLIGED = re.compile(
     r"|(?:^|\bplease )(?:remember|make sure|be sure) (?:to|i|we)\b|\bremind me\b|\b(?:don['’]?t"
     r"|do not|can['’]?t|mustn['’]?t) forget\b"
     rf"|^{_ADVERBS}need (?:a|an|new|some|more)\b|\bneeds? (?:to be \w+(?:ed|nt|ne|id)|\w+ing)\b"
-    rf"|^let['’]?s (?:{'|'.join(VERBS)})\b|\bi (?:owe|promised \w+ (?:i|to))\b|\bstill (?:haven['’]t"
+    rf"|^let['’]?s (?:{'|'.join(VERBS)})\b"
+    rf"|(?:\bi|^still|\bi still) (?:owe|promised \w+ (?:i|to))\b|\bstill (?:haven['’]t"
     rf"|have to) "
     rf"(?:called|sent|paid|booked|replied|\w+ed (?:the|my))\b",
     re.I,
@@ -68,22 +69,29 @@ _NOT_ORDERS = word_set(
     "hope wish love hate like miss enjoy imagine maybe today yesterday tomorrow tonight half quite such "
     "since without "
     "despite perhaps often sometimes almost always never use prefer avoid keep met lost forgot hit quit let "
-    "even behind around inside outside near"
+    "even behind around inside outside near suspect think guess reckon believe doubt blame expect assume "
+    "bet fear regret adore want understand"
 )
 _NOUN_BEFORE = {"with", "of"}
 # Advice, or a pleasantry, though it has the form of an order.
 _NO_ERRAND = re.compile(
     r"\b(?:whenever|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|your?|^\w+ it (?!up"
-    r"|back|off|out|by|to)|and (?:use|keep|never)|it with"
+    r"|back|off|out|by|to|from|soon|now|before|tomorrow)|and (?:use|keep|never)|it with"
     r"|talk (?:soon|later)|take (?:care\W*$|it easy)|tell me)\b",
     re.I,
 )
+_SOMEBODYS_VIEW = re.compile(r"\b(?:thinks|reckons|argues|believes|feels|suggests) (?:that )?we\b", re.I)
+# After these, a verb that opens a later clause goes on with a story or a condition.
+_LEADS_ON = re.compile(r"(?:i|we|you|they|he|she|if|when\w*|once|unless|to|for|in case)\b", re.I)
+_SAME_IN_THE_PAST = word_set("put cut read set run")
+_PRONOUNS = word_set("it him them")
 _WORD = re.compile(r"[\w'’`./-]+")
 _ITEM = re.compile(r"(?:[^\W\d_]+ )?[^\W\d_]+")
 
 _GERMAN_OBLIGED = re.compile(
     r"(?:\b(?:ich|wir) |^)(?:muss|müssen|sollten?|muß)\b|\b(?:muss|müssen|sollten?) (?:ich|wir|noch)\b"
     r"|nicht vergessen|erinnere? mich|dran denken|daran denken|^denk daran|^bitte\b"
+    r"|^(?:ich |wir )?brauchen? noch\b"
     r"|\bmuss\b.{0,60} werden\b|^(?:ruf|kauf|schick|hol|bring|frag|schreib|buch)e? ",
     re.I,
 )
@@ -112,11 +120,21 @@ def is_task(sentence: str, language: str) -> bool:
     if language == "de":
         return any(_GERMAN_OBLIGED.search(clause) for clause in clauses) or _is_german_order(clauses)
     if any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses):
-        return True
+        return not _SOMEBODYS_VIEW.search(sentence)
     # In "Dentist: move the cleaning", the order follows a heading.
     headed = _HEADING.match(sentence)
     order = is_order(sentence) or bool(headed and is_order(sentence[headed.end() :]))
-    return (order and not _NO_ERRAND.search(sentence)) or _is_shopping_list(sentence)
+    if order:
+        return not _NO_ERRAND.search(sentence)
+    follows = not _LEADS_ON.match(sentence) and any(map(_is_errand, clauses[1:]))
+    return follows or _is_shopping_list(sentence)
+
+
+def is_list_of_things(text: str) -> bool:
+    """Tell whether a text is a shopping list with an item on each line."""
+    lines = [line.strip("-*• \r") for line in text.strip().splitlines()]
+    items = [line for line in lines if _ITEM.fullmatch(line)]
+    return 3 * len(items) >= 2 * len(lines) and _is_shopping_list(", ".join(items))
 
 
 def is_order(sentence: str) -> bool:
@@ -140,6 +158,15 @@ def is_order(sentence: str) -> bool:
         if word in _FINITE or past:
             return False
     return True
+
+
+def _is_errand(clause: str) -> bool:
+    """An order that follows its reason, as in "The MOT runs out, book the garage"."""
+    clause = _PREAMBLE.sub("", clause)
+    verb, following, *_ = [*clause.split(), "", ""]
+    takes_object = following in _OBJECTS or following in _PRONOUNS or following.istitle()
+    plain = verb in VERBS and verb not in _SAME_IN_THE_PAST
+    return plain and takes_object and is_order(clause) and not _NO_ERRAND.search(clause)
 
 
 def _is_shopping_list(sentence: str) -> bool:

@@ -82,6 +82,8 @@ def guessed_names(prose: str, words: list[Word], language: str, vocabulary: Set[
             yield place
         elif word.folded in lists.first_names() and (not careless or not before or before in _BEFORE_PERSON):
             yield _person(prose, word, language)
+        elif famous and before in ("in", "nach", "aus"):
+            yield Found(written, "place", word.start, word.stop)
         elif before in _BEFORE_COMPANY and (famous or (written.isupper() and len(written) > 2)):
             yield Found(written, "organization", word.start, word.stop)
 

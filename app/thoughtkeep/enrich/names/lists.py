@@ -23,7 +23,7 @@ _DISTINCTIVE = """
     Redis Redux S3 Scala scikit-learn SciPy Selenium Splunk SQLAlchemy SQLite Supabase Svelte systemd
     Tailscale Tailwind TensorFlow Terraform tmux Traefik Trello Twilio TypeScript Ubuntu uvicorn Vercel Vim
     Vite Vitest VSCode Vue Vue.js WebAssembly webpack WhatsApp WireGuard WordPress Xcode YouTube zsh
-    AirPods Dropbox FaceTime iCloud LinkedIn OneDrive PayPal PlayStation SharePoint TikTok
+    AirPods Copilot Dropbox FaceTime iCloud LinkedIn OneDrive PayPal PlayStation SharePoint TikTok
 """
 # Ordinary words too, so they count only when they are written as names.
 _ORDINARY = """

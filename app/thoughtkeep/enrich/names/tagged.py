@@ -25,13 +25,17 @@ _WORD = re.compile(r"(?<![\w'’./-])[^\W\d_]{2,}(?![\w/]|['’]t\b|[.-]\w)")
 _ENDINGS = word_set("s es ies d ed ing ly er ers y ist al ness ful able up")
 _PREFIXES = ("re", "un", "de", "pre", "mis", "non")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
+_REST_OF_A_COMPOUND = re.compile(r"-[A-Z][a-z]\b")  # "Wi-Fi" and "Mei-Li", but not "Lisbon-Porto".
+_EDGES = " .,;:!?-&'’\"“”"
 _NEW_PLACES = word_set("york zealand orleans jersey delhi mexico england hampshire")
 _PACKAGE = re.compile(r"\b([a-z][a-z0-9-]{1,30}) (?:package|library|crate|gem|plugin)\b")
+_PLAINLY_A_PERSON = re.compile(r"(?<=\()[A-Z][a-z]+(?=, \+?\d)|\b[A-Z][a-z]+(?= (?:said|says|told|asked)\b)")
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ians?|[ce]ans?|ish|ese|ic)")
 _NOT_NAMES = word_set(
     "mum mom dad mama papa grandma grandpa granny god ok okay hey hi wow yeah lol omg btw todo asap tmrw tv "
     "wifi internet christmas easter halloween dont cant wont didnt im ive thats gotta thanks "
-    "api ci cli cpu gpu ram ssd ui ux db pr qa id url pdf vpn dns ssh ceo cto cfo hr gp fyi eta pc ai"
+    "api ci cli cpu gpu ram ssd ui ux db pr qa id url pdf vpn dns ssh ceo cto cfo hr gp fyi eta pc ai wi-fi "
+    "vet dentist doctor physio plumber electrician mechanic builder landlord landlady boss therapist"
 )
 _BEFORE_NAME = word_set("to at in about near think by of visit visited saw watched told")
 _AFTER_NAME = re.compile(r"['’]s\b| (?:and|said|says|was|has|will|can|wants|thinks|from|[a-z]+ed)\b")
@@ -60,6 +64,7 @@ def tagged_names(tagger: Tagger, proses: Sequence[str]) -> list[list[Found]]:
         [
             *_packages(prose, tagger.vocabulary),
             *_believable(tags.get(index, []), prose, cased[index], tagger.vocabulary),
+            *_first_names(prose[:TAGGED_LENGTH]),
         ]
         for index, prose in enumerate(proses)
     ]
@@ -116,7 +121,8 @@ def _may_be_name(match: re.Match[str], vocabulary: Set[str]) -> bool:
 
 def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str]) -> Iterator[Found]:
     for name in names:
-        label = re.sub(r"['’]s?$", "", cased[name.start : name.end]).strip(" .,-&'’")
+        rest = _REST_OF_A_COMPOUND.match(cased, name.end)
+        label = re.sub(r"['’]s?$", "", cased[name.start : rest.end() if rest else name.end]).strip(_EDGES)
         folded = fold(label)
         if len(label) < 2 or label.islower() or "\n" in label or folded in _NOT_NAMES:
             continue
@@ -133,6 +139,13 @@ def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str])
             least = _LEAST_SCORE_OF_A_GUESS if listed else _LEAST_SCORE_OF_A_STRANGER
         if name.score >= least:
             yield Found(label, _TYPES.get(name.label, "concept"), name.start, name.start + len(label))
+
+
+def _first_names(prose: str) -> Iterator[Found]:
+    """The tagger misses a name with no sentence around it, and one that is also a word: "Will said"."""
+    for match in _PLAINLY_A_PERSON.finditer(prose):
+        if fold(match[0]) in lists.first_names() or match[0] == "Will":
+            yield Found(match[0], "person", *match.span())
 
 
 def _packages(prose: str, vocabulary: Set[str]) -> Iterator[Found]:

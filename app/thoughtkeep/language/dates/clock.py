@@ -19,15 +19,18 @@ _GERMAN_HOURS = any_of(["eins", *(word for word, number in NUMBERS["de"].items()
 # Each pattern, and whether it is a time even with no day beside it.
 _TEMPLATES = {
     "en": [
+        (rf"between {_FROM} ?(?P<half>{_HALF})? and {_UNTIL} ?(?P<half2>{_HALF})", True),
         (rf"{_FROM} ?(?P<half>{_HALF})?{_TO}{_UNTIL} ?(?P<half2>{_HALF})", True),
         (rf"{_FROM} ?(?P<half>{_HALF})", True),
         (rf"(?:at|by|from|until) {_COLON}", True),
         (r"(?:at|by|before) (?P<word>noon|midday)", True),
         (r"(?P<word>noon|midday)", False),
+        (rf"(?:between|from) {_FROM}(?:{_TO}| and ){_UNTIL}{_NO_NOUN}", False),
         (_COLON, False),
         (rf"(?:at|@) ?(?:{_FROM}|(?P<word>{any_of(set(NUMBERS['en']) - {'a', 'an'})})){_NO_NOUN}", False),
     ],
     "de": [
+        (rf"zwischen {_FROM}(?: uhr)? und {_UNTIL} ?uhr", True),
         (rf"{_FROM}(?:(?: uhr)?{_TO}{_UNTIL})? ?uhr", True),
         (rf"(?:um|ab|gegen) {_COLON}", True),
         (
@@ -93,6 +96,8 @@ def _read(match: re.Match[str], grammar: str, alone: bool) -> Clock | None:
     end = time(_in_half(last, slots.get("half2", half)), int(slots.get("minute2", 0)))
     if start > end and "half" not in slots and "half2" in slots:  # "11-1pm" begins in the morning.
         start = start.replace(hour=start.hour % 12)
+    if start > end and grammar == "en" and half is None and hour <= 12 and hour < last + 12:  # "From 9 to 5".
+        end = end.replace(hour=last + 12)
     return Clock(match.span(), start, end, alone)
 
 

@@ -238,11 +238,12 @@ def _resolve(rule: rules.Rule, match: re.Match[str], at: Context, **given: str) 
 def _joined(hits: list[_Hit], sentence: str, at: Context) -> list[_Hit]:
     """Join "Friday, 3 May" into its date, and "Monday to Friday" into one range."""
     joined: list[_Hit] = []
-    for hit in hits:
+    for found in hits:
         if not joined:
-            joined.append(hit)
+            joined.append(found)
             continue
         last = joined[-1]
+        hit = _counted_on(found, last, sentence, at)
         between = sentence[last.stop : hit.start]
         paired = between in (" and ", " und ", " und dem ") and _BETWEEN.search(sentence[: last.start])
         if (paired or _RANGE.fullmatch(between)) and (days := _range(last, hit, sentence, at)):
@@ -252,6 +253,16 @@ def _joined(hits: list[_Hit], sentence: str, at: Context) -> list[_Hit]:
         elif not (_APPOSITION.fullmatch(between) and last.days == hit.days):
             joined.append(hit)
     return joined
+
+
+def _counted_on(hit: _Hit, last: _Hit, sentence: str, at: Context) -> _Hit:
+    """In "out on 24 May, back on the 31st", the second day counts from the first."""
+    if _slots(hit.match).keys() - {"lead", "weekday"} != {"day"} or "month" not in _slots(last.match):
+        return hit
+    moved = _MOVED.search(sentence[: hit.start])  # Then it may as well be earlier in that month.
+    today = last.days.start.replace(day=1) if moved else last.days.start
+    days = _resolve(hit.rule, hit.match, replace(at, today=today, lean="future"))
+    return replace(hit, days=days or hit.days)
 
 
 def _range(first: _Hit, second: _Hit, sentence: str, at: Context) -> Days | None:

@@ -135,6 +135,11 @@ def _weekday(slots: Slots, at: Context) -> Days:
     return day(at.today + timedelta(ahead or 7))
 
 
+def _weekdays(slots: Slots, at: Context) -> Days:
+    first, names = _weekday(slots, at).start, words.WEEKDAYS[at.grammar]
+    return Days(first, first + timedelta((names[slots["until"]] - first.weekday()) % 7 + 1), "day")
+
+
 def _period(slots: Slots, at: Context) -> Days | None:
     unit, step = _meaning(words.UNITS[at.grammar], slots["unit"]), _step(slots, at) or 0
     if unit is None or unit in ("minute", "hour", "day"):
@@ -164,6 +169,12 @@ def _shifted(slots: Slots, at: Context, direction: int) -> Days | None:
 
 def _ago(slots: Slots, at: Context) -> Days | None:
     return _shifted(slots, at, -1)
+
+
+def _anniversary(slots: Slots, at: Context) -> Days | None:
+    count, unit = amount(slots, at)
+    step = {"week": relativedelta(weeks=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
+    return day(at.today - step[unit] * count) if unit in step else _ago(slots, at)
 
 
 def _ahead(slots: Slots, at: Context) -> Days | None:
@@ -205,6 +216,11 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
             r"{day}(?:{th}|\.|er)?(?:{to}{last}{th}?)?(?: of| de)?[ -]?{month}(?:(?:,| de)?[ -]{year})?",
         ),
         (_slashed_date, r"(?:{lead}|{weekday},? )(?P<a>\d\d?)/(?P<b>\d\d?){no_unit}(?! of\b)"),
+        (_slashed_date, r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m))"),
+        (
+            _day_of_month,
+            r"(?P<lead>(?:leaves?|leaving|arrives?|arriving|back|starts|ends) )the {day}{th}{ends}",
+        ),
         (_day_of_month, r"(?:{lead}|{weekday},? )the {day}{th}(?: of {step} month|{ends})"),
         (_month, r"(?P<lead>(?:in|since|until|till|by|during|before|through) ){month}(?!['’]s)"),
         (_month, r"(?P<lead>(?:for|to|from|after|of) )(?=jan\w|feb|mar\w|jul|sep|oct|nov|dec\w){month}"),
@@ -215,13 +231,17 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
             _weekday,
             r"{weekday}(?=,? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m)| (?:morning|afternoon|evening|night))",
         ),
+        (_weekday, r"{weekday}(?=,? (?:between|from) \d)"),
         (_weekday, r"{weekday},? (?:of )?{step} (?P<unit>week)"),
+        (_weekdays, r"{weekday}{to}{until},? (?:of )?{step} (?P<unit>week)"),
+        (_weekdays, r"{step} (?P<unit>week),? (?:from )?{weekday}{to}{until}"),
         (_weekday, r"{step} (?P<unit>week),? (?:on )?{weekday}"),
         (_period, r"{third} (?:the )?{unit}"),
         (_period, r"(?P<lead>(?:on|at|over|for|during) )the (?P<unit>weekend)"),
         (_stretch, r"the {step} (?:{count} )?{unit}(?! of\b)"),
         (_stretch, r"{step} {count} {unit}(?! of\b)"),
         (_ago, r"{count} {unit} (?:ago|back)"),
+        (_anniversary, r"{count} {unit} ago today"),
         (_ahead, r"(?:with)?in (?:about |around )?{count} {unit}"),
         (_ahead, r"{count} {unit} from (?:now|today)"),
     ],
@@ -241,6 +261,8 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_weekday, r"(?:{step} )?{long_weekday}(?:morgen|(?:vor|nach)?mittag|abend|nacht)?"),
         (_weekday, r"{weekday}\.?(?=,? (?:um )?\d\d?(?::\d\d| uhr))"),
         (_weekday, r"{weekday},? {step} (?P<unit>woche)"),
+        (_weekdays, r"{weekday}{to}{until},? {step} (?P<unit>woche)"),
+        (_weekdays, r"{step} (?P<unit>woche),? (?:von )?{weekday}{to}{until}"),
         (_weekday, r"{step} (?P<unit>woche),? (?:am )?{weekday}"),
         (_period, r"{third} (?:de[rs] )?{unit}"),
         (_period, r"(?P<unit>monats|jahres|quartals){third}"),
@@ -248,6 +270,7 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_stretch, r"(?:{step}) {count} {unit}"),
         (_stretch, r"den {step} {unit}"),
         (_ago, r"vor {count} {unit}"),
+        (_anniversary, r"heute vor {count} {unit}"),
         (_ahead, r"in (?:etwa |ca\. )?{count} {unit}"),
     ],
 }
@@ -280,6 +303,7 @@ def pattern(template: str, language: str) -> re.Pattern[str]:
         "year": r"(?:19|20)\d\d",
         "month": any_of(words.month_names(language)),
         "weekday": any_of(words.WEEKDAYS[grammar]),
+        "until": any_of(words.WEEKDAYS[grammar]),
         "count": r"\d{1,3}|" + any_of(words.NUMBERS[grammar] | words.VAGUE_NUMBERS[grammar]),
         "unit": "|".join(words.UNITS[grammar].values()),
         "step": "|".join(words.STEPS[grammar].values()),

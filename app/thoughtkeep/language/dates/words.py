@@ -111,12 +111,14 @@ TENSES = {
     "en": re.compile(
         r"\b(?:(?P<future>will|shall|won't|(?<=['’])ll|gonna|going to|needs?|must|should|ha(?:ve|s) to|is|are"
         r"|(?<=i['’])m|wants?|due|deadline|remind|upcoming|coming|plan(?:s|ned|ning)?|booked|(?:re)?scheduled"
+        r"|(?<=he['’])s(?= [a-z]+ing\b)|(?<=['’])re|(?<=i )am"
         r"|starts?|begins?|ends|opens|expires|arrives|leaves|^get"
         r"|promised|invited|postponed|expected|supposed|confirmed|reserved|closed|(?<=ed )to(?= [a-z]+ ))"
         r"|(?P<past>was|were|wasn['’]?t|had|did|didn['’]?t|went|met|saw|came|got|took|made|gave|ran|ate|spoke"
         r"|told|said|bought|sold|sent|left|paid|found|lost|won|broke|wrote|flew|drove|spent|felt|began|slept"
         r"|fell|swam|rode|sang|taught|caught|brought|built|heard|forgot|woke|threw|became|born|been|since"
-        r"|(?<!the )(?<!\ba )(?<!my )(?<!be )[a-z]{2,}[a-df-z]ed|died|used))\b",
+        r"|(?<!the )(?<!\ba )(?<!my )(?<!be )(?<!being )"
+        r"(?<!getting )(?<!gets )(?<!is )(?<!are )(?!named )[a-z]{2,}[a-df-z]ed|died|used))\b",
         re.IGNORECASE,
     ),
     "de": re.compile(
