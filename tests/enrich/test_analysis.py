@@ -59,6 +59,18 @@ def test_a_trade_or_half_a_word_is_no_name(runtime):
     assert labels(read(text, runtime.models.tagger())) == ["Will", "Paris"]
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("We chose cork for the kitchen floor.", []),
+        ("Flying to paris with sarah.", ["Paris", "Sarah"]),
+        ("We got the allotment! Plot 14 at Ashley Vale, mostly brambles.", ["Ashley Vale"]),
+    ],
+)
+def test_a_number_is_no_name_nor_an_uncued_word_in_a_tidy_note(runtime, text, wanted):
+    assert labels(read(text, runtime.models.tagger())) == wanted
+
+
 def test_a_name_ends_before_its_punctuation(runtime):
     text = "Dana and Luis are getting married on May 16 in Savannah!"
     assert labels(read(text, runtime.models.tagger())) == ["Dana", "Luis", "Savannah"]

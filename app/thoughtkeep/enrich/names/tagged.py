@@ -77,7 +77,10 @@ def _recased(text: str, vocabulary: Set[str]) -> str:
     letters, before = list(text), ""
     for match in words:
         word, start = match[0], match.start()
-        if word.islower() and _wants_capital(word, before, text[match.end() :][:12], careless, vocabulary):
+        after = text[match.end() :][:12]
+        # Whoever opens with a capital would mostly give a name one too: "We chose cork for the floor".
+        doubted = text[0].isupper() and not (_is_cued(before, after) or word in lists.first_names())
+        if word.islower() and not doubted and _wants_capital(word, before, after, careless, vocabulary):
             letters[start] = word[0].upper()[0]
             if text.endswith("new ", 0, start) and word in _NEW_PLACES:
                 letters[start - len("new ")] = "N"
@@ -97,9 +100,13 @@ def _wants_capital(word: str, before: str, after: str, careless: bool, vocabular
         return False
     if word.title() in vocabulary:
         return True
-    cued = announces_person(before) or before in _BEFORE_NAME or bool(_AFTER_NAME.match(after))
+    cued = _is_cued(before, after)
     likely = word in lists.first_names() or (cued and not word.endswith("s"))  # Else mostly a plural.
     return careless and likely and before not in DETERMINERS
+
+
+def _is_cued(before: str, after: str) -> bool:
+    return announces_person(before) or before in _BEFORE_NAME or bool(_AFTER_NAME.match(after))
 
 
 def _promising(text: str, vocabulary: Set[str]) -> str:
@@ -124,7 +131,7 @@ def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str])
         rest = _REST_OF_A_COMPOUND.match(cased, name.end)
         label = re.sub(r"['’]s?$", "", cased[name.start : rest.end() if rest else name.end]).strip(_EDGES)
         folded = fold(label)
-        if len(label) < 2 or label.islower() or "\n" in label or folded in _NOT_NAMES:
+        if len(label) < 2 or label == label.lower() or "\n" in label or folded in _NOT_NAMES:
             continue
         if is_calendar_word(folded, "en") and name.label != "PER":
             continue
