@@ -56,6 +56,6 @@ async def backfill_links(night: Night) -> Counts:
         )
     added, closeness = 0, await closeness_for(night.tenant)
     for start in range(0, len(unlinked), LINK_BATCH):
-        async with night.transaction() as db:
+        async with night.linking() as db:
             added += await link_thoughts(db, night.tenant, unlinked[start : start + LINK_BATCH], closeness)
     return Counts(added=added)

@@ -49,7 +49,7 @@ async def cluster(night: Night) -> Counts:
     thoughts = ((thought, leaf.id) for leaf in leaves for thought in leaf.thoughts)
     bundles = ((each.id, rank, thought) for each in outlines for rank, thought in enumerate(each.bundle, 1))
     counts = Counts()
-    async with night.transaction() as db:
+    async with night.linking() as db:
         counts["changed"] = await reconcile(
             db, "community", ["id"], ["space_id", "level", "parent_id", "thoughts"], rows, owner="community"
         )

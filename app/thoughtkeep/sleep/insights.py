@@ -106,9 +106,6 @@ async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID
 
 async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) -> None:
     async with night.transaction() as db:
-        await db.insert_many(
-            "derivation", [{"thought_id": insight_id, "source_id": row.id} for row in sources]
-        )
         await db.run(
             """
             UPDATE thought
@@ -117,6 +114,10 @@ async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) ->
             """,
             id=insight_id,
             gain=GAIN,
+        )
+        await db.run("SELECT lock_entities(current_tenant())")
+        await db.insert_many(
+            "derivation", [{"thought_id": insight_id, "source_id": row.id} for row in sources]
         )
 
 
@@ -147,6 +148,7 @@ async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
         )
         if {row.id: row.version for row in held} != versions:
             return False
+        await db.run("SELECT lock_entities(current_tenant())")
         (outcome,) = await store(db, tenant, [prepared], Arrival("sleep", use_llm=use_llm))
         if not (isinstance(outcome, Captured) and outcome.created):
             return False

@@ -86,8 +86,7 @@ async def merge_duplicates(night: Night) -> Counts:
     for kept, other in await tenant.runtime.in_background(
         lambda: list(_pairs(tenant, entities, set(parted)))
     ):
-        async with night.transaction() as db:
-            await db.run("SELECT lock_entities(current_tenant())")
+        async with night.linking() as db:
             if await db.run(
                 _RECORD, run=night.run_id, id=other.id, label=other.label, kept=kept.id, kept_label=kept.label
             ):

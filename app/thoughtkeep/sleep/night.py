@@ -48,6 +48,13 @@ class Night:
                 if self.dry_run:
                     raise _Rehearsed
 
+    @asynccontextmanager
+    async def linking(self) -> AsyncIterator[Db]:
+        """For rows that refer to many thoughts and entities. A purge or a merge would deadlock with them."""
+        async with self.transaction() as db:
+            await db.run("SELECT lock_entities(current_tenant())")
+            yield db
+
 
 def once_a_night(load: Callable[[Night], Awaitable[T]]) -> Callable[[Night], Awaitable[T]]:
     """Let the steps of one run share what `load` gives."""

@@ -23,7 +23,7 @@ Rows = list[tuple[Any, ...]]
 async def rank_entities(night: Night) -> Counts:
     """Top thoughts go by importance times retention, so they shift as thoughts fade."""
     ranks, tops = await night.tenant.runtime.in_background(_rows, (await survey_spaces(night)).values())
-    async with night.transaction() as db:
+    async with night.linking() as db:
         ranked = await reconcile(
             db, "entity_rank", ["entity_id"], ["centrality", "specificity"], ranks, owner="entity"
         )

@@ -146,7 +146,7 @@ async def _write(
         drawn_on = {*brief.quotes, *filter(None, map(witnesses.get, brief.names))}
         sources += [{"community_id": brief.community_id, "thought_id": each} for each in drawn_on]
     # If a source was purged meanwhile, its foreign key refuses all this, and the step begins again.
-    async with night.transaction() as db:
+    async with night.linking() as db:
         await db.run_many("DELETE FROM community_summary WHERE community_id = :community_id", summaries)
         await db.insert_many("community_summary", summaries)
         await db.insert_many("summary_source", sources)

@@ -59,7 +59,7 @@ async def writer_for(night: Night) -> Writer:
 
 
 def quote(texts: Iterable[str], names: Sequence[str], count: int) -> list[str]:
-    """From each of the first `count` texts that differ, all if it fits, else the sentence richest in names."""
+    """From the first `count` texts that differ, all if it fits, else the sentence richest in names."""
     folded = [name.casefold() for name in names]
     lines = []
     for text in texts:

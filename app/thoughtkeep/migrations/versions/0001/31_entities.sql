@@ -89,7 +89,8 @@ WHERE pinned OR EXISTS (
 GRANT SELECT ON live_entity TO thoughtkeep_app;
 
 -- Writers of one tenant's entities take turns. Otherwise two would each make an entity for one name, or a
--- purge would drop an entity just as another thought came to mention it.
+-- purge would drop an entity just as another thought came to mention it. Lock the thoughts that
+-- you will change before taking this, and delete one only after.
 CREATE FUNCTION lock_entities(tenant uuid) RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock(hashtextextended('entities ' || tenant::text, 0));
 
