@@ -84,6 +84,33 @@ async def test_a_project_that_enrichment_found_outlasts_its_thoughts_once_it_is_
     assert (kept["id"], kept["label"], kept["tasks"]) == (project["id"], project["label"], [])
 
 
+async def test_deleting_a_project_gives_back_the_entity_that_it_took_over(user):
+    await user.capture("We flew to Lisbon in May.")
+    await user.capture("Book a hotel in Lisbon", category="task")
+    await user.settled()
+
+    async def lisbon():
+        entities = (await user.call("GET", "/api/entities"))["items"]
+        return [(each["type"], each["mentions"]) for each in entities if each["label"] == "Lisbon"]
+
+    project = await new_project(user, "Lisbon")
+    assert await lisbon() == [("project", 2)]
+    await user.call("DELETE", project)
+    await user.capture("The trams of Lisbon are yellow.")
+    await user.settled()
+    assert await lisbon() == [("place", 3)]
+    assert (await user.call("GET", "/api/projects"))["items"] == []
+    assert await texts(user, "/api/inbox") == ["Book a hotel in Lisbon"]
+
+
+@pytest.mark.parametrize("label", ["Umzug nach Köln", "Mum's 70th", "Q3 report"])
+async def test_a_project_with_an_awkward_name_is_joined_too(user, label):
+    project = await new_project(user, label)
+    await user.capture(f"Ask for help with {label.lower()} today", category="task")
+    await user.settled()
+    assert len(await texts(user, project, "tasks")) == 1
+
+
 async def test_concurrent_moves_leave_each_task_once_in_a_valid_order(user):
     projects = [await new_project(user, label) for label in ("Attic", "Cellar")]
     ids = [(await user.capture(f"Box {number}"))["id"] for number in range(6)]

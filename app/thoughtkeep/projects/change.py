@@ -9,13 +9,21 @@ from thoughtkeep.capture.gates import check_writable
 from thoughtkeep.capture.schemas import Author
 from thoughtkeep.capture.secrets import refuse_secrets
 from thoughtkeep.enrich import curate
+from thoughtkeep.enrich.mentions import alias_key
+from thoughtkeep.enrich.names.found import name_key
 from thoughtkeep.fields import AnyCase, Input, Moment, Name, fold
 from thoughtkeep.projects.read import get_project, load_project
 from thoughtkeep.projects.schemas import Project, ProjectStatus, day_of
-from thoughtkeep.projects.tasks import PROJECT, unfiled_tasks
+from thoughtkeep.projects.tasks import PROJECT, project_type, unfiled_tasks
 from thoughtkeep.spaces.spaces import ensure_space
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
+
+_GIVE_BACK = """
+UPDATE entity e SET type = p.former_type, type_key = p.former_type_key, pinned = false FROM project p
+WHERE e.id = :id AND p.id = :id AND p.former_type IS NOT NULL
+  AND EXISTS (SELECT FROM mention WHERE entity_id = :id)
+"""
 
 
 class NewProject(Input):
@@ -76,22 +84,41 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
         await lock_projects(db)
         space = await ensure_space(db, tenant, new.space)
         check_writable(space.kind)
+        namesakes = await _namesakes(db, tenant, space.id, new.label)
         project_id = await curate.create_entity(db, tenant, space.id, new.label, PROJECT)
+        former_type, former_type_key = namesakes.get(project_id, (None, None))
         await db.run(
             """
-            INSERT INTO project (id, space_id, author, target_date) VALUES (:id, :space_id, :author, :day)
+            INSERT INTO project (id, space_id, author, target_date, former_type, former_type_key)
+            VALUES (:id, :space_id, :author, :day, :former_type, :former_type_key)
             ON CONFLICT (user_id, id) DO UPDATE SET target_date = coalesce(:day, project.target_date)
             """,
             id=project_id,
             space_id=space.id,
             author=author,
             day=day_of(tenant, new.target_date),
+            former_type=former_type,
+            former_type_key=former_type_key,
         )
         project = await load_project(db, tenant, project_id)
         name = re.compile(rf"(?<!\w){re.escape(fold(new.label))}(?!\w)")
         naming = [task for task in await unfiled_tasks(db, tenant, space.id) if name.search(fold(task.text))]
         await write_order(db, project, [task.id for task in project.tasks + naming])
         return await load_project(db, tenant, project_id)
+
+
+async def _namesakes(db: Db, tenant: Tenant, space_id: UUID, label: str) -> dict[UUID, tuple[bytes, int]]:
+    """The entities that a project of this name might take over, with the types that they have now."""
+    rows = await db.all(
+        """
+        SELECT id, type, type_key FROM entity WHERE type_key <> :project
+        AND id IN (SELECT entity_id FROM entity_alias WHERE space_id = :space_id AND alias_key = :key)
+        """,
+        project=project_type(tenant),
+        space_id=space_id,
+        key=alias_key(tenant, name_key(label)),
+    )
+    return {row.id: (row.type, row.type_key) for row in rows}
 
 
 async def edit_project(tenant: Tenant, project_id: UUID, change: ProjectChange) -> Project:
@@ -114,6 +141,14 @@ async def edit_project(tenant: Tenant, project_id: UUID, change: ProjectChange) 
 
 
 async def delete_project(tenant: Tenant, project_id: UUID) -> None:
-    """Delete a project and its milestones. Its open tasks go back to the inbox."""
-    await get_project(tenant, project_id)
+    """Delete a project and its milestones. Its open tasks go back to the inbox.
+
+    If it took over an entity, as a trip called "Lisbon" takes over the place, that becomes what it was.
+    """
+    async with tenant.transaction() as db:
+        await lock_projects(db)
+        await load_project(db, tenant, project_id)
+        if await db.run(_GIVE_BACK, id=project_id):
+            await db.run("DELETE FROM project WHERE id = :id", id=project_id)
+            return
     await curate.delete_entity(tenant, project_id)

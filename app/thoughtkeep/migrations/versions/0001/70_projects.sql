@@ -7,6 +7,8 @@ CREATE TABLE project (
   status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'someday', 'completed')),
   target_date date,
   moved_at timestamptz NOT NULL DEFAULT now(),
+  former_type bytea,  -- Its entity's sealed type and that type's key, if it was something else before.
+  former_type_key bigint,
   PRIMARY KEY (user_id, id),
   FOREIGN KEY (user_id, id) REFERENCES entity ON DELETE CASCADE
 );
