@@ -72,6 +72,10 @@ async def test_the_parts_of_a_split_capture_are_listed(user):
     assert (split["thought_id"], len(split["parts"])) == (whole["id"], 3)
 
 
+def test_a_checklist_gets_boxes():
+    assert plain_text("- [ ] **milk**\n- [x] eggs\n- [x](/y)\n\n[ ] no item") == "☐ milk ☑ eggs x [ ] no item"
+
+
 def test_a_preview_has_the_words_without_the_marks():
     assert plain_text("# Heat\nBleed **it**,\nnow\n\n- `one`") == "Heat Bleed it, now one"
 

@@ -3,11 +3,14 @@
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 
+BOXES = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
+
 
 def safe_markdown() -> MarkdownIt:
     """A new parser, for callers that add rules of their own."""
     parser = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
     parser.core.ruler.push("fit_page", _fit_page)
+    parser.core.ruler.push("checklists", _checklists)
     return parser
 
 
@@ -18,6 +21,15 @@ def _fit_page(state: StateCore) -> None:
             token.attrs["class"] = str(style).replace("text-align:", "align-")
         if token.type.startswith("heading_"):  # The page's title is its one h1.
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
+
+
+def _checklists(state: StateCore) -> None:
+    for item, inline in zip(state.tokens, state.tokens[2:], strict=False):
+        if item.type == "list_item_open" and inline.children and inline.content[:4] in BOXES:
+            first = inline.children[0]
+            if first.type == "text":
+                first.content = BOXES[inline.content[:4]] + first.content[3:]
+                item.attrs["class"] = "boxed"
 
 
 _PARSER = safe_markdown()
