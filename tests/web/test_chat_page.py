@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from tests.scripted_llm import Say
+from tests.scripted_llm import Hang, Say
 
 KEY = "The spare key is under the blue flower pot"
 
@@ -50,3 +50,15 @@ async def test_an_answer_links_only_to_its_sources_and_a_deletion_waits(page, us
     await expect(page.get_by_text("carried out")).to_be_visible()
     assert (await user.status())["thoughts"] == 0
     assert len(llm.requests) == 3
+
+
+async def test_a_stopped_answer_leaves_a_conversation_to_go_on_with(page, user, llm):
+    await llm.serve(user, "chat")
+    llm.script(Hang())
+    await page.goto("/chat")
+    await ask(page, "Where is the spare key?")
+    await expect(page.get_by_text("Writing…")).to_be_visible()
+    await page.get_by_role("button", name="Stop").click()
+    await expect(page.get_by_text("This answer was not finished.")).to_be_visible()
+    await expect(page.get_by_label("Your question")).to_be_focused()
+    await expect(page.get_by_role("link", name="New conversation")).to_be_visible()

@@ -18,11 +18,16 @@ async function* events(response) {
   }
 }
 
-async function showSaved(live, id) {
+/** Offer what can be done with a conversation that now exists, and give the rest of its page. */
+async function showActions() {
   const page = await fragment(`/chat/${conversation}`);
-  const saved = page.getElementById(`exchange-${id}`);
-  live.replaceWith(saved);
   document.getElementById("conversation-actions").replaceWith(page.getElementById("conversation-actions"));
+  return page;
+}
+
+async function showSaved(live, id) {
+  const saved = (await showActions()).getElementById(`exchange-${id}`);
+  live.replaceWith(saved);
   saved.scrollIntoView({ block: "nearest" });
 }
 
@@ -52,6 +57,7 @@ async function ask(message, signal) {
     if (id) {
       live.ariaBusy = null;
       progress.replaceChildren(_("This answer was not finished."));
+      showActions().catch(console.info);
     } else {
       live.remove();
       form.message.value ||= message; // It never reached the server, so give it back.
@@ -64,7 +70,10 @@ form.addEventListener("submit", async (event) => {
   const message = form.message.value.trim();
   if (!message || send.hidden) return;
   const controller = new AbortController();
-  stop.onclick = () => controller.abort();
+  stop.onclick = () => {
+    controller.abort();
+    form.message.focus();
+  };
   [send.hidden, stop.hidden, form.message.value] = [true, false, ""];
   await ask(message, controller.signal);
   [send.hidden, stop.hidden] = [false, true];
