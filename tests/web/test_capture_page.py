@@ -99,7 +99,7 @@ async def has_all(user):
     return len(await stored(user)) >= len(THREE)
 
 
-async def test_the_cache_holds_nothing_private_and_the_page_is_light(new_page, new_user):
+async def test_the_cache_is_small_and_holds_nothing_private(new_page, new_user):
     user = await new_user(language="de")
     await user.capture("A private matter")
     page = await installed(new_page, user)
@@ -118,6 +118,17 @@ async def test_the_cache_holds_nothing_private_and_the_page_is_light(new_page, n
     await page.goto("/capture?title=Rezept&url=https://example.org/dal")
     await expect(page.get_by_role("button", name="Speichern")).to_be_enabled()
     await expect(page.locator("#text")).to_have_value("Rezept\nhttps://example.org/dal")
+
+
+async def test_a_first_visit_transfers_under_100_kb(new_page, new_user):
+    page, sizes = await new_page(await new_user(language="de")), []
+    devtools = await page.context.new_cdp_session(page)
+    devtools.on("Network.loadingFinished", lambda reply: sizes.append(reply["encodedDataLength"]))
+    await devtools.send("Network.enable")
+    await page.goto("/capture", wait_until="networkidle")
+    await expect(page.get_by_role("button", name="Speichern")).to_be_enabled()
+    print(f"{sum(sizes):,} bytes in {len(sizes)} replies")
+    assert 10_000 < sum(sizes) < 100_000
 
 
 async def test_a_page_that_cannot_be_reached_leads_back_to_capture_and_says_why(new_page, user):
