@@ -13,7 +13,7 @@ from typing import ParamSpec, TypeVar
 
 import asyncpg
 
-from thoughtkeep.errors import CannotStart
+from thoughtkeep.errors import CannotStart, DatabaseUnavailable
 from thoughtkeep.inference.models import Models
 from thoughtkeep.settings import Settings
 from thoughtkeep.store.database import Database
@@ -55,6 +55,11 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
         try:
             await refuse_privileged_role(database)
             await prepare_database(settings.database_admin_url, settings)
+        except DatabaseUnavailable as error:
+            raise CannotStart(
+                f"The database does not answer ({str(error.__cause__) or 'timed out'}). "
+                "Start it, or correct DATABASE_URL."
+            ) from error
         except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
             raise CannotStart(f"The database could not be prepared: {error}") from error
         yield Runtime(settings, database, settings.database_admin_url, Keyring(settings), models, background)

@@ -2,8 +2,12 @@ import json
 import os
 import subprocess
 
-from tests.processes import SOURCE, THOUGHTKEEP, run_thoughtkeep
+import pytest
+from click.testing import CliRunner
+
+from tests.processes import SOURCE, THOUGHTKEEP, free_port, run_thoughtkeep
 from tests.users import until
+from thoughtkeep.cli import main
 from thoughtkeep.store.embedded import running_postgres
 
 
@@ -48,6 +52,27 @@ async def test_a_worker_waits_for_the_servers_private_database_and_ends_with_it(
             worker.kill()
     assert worker.returncode == 1
     assert "Start the worker again" in output.read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "config", "cause"),
+    [
+        (["remember", "-"], b"", "not UTF-8"),
+        (["login", "{url}", "--key", "tk_…"], b"", "not a valid key"),
+        (["config", "list"], b"# caf\xe9", "config.toml"),
+        (["config", "list"], b"THOUGHTKEEP_RATE_LIMIT = 5", "lower case"),
+        (["user", "list"], b"", "Cannot use"),
+        (["user", "list"], b"database_url = '{db}'\ndatabase_admin_url = '{db}'", "correct DATABASE_URL"),
+    ],
+)
+def test_a_slip_gets_one_sentence_with_its_cause(tmp_path, arguments, config, cause):
+    nobody = f"127.0.0.1:{free_port()}"
+    (tmp_path / "logs").write_text("a file where a folder should be")
+    (tmp_path / "config.toml").write_bytes(config.replace(b"{db}", f"postgresql://app@{nobody}/x".encode()))
+    arguments = [each.format(url=f"http://{nobody}") for each in arguments]
+    done = CliRunner().invoke(main, arguments, b"caf\xe9", env={"THOUGHTKEEP_DATA_DIR": str(tmp_path)})
+    assert done.output.startswith("Error: ")
+    assert cause in done.output
 
 
 async def test_a_terminal_on_another_machine_signs_in_remembers_and_recalls(user, tmp_path):

@@ -43,6 +43,7 @@ def test_the_environment_wins_and_is_named(monkeypatch):
         (["llm_url", "http://127.0.0.1:11434/v1"], "llm_model"),
         (["trusted_proxies", "caddy"], "IP addresses"),
         (["public_url", "ftp://memory.example.org"], "https"),
+        (["database_url", "postgresql://app:zor/blat@db/thoughtkeep"], "percent-encoding"),
         (["master_key", "x" * 40], "TENANT_MASTER_KEY"),
     ],
 )

@@ -27,6 +27,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except Problem as problem:
             raise click.ClickException(problem.detail) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -24,6 +24,10 @@ class Login:
     url: str
     api_key: str = field(repr=False)
 
+    def __post_init__(self) -> None:
+        if not (self.api_key.isascii() and self.api_key.isprintable()):
+            raise Unauthorized("That is not a valid key, which is tk_ and 43 letters, digits, - or _.")
+
 
 def login_file() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "thoughtkeep", "login.json")
@@ -47,7 +51,10 @@ def local_address(data_dir: Path) -> str:
 def current_login() -> Login:
     """From the environment, else from `thoughtkeep login`, else this machine's server if it has one user."""
     saved = json.loads(login_file().read_text()) if login_file().exists() else {}
-    url, key = os.environ.get("THOUGHTKEEP_URL", "").rstrip("/"), os.environ.get("THOUGHTKEEP_API_KEY")
+    url, key = (
+        os.environ.get("THOUGHTKEEP_URL", "").rstrip("/"),
+        os.environ.get("THOUGHTKEEP_API_KEY", "").strip(),
+    )
     if key and url:
         return Login(url, key)
     if saved and url in ("", saved["url"]):  # A saved key goes only to the server that it was saved for.

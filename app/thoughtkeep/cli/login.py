@@ -18,8 +18,6 @@ def command(url: str, key: str) -> None:
     """Choose the server, and the key, that commands on this machine use."""
     if not url.startswith(("http://", "https://")):
         raise click.BadParameter("give it with http:// or https://", param_hint="URL")
-    if not (key.isascii() and key.strip().isprintable()):
-        raise click.BadParameter("a key looks like tk_ and 43 letters or digits", param_hint="--key")
     login = Login(url.rstrip("/"), key.strip())
     with connect(login) as client:
         account = client.get("/api/account").json()

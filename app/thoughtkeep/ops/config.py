@@ -114,7 +114,7 @@ def _document() -> tomlkit.TOMLDocument:
     path = config_file()
     try:
         return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
-    except ParseError as error:
+    except (ParseError, UnicodeError) as error:
         raise Invalid(f"{path} is not valid TOML: {error}") from None
 
 

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from thoughtkeep.errors import CannotStart
@@ -77,10 +78,15 @@ def load_settings() -> Settings:
     try:
         return Settings(**(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}))
     except ValidationError as error:
-        causes = (
-            f"{variable_name(str(each['loc'][0]))}: {each['msg'].removeprefix('Value error, ')}"
-            for each in error.errors()
-        )
+        causes = map(_cause, error.errors())
         raise CannotStart(f"Correct the environment or {path}. {'; '.join(causes)}") from None
-    except (SettingsError, OSError, tomllib.TOMLDecodeError) as error:
+    except (SettingsError, OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise CannotStart(f"Correct the environment or {path}: {error}") from None
+
+
+def _cause(error: ErrorDetails) -> str:
+    name = str(error["loc"][0])
+    if error["type"] == "extra_forbidden":
+        return f"There is no setting {name}. In the file, names are in lower case and have no THOUGHTKEEP_."
+    variable = variable_name(name) if name in Settings.model_fields else name
+    return f"{variable}: {error['msg'].removeprefix('Value error, ')}"

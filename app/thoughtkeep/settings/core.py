@@ -1,6 +1,7 @@
 """Where things are kept, how the server is reached, and the limits."""
 
 import os
+import re
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,6 +11,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretSt
 from pydantic_settings import NoDecode
 
 LOCAL_URL = "http://127.0.0.1:8421"
+
+_HOST_AND_PORT = r"(?:\[[^]@]+\]|[^][:/?#@,]*)(?::\d+)?"
+_POSTGRES_URL = re.compile(
+    rf"postgres(?:ql)?://(?:[^][/?#@]*@)?{_HOST_AND_PORT}(?:,{_HOST_AND_PORT})*(?:/[^?#@]*)?(?:\?[^#]*)?"
+)
 
 
 def _default_folder(system: str, xdg_variable: str, in_home: str) -> Path:
@@ -39,6 +45,15 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
 
 
+def _postgres_url(url: str) -> str:
+    """The driver's own complaint would quote a part of the password."""
+    if not _POSTGRES_URL.fullmatch(url):
+        raise ValueError(
+            "give postgresql://USER:PASSWORD@HOST/NAME, percent-encoding / ? # @ in the password"
+        )
+    return url
+
+
 def _web_origin(origin: str) -> str:
     if not origin.startswith(("http://", "https://")) or "@" in origin:
         raise ValueError("give an http or https address with no user name")
@@ -62,6 +77,7 @@ def _host_name(written: str) -> str:
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Origin = Annotated[str, AfterValidator(_origin)]
+PostgresUrl = Annotated[str, AfterValidator(_postgres_url)]
 HookEvent = Literal["preStore", "postStore", "preRecall", "postRecall", "preForget", "postForget"]
 Hosts = Annotated[list[Annotated[str, AfterValidator(_host_name)]], NoDecode, BeforeValidator(_split)]
 Networks = Annotated[list[Annotated[str, AfterValidator(_network)]], NoDecode, BeforeValidator(_split)]
@@ -81,13 +97,13 @@ class StorageSettings(BaseModel):
         description="Postgres binaries and prepared models. `/var/cache/thoughtkeep` for root, else "
         "`~/.cache/thoughtkeep`.",
     )
-    database_url: str | None = Field(
+    database_url: PostgresUrl | None = Field(
         None,
         validation_alias="DATABASE_URL",
         repr=False,
         description="Postgres, as `thoughtkeep_app`. Without it, `serve` runs a private cluster.",
     )
-    database_admin_url: str | None = Field(
+    database_admin_url: PostgresUrl | None = Field(
         None,
         validation_alias="DATABASE_ADMIN_URL",
         repr=False,
