@@ -295,3 +295,10 @@ def test_a_line_of_our_own_export_that_an_editor_saved_as_latin_1_is_named():
     export = {"manifest.json": {"format": "thoughtkeep", "version": 1}, "notes.jsonl": b'{"text": "Caf\xe9"}'}
     [fault] = read(zipped(export))[1]
     assert (fault.place, "UTF-8" in fault.cause) == (("notes.jsonl", "line 1"), True)
+
+
+def test_a_flood_of_broken_lines_or_of_values_is_given_up_on():
+    records, faults = read('{"text": "Tea"}\n' + "{x\n" * 5_000, "a.jsonl")
+    assert (len(records), len(faults), "the rest was left" in faults[-1].cause) == (1, 1_000, True)
+    records, [fault] = read('{"text": "a", "x": [' + "{}," * 2_000_000 + '{}]}\n{"text": "Tea"}', "a.jsonl")
+    assert ([record.text for record in records], "too many values" in fault.cause) == (["Tea"], True)

@@ -13,6 +13,10 @@ from thoughtkeep.transfer.readers.records import Fault, Place, Unreadable
 
 WINDOW = 1024 * 1024
 MAX_RECORD = 32 * 1024 * 1024
+# Decoded, `{},` takes 25 times its size, so length alone does not bound a record's memory.
+MAX_PUNCTUATION = 2_000_000
+# Each broken line costs a pass over the window, in which the decoder counts lines for its message.
+MAX_BROKEN_IN_A_ROW = 1_000
 LONGEST_LITERAL = 12
 WRAPPERS = ("conversations", "results", "memories", "items", "thoughts")
 
@@ -63,10 +67,13 @@ class _Window:
                 at_end = error.msg.startswith("Unterminated") or error.pos > len(self.text) - LONGEST_LITERAL
                 if at_end and len(self.text) - self.position >= MAX_RECORD:
                     raise Unreadable(f"One record is over {MAX_RECORD:,} characters. Split it.") from None
+                is_long = len(self.text) - self.position >= WINDOW
                 if not (at_end and self.extend()):
                     is_cut = error.msg.startswith("Unterminated") or error.pos == len(self.text)
                     cause = "it is cut off" if is_cut else error.msg.removesuffix(" at").lower()
                     raise Unreadable(f"This is not valid JSON: {cause}.") from None
+                if is_long and sum(map(self.text.count, ",[{")) > MAX_PUNCTUATION:
+                    raise Unreadable("One record holds too many values. Split it.") from None
             except RecursionError:
                 raise Unreadable("This JSON is nested too deeply.") from None
             except ValueError:
@@ -79,6 +86,7 @@ class _Window:
 def json_values(name: str, text: TextIO) -> Iterator[tuple[Place, Any] | Fault]:
     """Each record with its place, or the fault that stands where it should be."""
     window = _Window(text)
+    broken = 0
     while window.next_character():
         if opening := _OPENING.match(window.text, window.position):
             window.advance(opening.end())
@@ -88,7 +96,11 @@ def json_values(name: str, text: TextIO) -> Iterator[tuple[Place, Any] | Fault]:
         place = Place(name, f"line {window.line}")
         try:
             yield place, window.decode()
+            broken = 0
         except Unreadable as error:
+            if (broken := broken + 1) >= MAX_BROKEN_IN_A_ROW:
+                yield Fault(place, f"{broken:,} lines in a row are not JSON, so the rest was left.")
+                return
             yield Fault(place, str(error))
             window.skip_to_next_object()
 
