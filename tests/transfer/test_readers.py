@@ -278,7 +278,7 @@ def test_json_is_read_whatever_its_name_and_inside_a_code_fence():
     assert texts('```json\n[{"text": "Tea"}]\n```\n', "a.json") == ["Tea"]
 
 
-@pytest.mark.parametrize("share", ["0.5", "0,5", "50%", "5E-01"])
+@pytest.mark.parametrize("share", ["0.5", "0,5", "50%", "5E-01", "\uff10\uff0e\uff15"])
 def test_a_time_in_a_column_of_its_own_and_a_share_in_any_spelling_are_kept(share):
     [record], faults = read(f"text;date;time;importance\nTea;24.05.2023;12:00;{share}")
     assert (record.captured_at, record.importance, faults) == (NOON, 0.5, [])

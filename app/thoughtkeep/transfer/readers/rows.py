@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from thoughtkeep.fields import fold
 from thoughtkeep.transfer.readers.moments import moment
 from thoughtkeep.transfer.readers.records import Item, Place, Reading, Record, Unreadable, content_key
 
@@ -65,7 +66,7 @@ class Row(BaseModel):
     @classmethod
     def _share(cls, value: object) -> object:
         # "High", or 3 of 5, is on a scale of the file's own, and no reason to lose the row.
-        written = str(value).replace(",", ".")
+        written = fold(str(value)).replace(",", ".")
         try:
             share = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
         except ValueError:
