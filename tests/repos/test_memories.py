@@ -145,3 +145,31 @@ async def test_a_link_finds_a_repository_by_the_end_of_its_name(user):
         link = await agent("link", target_repo="Lib", relation="depends_on")
         assert "say which" in await agent.refused("link", target_repo="ui", relation="related")
     assert (link["target"]["name"], link["relation"]) == ("github.com/acme/lib", "depends-on")
+
+
+EIDETS_ARGUMENTS = {
+    "store": "content* type* tags importance supersedes provenance",
+    "recall": "query* type tags limit include_expired cross_repo",
+    "context": "max_tokens",
+    "feedback": "id* used*",
+    "forget": "id* reason",
+    "history": "id*",
+    "intake": "path pattern recursive importance tags dry_run",
+    "link": "target_repo* relation* target_memory_id",
+    "consolidate": "dry_run",
+    "maintenance": "dry_run",
+    "export": "output_path",
+    "pack_export": "pack_id* name version author description types tags output_path",
+    "pack_import": "path",
+}
+
+
+async def test_each_tool_takes_eidets_arguments_and_requires_no_other(user):
+    async with agent_of(user) as agent:
+        schemas = {tool.name: tool.input_schema for tool in (await agent.client.list_tools()).tools}
+        assert "`path`" in await agent.refused("pack_import")
+    for name, arguments in EIDETS_ARGUMENTS.items():
+        schema = schemas[f"eidet_{name}"]
+        assert set(arguments.replace("*", "").split()) <= set(schema["properties"]), name
+        required = {each[:-1] for each in arguments.split() if each.endswith("*")}
+        assert set(schema.get("required", [])) == required, name

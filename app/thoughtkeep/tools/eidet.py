@@ -1,7 +1,7 @@
 """Eidet's thirteen tools, under their own names and arguments, so that rule files work unchanged."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -85,6 +85,15 @@ class PackExport(export.PackChoice, Export): ...
 class PackImport(packs.PackImport, InRepository):
     path: BridgePath = None
     """Stdio only: the `.eidet` file."""
+    content: str | dict[str, Any] = ""
+    """In place of `path`: that file's text."""
+
+    @model_validator(mode="after")
+    def _has_a_pack(self) -> Self:
+        # Not `required` in the schema, or a client would make its model send the text beside the path.
+        if not self.content:
+            raise ValueError("give the pack's `path` over stdio, or else its text as `content`")
+        return self
 
 
 class File(export.Exported):
