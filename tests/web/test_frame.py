@@ -111,6 +111,8 @@ def test_days_ago_are_days_of_the_calendar():
 
 async def test_the_dark_desktop_is_accessible_too(new_page, user, check_accessibility):
     await user.capture("Send the proposal by next Friday.", tags=["work"])
+    done = await user.capture("Write the proposal.")
+    await user.call("PATCH", f"/api/thoughts/{done['id']}", {"status": "completed"})
     await user.settled()
     page = await new_page(user, color_scheme="dark")
     for address in ("/", "/search?q=proposal", "/settings"):

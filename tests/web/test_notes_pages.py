@@ -30,6 +30,16 @@ async def test_a_note_is_written_rendered_linked_found_and_deleted(page, user, c
     await expect(page.get_by_role("link", name="House")).to_be_visible()
 
 
+async def test_a_wide_table_scrolls_on_a_phone_and_breaks_no_number(new_page, user, check_accessibility):
+    text = "\n".join("|" + cell * 9 for cell in ("Sum|", "-|", "1234567|"))
+    note = await user.call("POST", "/api/notes", {"title": "Costs", "text": text})
+    page = await new_page(user, viewport={"width": 360, "height": 740})
+    await page.goto(f"/notes/{note['id']}")
+    assert await page.locator("table").evaluate("(table) => table.scrollWidth") > 360
+    assert await page.evaluate("document.documentElement.scrollWidth") == 360
+    await check_accessibility(page)
+
+
 async def test_a_note_among_thoughts_has_its_title_and_no_marks(page, user):
     await user.call("POST", "/api/notes", {"title": "House", "text": "# Heating\n\n**Bleed** the radiator"})
     await user.settled()

@@ -19,6 +19,8 @@ def _fit_page(state: StateCore) -> None:
         # The content security policy allows no style attribute, which is how tables are aligned.
         if style := token.attrs.pop("style", None):
             token.attrs["class"] = str(style).replace("text-align:", "align-")
+        if token.type == "table_open":  # A wide one scrolls, and a keyboard must reach it to do that.
+            token.attrs["tabindex"] = 0
         if token.type.startswith("heading_"):  # The page's title is its one h1.
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
 
