@@ -12,7 +12,7 @@ from thoughtkeep.capture.secrets import refuse_secrets
 from thoughtkeep.errors import Forbidden, Invalid, NotFound
 from thoughtkeep.fields import AnyCase, fold
 from thoughtkeep.spaces.layers import load_layers
-from thoughtkeep.spaces.spaces import DEFAULT_SPACE, Space, ensure_space, find_space, open_space
+from thoughtkeep.spaces.spaces import DEFAULT_SPACE, Space, ensure_space, find_space, not_allowed, open_space
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 
@@ -42,7 +42,7 @@ async def find_repository(db: Db, tenant: Tenant, name: str) -> Space | None:
         )
     space = await find_space(db, tenant, name)
     if space is None and tenant.grant.space_ids is not None:
-        raise Forbidden("This key is limited to other spaces. Name one of those.", code="space_not_allowed")
+        raise await not_allowed(db, tenant)
     return space
 
 
