@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from tests.users import until
+from tests.users import PATIENCE_SECONDS, until
 from thoughtkeep.errors import CannotStart, Conflict
 from thoughtkeep.settings import Settings
 from thoughtkeep.store.embedded import debian, private_postgres, running_postgres
@@ -122,6 +123,20 @@ async def test_it_starts_again_after_its_owner_is_killed(data_dir):
     with private_postgres(data_dir, CACHE) as postgres:
         assert await ask(postgres.admin_url, "SELECT answer FROM survivor") == 7
     assert not before.socket_dir.exists()
+
+
+def test_it_starts_without_the_right_to_trace_processes_as_in_a_container(data_dir):
+    confined = ["setpriv", "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
+    command = [*confined, sys.executable, "-c", HOLD_A_CLUSTER, data_dir, CACHE]
+    assert subprocess.check_output(command, input="\n", text=True, timeout=PATIENCE_SECONDS) == "up\n"
+
+
+def test_a_copy_of_a_running_folder_is_not_taken_for_it(data_dir, tmp_path):
+    (tmp_path / "postgres").mkdir()
+    with private_postgres(data_dir, CACHE):
+        shutil.copy(data_dir / "postgres" / "postmaster.pid", tmp_path / "postgres")
+        assert find_postmaster(data_dir / "postgres").ready
+        assert find_postmaster(tmp_path / "postgres") is None
 
 
 def test_a_start_that_fails_gives_the_cause(data_dir):

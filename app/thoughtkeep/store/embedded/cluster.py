@@ -19,6 +19,7 @@ from thoughtkeep.store.embedded.postmaster import (
     CLUSTER_FROM_INSIDE,
     POLL_SECONDS,
     find_postmaster,
+    socket_prefix,
     supervised,
 )
 from thoughtkeep.store.embedded.programs import as_server, run, server_account
@@ -161,8 +162,7 @@ def _passwords(cluster: Path) -> dict[str, str]:
 def _socket_dir(data_dir: Path) -> Iterator[Path]:
     """A private folder for the socket, whose path may be 107 bytes at most, unlike the data folder's."""
     # The prefix names the data folder, so that what a killed server left behind can be found.
-    identity = data_dir.stat()
-    prefix = f"thoughtkeep-{identity.st_dev:x}-{identity.st_ino:x}-"
+    prefix = socket_prefix(data_dir)
     for left_behind in _SHORT_TEMP.glob(f"{prefix}*"):
         shutil.rmtree(left_behind, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=_SHORT_TEMP) as folder:

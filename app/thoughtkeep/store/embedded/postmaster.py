@@ -37,13 +37,21 @@ class Postmaster:
     ready: bool
 
 
+def socket_prefix(data_dir: Path) -> str:
+    """How the names of this folder's socket folders begin, and not those of a copy of it."""
+    identity = data_dir.stat()
+    return f"thoughtkeep-{identity.st_dev:x}-{identity.st_ino:x}-"
+
+
 def find_postmaster(cluster: Path) -> Postmaster | None:
     """The process that serves a cluster. A pid file alone proves nothing: ids are reused."""
     try:
         pid, _, _, _, socket_dir, _, _, state = (cluster / "postmaster.pid").read_text().splitlines()
-        if not cluster.samefile(f"/proc/{pid}/cwd"):
-            return None
+        # In a container, root may read another user's command line, but not their working folder.
+        command_line = Path(f"/proc/{pid}/cmdline").read_bytes()
     except (OSError, ValueError):
+        return None
+    if f"/{socket_prefix(cluster.parent)}".encode() not in command_line:
         return None
     return Postmaster(int(pid), Path(socket_dir), ready=state.strip() == "ready")
 
