@@ -71,6 +71,7 @@ ORDINARY = [
     f"The password list is in docs.example.com/d/{RANDOM}",
     "The API key lives in /etc/app/k8s/v2/s3-a1.env",
     "private_key=~/.ssh/id_ed25519",
+    'private_key="certs/server-2026.pem"',
     "api_key=<yours>",
     "api_key=YOUR_API_KEY_HERE",
     "password=$DB_PASSWORD",

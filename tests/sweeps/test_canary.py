@@ -44,12 +44,15 @@ async def test_the_data_folder_holds_no_word_that_a_user_wrote(spawn, llm):
     assert (await server.run("backup", "create")).returncode == 0
 
     assert took >= {
+        "add_milestone",
+        "ask_chat",
         "capture_thought",
         "eidet_store",
         "create_key",
         "create_note",
         "create_project",
         "edit_entity",
+        "plan_project",
     }
     assert any(CANARY in json.dumps(request["messages"]) for request in llm.requests)
     assert not VECTOR.search(json.dumps(llm.requests))

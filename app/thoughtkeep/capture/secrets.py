@@ -145,6 +145,7 @@ _HEX = re.compile(r"[0-9a-f]{32,}")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SEPARATOR = re.compile(r"[-_./\\:]+")
 _PATH = re.compile(r".*\.[a-z]{1,5}(?:[/:#?].*)?")
+_KEY_FILE = re.compile(r"[\w./-]+\.(?:pem|key|p12|json|txt|env|ya?ml|toml)")
 _RUN = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 
 
@@ -244,6 +245,8 @@ def _stands_in(value: str) -> bool:
 
 
 def _is_literal(value: str, *, quoted: bool) -> bool:
+    if _KEY_FILE.fullmatch(value):
+        return False
     if _CODE_NAME.fullmatch(value) and (value.isupper() or not quoted):
         return False
     return len(value) >= MIN_DIGITLESS_LENGTH or any(character.isdigit() for character in value)

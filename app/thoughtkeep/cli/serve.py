@@ -43,7 +43,7 @@ async def _announce(runtime: Runtime, url: str) -> None:
     lines = [f"Thoughtkeep is running at {url}"]
     if await needs_setup(runtime):
         lines += [
-            f"Make your account with this one-time link: {url}{await make_link(runtime, 'setup')}",
+            f"Make an admin account with this one-time link: {url}{await make_link(runtime, 'setup')}",
             "Or run `thoughtkeep user add EMAIL --admin`. Both give the line that connects an MCP client.",
         ]
     click.echo("\n".join(lines), err=True)
