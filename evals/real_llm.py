@@ -18,7 +18,9 @@ from evals.measure import wait_until
 from evals.server import START_SECONDS, free_port, serve
 from evals.user import User
 
-THOUGHT = "The spare key is under the blue flower pot."
+THOUGHT = "Maria Keller has the spare key to the flat in Bristol."
+# Little more than the longest prompt, so that a reply which rambles is soon cut off.
+CONTEXT_TOKENS = 1_600
 
 
 @contextmanager
@@ -35,7 +37,18 @@ def llama_server(program: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "smol.gguf")
         smol_gguf.convert(model)
-        options = ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "-t", "1"]
+        options = [
+            "--host",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "-c",
+            str(CONTEXT_TOKENS),
+            "-np",
+            "1",
+            "-t",
+            "1",
+        ]
         options += ["--repeat-penalty", "1.3"]  # Or so small a model repeats itself up to the cap.
         with subprocess.Popen([program, "-m", model, *options], stderr=subprocess.DEVNULL) as process:
             try:
@@ -54,21 +67,24 @@ def check(user: User) -> bool:
         return {item["purpose"]: item for item in user.call("GET", "/api/llm/usage")["items"]}
 
     thought_id = user.capture(THOUGHT)
-    wait_until(lambda: "enrich" in usage(), "the LLM's enrichment", START_SECONDS, every=1)
-    reply = user.client.post("/api/chat", json={"message": "Where is the spare key?"}).raise_for_status()
+    wait_until(lambda: not user.status()["pending"], "the LLM's enrichment", START_SECONDS, every=0.5)
+    print("enrichment:", user.call("GET", f"/api/thoughts/{thought_id}/understanding"))
+    print("degraded:", user.status()["degraded"])
+    user.call("PUT", "/api/llm", {"purposes": ["chat"]})  # Or a bad reply is asked for again.
+    reply = user.client.post("/api/chat", json={"message": "Who has the spare key?"}).raise_for_status()
     *pieces, done = map(json.loads, reply.text.splitlines())
     answer = done["exchange"]["answer"]
     print(f"chat, in {len(pieces) - 1} pieces:", answer)
-    print("enrichment:", user.call("GET", f"/api/thoughts/{thought_id}/understanding"))
     print("ledger:", *usage().values(), sep="\n  ")
     print("degraded:", user.status()["degraded"])
-    return bool(trial["ok"] and answer["text"] and usage()["enrich"]["output_tokens"])
+    used = {purpose for purpose, item in usage().items() if item["output_tokens"]}
+    return bool(trial["ok"] and answer["text"] and used >= {"enrich", "chat"})
 
 
 def main(program: str) -> bool:
     """Start both servers, and run the check."""
     with llama_server(program) as url:
-        llm = {"URL": url, "MODEL": "smol", "PURPOSES": "enrich,chat", "TIMEOUT": str(START_SECONDS)}
+        llm = {"URL": url, "MODEL": "smol", "TIMEOUT": str(START_SECONDS)}
         with serve(env={f"THOUGHTKEEP_LLM_{name}": value for name, value in llm.items()}) as server:
             server.wait_for_models()
             return check(server.user("llm"))
