@@ -1,6 +1,10 @@
 """Entities, from capture to the API."""
 
-from thoughtkeep.enrich.curate import create_entity
+import asyncio
+from uuid import UUID
+
+from tests.users import until
+from thoughtkeep.enrich.curate import create_entity, merge_entities
 from thoughtkeep.enrich.mentions import entities_named
 from thoughtkeep.spaces.spaces import ensure_space
 
@@ -149,3 +153,23 @@ async def test_a_merged_name_holds_even_if_it_only_ever_stood_beside_the_other(u
     await user.call("PATCH", f"/api/thoughts/{thought}", {"text": "We flew to Lisbon."})
     await write(user, "It rained in Porto.")
     assert {label: each["mentions"] for label, each in (await entities(user)).items()} == {"Lisbon": 2}
+
+
+async def test_a_purge_waits_for_a_merge_and_does_not_deadlock_with_it(user, admin_db):
+    await user.capture("We flew to Lisbon.")
+    purged = await user.capture("We flew to Madrid.")
+    await user.settled()
+    ids = {each["label"]: each["id"] for each in (await user.call("GET", "/api/entities"))["items"]}
+
+    async with user.tenant.transaction() as db:
+        await db.run("SELECT lock_entities(current_tenant())")
+        purge = asyncio.create_task(user.call("DELETE", f"/api/thoughts/{purged['id']}", purge=True))
+        await until(
+            lambda: admin_db.fetchval(
+                "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+            )
+        )
+        await merge_entities(db, user.tenant, UUID(ids["Lisbon"]), [UUID(ids["Madrid"])])
+    await purge
+    (left,) = (await user.call("GET", "/api/entities"))["items"]
+    assert (left["label"], left["aliases"], left["mentions"]) == ("Lisbon", [], 1)

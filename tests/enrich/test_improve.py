@@ -194,7 +194,7 @@ async def test_a_one_liner_or_summary_with_no_word_of_the_note_is_dropped(user, 
 
 async def test_two_prompts_differ_only_at_their_end_so_that_a_provider_can_cache_the_rest(user, llm):
     await llm.serve(user, "enrich")
-    llm.always(FILING)
+    llm.always(FILING | {"relations": []})
     for text in (NOTE, "The tap drips."):
         await user.capture(text)
     await user.settled()

@@ -11,7 +11,7 @@ from thoughtkeep.enrich.names.cues import announces_person, opens_sentence
 from thoughtkeep.enrich.names.found import Found, Word, anchor, name_key
 from thoughtkeep.enrich.names.lists import ORDINARY_TECHNOLOGIES
 from thoughtkeep.language.wordlists import word_set
-from thoughtkeep.language.words import stop_words
+from thoughtkeep.language.words import fold, stop_words
 
 _WITHIN_A_NAME = re.compile(r"[ \t.&'’:_-]{1,3}")
 _TITLES = word_set("mr mrs ms miss dr prof professor aunt uncle herr frau hr fr tante onkel")
@@ -55,7 +55,7 @@ class Register:
         for index, word in enumerate(words):
             for key, (entity, *_) in self._anchored.get(word.folded, {}).items():
                 run = words[index : index + key.count(" ") + 1]
-                if not _spells(prose, run, key):
+                if not _spells(prose, run, key, entity.aliases[key]):
                     continue
                 if " " in key or _meant(prose, words, index, entity, language, ordinary):
                     yield Found(entity.aliases[key], entity.type, word.start, run[-1].stop)
@@ -126,8 +126,11 @@ class Register:
         return people[0] if len(people) == 1 and (exact or name.type != "place") else None
 
 
-def _spells(prose: str, run: Sequence[Word], key: str) -> bool:
-    return " ".join(word.folded for word in run) == key and all(
+def _spells(prose: str, run: Sequence[Word], key: str, alias: str) -> bool:
+    """Between its words a name may have its own punctuation, or that which is usual in names."""
+    if " ".join(word.folded for word in run) != key:
+        return False
+    return fold(prose[run[0].start : run[-1].stop]) in fold(alias) or all(
         _WITHIN_A_NAME.fullmatch(prose, one.stop, other.start) for one, other in pairwise(run)
     )
 
