@@ -18,6 +18,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Account> ChangeAccountAsync(Types.AccountChange body, CancellationToken cancellation = default) =>
         CallAsync<Types.Account>(HttpMethod.Patch, $"/api/account", body, null, cancellation);
 
+    /// <summary>Start a night now, for one user or for all.</summary>
+    public Task<Types.Consolidation> ConsolidateAsync(Types.ConsolidationRequest? body = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Consolidation>(HttpMethod.Post, $"/api/admin/consolidate", body, null, cancellation);
+
     /// <summary>The benchmark runs that you sent, newest first.</summary>
     public Task<Types.EvalRunPage> ListEvalRunsAsync(Types.ListEvalRunsQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.EvalRunPage>(HttpMethod.Get, $"/api/admin/evals", null, query, cancellation);
@@ -50,6 +54,38 @@ public sealed partial class ThoughtkeepClient
     public Task DisconnectAppAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync(HttpMethod.Delete, $"/api/apps/{Segment(id)}", null, null, cancellation);
 
+    /// <summary>Revoke your calendar feed.</summary>
+    public Task RevokeCalendarFeedAsync(CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/calendar", null, null, cancellation);
+
+    /// <summary>Whether you have a calendar feed.</summary>
+    public Task<Types.Feed> GetCalendarFeedAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.Feed>(HttpMethod.Get, $"/api/calendar", null, null, cancellation);
+
+    /// <summary>Make the address of your calendar feed. An earlier one stops working.</summary>
+    public Task<Types.Feed> CreateCalendarFeedAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.Feed>(HttpMethod.Post, $"/api/calendar", null, null, cancellation);
+
+    /// <summary>Your communities, from the roots down.</summary>
+    public Task<Types.CommunityPage> ListCommunitiesAsync(Types.ListCommunitiesQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.CommunityPage>(HttpMethod.Get, $"/api/communities", null, query, cancellation);
+
+    /// <summary>A community with those above and below it, its entities and its top thoughts.</summary>
+    public Task<Types.CommunityDetail> GetCommunityAsync(Guid communityId, CancellationToken cancellation = default) =>
+        CallAsync<Types.CommunityDetail>(HttpMethod.Get, $"/api/communities/{Segment(communityId)}", null, null, cancellation);
+
+    /// <summary>List conversations, the latest used first.</summary>
+    public Task<Types.ConversationSummaryPage> ListConversationsAsync(Types.ListConversationsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.ConversationSummaryPage>(HttpMethod.Get, $"/api/conversations", null, query, cancellation);
+
+    /// <summary>Erase a conversation for good.</summary>
+    public Task DeleteConversationAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/conversations/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Read a conversation.</summary>
+    public Task<Types.Conversation> GetConversationAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Conversation>(HttpMethod.Get, $"/api/conversations/{Segment(id)}", null, null, cancellation);
+
     /// <summary>List entities, newest first, or search them by name and meaning.</summary>
     public Task<Types.EntityPage> ListEntitiesAsync(Types.ListEntitiesQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.EntityPage>(HttpMethod.Get, $"/api/entities", null, query, cancellation);
@@ -78,6 +114,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.EventPage> ListEventsAsync(Types.ListEventsQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.EventPage>(HttpMethod.Get, $"/api/events", null, query, cancellation);
 
+    /// <summary>Confirm or decline a change that the model asked for. Actions are numbered from 1.</summary>
+    public Task<Types.Exchange> DecideActionAsync(Guid id, long number, Types.Decision body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Exchange>(HttpMethod.Post, $"/api/exchanges/{Segment(id)}/actions/{Segment(number)}", body, null, cancellation);
+
     /// <summary>The most mentioned entities and their relations, for drawing.</summary>
     public Task<Types.Picture> GetGraphAsync(Types.GetGraphQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.Picture>(HttpMethod.Get, $"/api/graph", null, query, cancellation);
@@ -85,6 +125,26 @@ public sealed partial class ThoughtkeepClient
     /// <summary>200 once the server can take a capture. It needs no key.</summary>
     public Task<Types.Health> GetHealthAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.Health>(HttpMethod.Get, $"/api/health", null, null, cancellation);
+
+    /// <summary>List the latest imports.</summary>
+    public Task<Types.ImportPage> ListImportsAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.ImportPage>(HttpMethod.Get, $"/api/imports", null, null, cancellation);
+
+    /// <summary>Undo an import as a whole. Its state is `undoing`, and then `undone`.</summary>
+    public Task<Types.Import> UndoImportAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Import>(HttpMethod.Delete, $"/api/imports/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>An import's progress and report.</summary>
+    public Task<Types.Import> GetImportAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Import>(HttpMethod.Get, $"/api/imports/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Accept an import's `llm_estimate`, so that your LLM enriches it.</summary>
+    public Task<Types.Import> AcceptImportEstimateAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Import>(HttpMethod.Post, $"/api/imports/{Segment(id)}/enrich", null, null, cancellation);
+
+    /// <summary>Open tasks that are in no project, newest first.</summary>
+    public Task<Types.TaskPage> ListInboxAsync(Types.ListInboxQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.TaskPage>(HttpMethod.Get, $"/api/inbox", null, query, cancellation);
 
     /// <summary>Your jobs that were set aside after failing.</summary>
     public Task<Types.FailedJobPage> ListFailedJobsAsync(CancellationToken cancellation = default) =>
@@ -106,6 +166,82 @@ public sealed partial class ThoughtkeepClient
     public Task RevokeKeyAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync(HttpMethod.Delete, $"/api/keys/{Segment(id)}", null, null, cancellation);
 
+    /// <summary>Stop reading a layer.</summary>
+    public Task UnmountLayerAsync(Types.UnmountLayerQuery query, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/layers", null, query, cancellation);
+
+    /// <summary>List a space's layers.</summary>
+    public Task<Types.LayerPage> ListLayersAsync(Types.ListLayersQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.LayerPage>(HttpMethod.Get, $"/api/layers", null, query, cancellation);
+
+    /// <summary>Let a space read another space, or a pack.</summary>
+    public Task<Types.Layer> MountLayerAsync(Types.Mount body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Layer>(HttpMethod.Post, $"/api/layers", body, null, cancellation);
+
+    /// <summary>Erase your provider and its key, and go back to the operator's default.</summary>
+    public Task ResetLlmAsync(CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/llm", null, null, cancellation);
+
+    /// <summary>The provider in force for you. No key is ever shown.</summary>
+    public Task<Types.LlmSetup> GetLlmAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.LlmSetup>(HttpMethod.Get, $"/api/llm", null, null, cancellation);
+
+    /// <summary>Use a provider of your own or, with no URL, choose what the operator's may do.</summary>
+    public Task<Types.LlmSetup> ChooseLlmAsync(Types.LlmChoice body, CancellationToken cancellation = default) =>
+        CallAsync<Types.LlmSetup>(HttpMethod.Put, $"/api/llm", body, null, cancellation);
+
+    /// <summary>Put one small question, with none of your text, to the provider in force.</summary>
+    public Task<Types.Trial> TryLlmAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.Trial>(HttpMethod.Post, $"/api/llm/test", null, null, cancellation);
+
+    /// <summary>Tokens, cost and latency by purpose, for this month or one given as YYYY-MM.</summary>
+    public Task<Types.MonthUsage> GetLlmUsageAsync(Types.GetLlmUsageQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.MonthUsage>(HttpMethod.Get, $"/api/llm/usage", null, query, cancellation);
+
+    /// <summary>Your latest thoughts as points in two or three dimensions, placed by meaning.</summary>
+    public Task<Types.MemoryMap> GetMapAsync(Types.GetMapQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.MemoryMap>(HttpMethod.Get, $"/api/map", null, query, cancellation);
+
+    /// <summary>List notes, newest first, or search them.</summary>
+    public Task<Types.Notes> ListNotesAsync(Types.ListNotesQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Notes>(HttpMethod.Get, $"/api/notes", null, query, cancellation);
+
+    /// <summary>Keep a note.</summary>
+    public Task<Types.Thought> CreateNoteAsync(Types.NewNote body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/notes", body, null, cancellation);
+
+    /// <summary>The latest captures that held several notes, with their parts.</summary>
+    public Task<Types.SplitCaptures> ListSplitCapturesAsync(Types.ListSplitCapturesQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.SplitCaptures>(HttpMethod.Get, $"/api/notes/parts", null, query, cancellation);
+
+    /// <summary>Move a note to the trash, or with `purge` erase it for good.</summary>
+    public Task DeleteNoteAsync(Guid id, Types.DeleteNoteQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/notes/{Segment(id)}", null, query, cancellation);
+
+    /// <summary>Read a note.</summary>
+    public Task<Types.Thought> GetNoteAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Get, $"/api/notes/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Rewrite or rename a note. An edit based on an older version gets a 409.</summary>
+    public Task<Types.Thought> EditNoteAsync(Guid id, Types.NoteChange body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Patch, $"/api/notes/{Segment(id)}", body, null, cancellation);
+
+    /// <summary>Add a paragraph at the end of a note.</summary>
+    public Task<Types.Thought> AppendToNoteAsync(Guid id, Types.Addition body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/notes/{Segment(id)}/append", body, null, cancellation);
+
+    /// <summary>The thoughts that a note is linked to, and a few that it might be.</summary>
+    public Task<Types.NoteLinks> ListNoteLinksAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.NoteLinks>(HttpMethod.Get, $"/api/notes/{Segment(id)}/links", null, null, cancellation);
+
+    /// <summary>Remove a link.</summary>
+    public Task UnlinkNoteAsync(Guid id, Guid thoughtId, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/notes/{Segment(id)}/links/{Segment(thoughtId)}", null, null, cancellation);
+
+    /// <summary>Link a thought to a note.</summary>
+    public Task LinkNoteAsync(Guid id, Guid thoughtId, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Put, $"/api/notes/{Segment(id)}/links/{Segment(thoughtId)}", null, null, cancellation);
+
     /// <summary>List the categories, entity types and relation types.</summary>
     public Task<Types.Kinds> GetOntologyAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.Kinds>(HttpMethod.Get, $"/api/ontology", null, null, cancellation);
@@ -117,6 +253,58 @@ public sealed partial class ThoughtkeepClient
     /// <summary>Add or redefine a `category`, an `entity_type` or a `relation_type`.</summary>
     public Task<Types.Kind> DefineKindAsync(string axis, string name, Types.Definition body, CancellationToken cancellation = default) =>
         CallAsync<Types.Kind>(HttpMethod.Put, $"/api/ontology/{Segment(axis)}/{Segment(name)}", body, null, cancellation);
+
+    /// <summary>Tasks that are not completed, the most salient first.</summary>
+    public Task<Types.TaskPage> ListOpenLoopsAsync(Types.ListOpenLoopsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.TaskPage>(HttpMethod.Get, $"/api/open-loops", null, query, cancellation);
+
+    /// <summary>List projects, active ones first.</summary>
+    public Task<Types.ProjectList> ListProjectsAsync(Types.ListProjectsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.ProjectList>(HttpMethod.Get, $"/api/projects", null, query, cancellation);
+
+    /// <summary>Make a project. If one has that name already, it is given back.</summary>
+    public Task<Types.Project> CreateProjectAsync(Types.NewProject body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Project>(HttpMethod.Post, $"/api/projects", body, null, cancellation);
+
+    /// <summary>Delete a project. Its open tasks go back to the inbox.</summary>
+    public Task DeleteProjectAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/projects/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>A project, with its ranked tasks and milestones.</summary>
+    public Task<Types.Project> GetProjectAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Project>(HttpMethod.Get, $"/api/projects/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Rename a project, or set its status or target date.</summary>
+    public Task<Types.Project> EditProjectAsync(Guid id, Types.ProjectChange body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Project>(HttpMethod.Patch, $"/api/projects/{Segment(id)}", body, null, cancellation);
+
+    /// <summary>Add a milestone, or change the one with that label.</summary>
+    public Task<Types.Milestone> AddMilestoneAsync(Guid id, Types.MilestoneChange body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Milestone>(HttpMethod.Post, $"/api/projects/{Segment(id)}/milestones", body, null, cancellation);
+
+    /// <summary>Delete a milestone.</summary>
+    public Task DeleteMilestoneAsync(Guid id, Guid milestoneId, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/projects/{Segment(id)}/milestones/{Segment(milestoneId)}", null, null, cancellation);
+
+    /// <summary>Change, move or complete a milestone.</summary>
+    public Task<Types.Milestone> EditMilestoneAsync(Guid id, Guid milestoneId, Types.MilestoneChange body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Milestone>(HttpMethod.Patch, $"/api/projects/{Segment(id)}/milestones/{Segment(milestoneId)}", body, null, cancellation);
+
+    /// <summary>Let the LLM plan a project from its memories. With no LLM, order its tasks by date.</summary>
+    public Task<Types.Plan> PlanProjectAsync(Guid id, Types.Brief body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Plan>(HttpMethod.Post, $"/api/projects/{Segment(id)}/plan", body, null, cancellation);
+
+    /// <summary>Capture a task, and put it last in the project.</summary>
+    public Task<Types.Project> AddTaskAsync(Guid id, Types.NewTask body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Project>(HttpMethod.Post, $"/api/projects/{Segment(id)}/tasks", body, null, cancellation);
+
+    /// <summary>Send a task back to the inbox.</summary>
+    public Task RemoveTaskAsync(Guid id, Guid thoughtId, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/projects/{Segment(id)}/tasks/{Segment(thoughtId)}", null, null, cancellation);
+
+    /// <summary>Give a thought its place among the project's tasks. It joins the project.</summary>
+    public Task<Types.Project> PlaceTaskAsync(Guid id, Guid thoughtId, Types.Place body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Project>(HttpMethod.Put, $"/api/projects/{Segment(id)}/tasks/{Segment(thoughtId)}", body, null, cancellation);
 
     /// <summary>The browsers that get your reminders, and the key to subscribe with.</summary>
     public Task<Types.Reminders> ListPushSubscriptionsAsync(CancellationToken cancellation = default) =>
@@ -142,6 +330,94 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Tuning> GetWeightsAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.Tuning>(HttpMethod.Get, $"/api/recall/weights", null, null, cancellation);
 
+    /// <summary>List the repositories, with their memories counted by type.</summary>
+    public Task<Types.RepositoryPage> ListRepositoriesAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.RepositoryPage>(HttpMethod.Get, $"/api/repos", null, null, cancellation);
+
+    /// <summary>Draw insights from related observations, and answer when it is done.</summary>
+    public Task<Types.Run> ConsolidateRepositoryAsync(Types.Upkeep body, Types.ConsolidateRepositoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Run>(HttpMethod.Post, $"/api/repos/consolidate", body, query, cancellation);
+
+    /// <summary>What an agent reads first.</summary>
+    public Task<Types.Context> GetRepositoryContextAsync(Types.GetRepositoryContextQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Context>(HttpMethod.Get, $"/api/repos/context", null, query, cancellation);
+
+    /// <summary>A repository's memories as Markdown.</summary>
+    public Task<Types.Exported> ExportRepositoryAsync(Types.ExportRepositoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Exported>(HttpMethod.Get, $"/api/repos/export", null, query, cancellation);
+
+    /// <summary>Whether automatic intake applies.</summary>
+    public Task<Types.IntakeState> GetIntakeStateAsync(Types.GetIntakeStateQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.IntakeState>(HttpMethod.Get, $"/api/repos/intake", null, query, cancellation);
+
+    /// <summary>Bring a repository's memories in step with the text of its files.</summary>
+    public Task<Types.IntakeReport> TakeInFilesAsync(Types.Intake body, Types.TakeInFilesQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.IntakeReport>(HttpMethod.Post, $"/api/repos/intake", body, query, cancellation);
+
+    /// <summary>List a repository's links.</summary>
+    public Task<Types.LinkPage> ListRepositoryLinksAsync(Types.ListRepositoryLinksQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.LinkPage>(HttpMethod.Get, $"/api/repos/links", null, query, cancellation);
+
+    /// <summary>Link a repository to another.</summary>
+    public Task<Types.ReposLinksLink> LinkRepositoryAsync(Types.NewLink body, Types.LinkRepositoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.ReposLinksLink>(HttpMethod.Post, $"/api/repos/links", body, query, cancellation);
+
+    /// <summary>Take a link away.</summary>
+    public Task RemoveRepositoryLinkAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/repos/links/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Expire and fold memories, and answer when it is done.</summary>
+    public Task<Types.Run> MaintainRepositoryAsync(Types.Upkeep body, Types.MaintainRepositoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Run>(HttpMethod.Post, $"/api/repos/maintenance", body, query, cancellation);
+
+    /// <summary>Store a memory. The same text again gives 200 and the first one.</summary>
+    public Task<Types.Stored> StoreMemoryAsync(Types.AuthoredMemory body, Types.StoreMemoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Stored>(HttpMethod.Post, $"/api/repos/memories", body, query, cancellation);
+
+    /// <summary>Say whether a memory was of use.</summary>
+    public Task<Types.Standing> JudgeMemoryAsync(Guid id, Types.Feedback body, Types.JudgeMemoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Standing>(HttpMethod.Post, $"/api/repos/memories/{Segment(id)}/feedback", body, query, cancellation);
+
+    /// <summary>Move a memory to the trash.</summary>
+    public Task<Types.ReposMemoriesMemory> ForgetMemoryAsync(Guid id, Types.ForgetReason body, Types.ForgetMemoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.ReposMemoriesMemory>(HttpMethod.Post, $"/api/repos/memories/{Segment(id)}/forget", body, query, cancellation);
+
+    /// <summary>What a memory replaced, and what replaced it.</summary>
+    public Task<Types.Lineage> TraceMemoryAsync(Guid id, Types.TraceMemoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Lineage>(HttpMethod.Get, $"/api/repos/memories/{Segment(id)}/history", null, query, cancellation);
+
+    /// <summary>List the packs that were imported.</summary>
+    public Task<Types.InstalledPackPage> ListPacksAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.InstalledPackPage>(HttpMethod.Get, $"/api/repos/packs", null, null, cancellation);
+
+    /// <summary>Mount a pack on a repository, or take it in as the repository's own memories.</summary>
+    public Task<Types.PackReport> ImportPackAsync(Types.PackImport body, Types.ImportPackQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.PackReport>(HttpMethod.Post, $"/api/repos/packs", body, query, cancellation);
+
+    /// <summary>A repository's memories as an `.eidet` pack.</summary>
+    public Task<Types.Exported> ExportPackAsync(Types.PackChoice body, Types.ExportPackQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Exported>(HttpMethod.Post, $"/api/repos/packs/export", body, query, cancellation);
+
+    /// <summary>Erase a pack, by the id of its space.</summary>
+    public Task RemovePackAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/repos/packs/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Score a repository's memory, with suggestions.</summary>
+    public Task<Types.Quality> AssessQualityAsync(Types.AssessQualityQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Quality>(HttpMethod.Get, $"/api/repos/quality", null, query, cancellation);
+
+    /// <summary>Search a repository and its layers.</summary>
+    public Task<Types.Matches> RecallMemoriesAsync(Types.Search body, Types.RecallMemoriesQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Matches>(HttpMethod.Post, $"/api/repos/recall", body, query, cancellation);
+
+    /// <summary>A repository's settings.</summary>
+    public Task<Types.Preferences> GetRepositorySettingsAsync(Types.GetRepositorySettingsQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Preferences>(HttpMethod.Get, $"/api/repos/settings", null, query, cancellation);
+
+    /// <summary>Change a repository's settings, making the repository if it is new.</summary>
+    public Task<Types.Preferences> ChangeRepositorySettingsAsync(Types.PreferenceChange body, Types.ChangeRepositorySettingsQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Preferences>(HttpMethod.Patch, $"/api/repos/settings", body, query, cancellation);
+
     /// <summary>The browsers that are signed in to your account.</summary>
     public Task<Types.CredentialPage> ListSessionsAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.CredentialPage>(HttpMethod.Get, $"/api/sessions", null, null, cancellation);
@@ -149,6 +425,26 @@ public sealed partial class ThoughtkeepClient
     /// <summary>Sign a browser out, at once.</summary>
     public Task RevokeSessionAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync(HttpMethod.Delete, $"/api/sessions/{Segment(id)}", null, null, cancellation);
+
+    /// <summary>Take an action back. No later run does it again.</summary>
+    public Task<Types.SleepActionsAction> UndoSleepActionAsync(Guid actionId, CancellationToken cancellation = default) =>
+        CallAsync<Types.SleepActionsAction>(HttpMethod.Post, $"/api/sleep/actions/{Segment(actionId)}/undo", null, null, cancellation);
+
+    /// <summary>Your runs, newest first.</summary>
+    public Task<Types.RunPage> ListSleepRunsAsync(Types.ListSleepRunsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.RunPage>(HttpMethod.Get, $"/api/sleep/runs", null, query, cancellation);
+
+    /// <summary>Consolidate your memory now.</summary>
+    public Task<Types.Run> StartSleepRunAsync(Types.RunRequest? body = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Run>(HttpMethod.Post, $"/api/sleep/runs", body, null, cancellation);
+
+    /// <summary>A run, with each finished step's counts and time.</summary>
+    public Task<Types.Run> GetSleepRunAsync(Guid runId, CancellationToken cancellation = default) =>
+        CallAsync<Types.Run>(HttpMethod.Get, $"/api/sleep/runs/{Segment(runId)}", null, null, cancellation);
+
+    /// <summary>What a run expired, folded or merged.</summary>
+    public Task<Types.ActionPage> ListSleepActionsAsync(Guid runId, Types.ListSleepActionsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.ActionPage>(HttpMethod.Get, $"/api/sleep/runs/{Segment(runId)}/actions", null, query, cancellation);
 
     /// <summary>Your spaces, and how many thoughts each holds.</summary>
     public Task<Types.SpaceSummaryPage> ListSpacesAsync(CancellationToken cancellation = default) =>
@@ -209,4 +505,8 @@ public sealed partial class ThoughtkeepClient
     /// <summary>A thought's one-liner, summary, parts, entities, events and links.</summary>
     public Task<Types.Understanding> GetUnderstandingAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync<Types.Understanding>(HttpMethod.Get, $"/api/thoughts/{Segment(id)}/understanding", null, null, cancellation);
+
+    /// <summary>Your operations by the hour, a log of the latest, and the LLM's spend by the day.</summary>
+    public Task<Types.Usage> GetUsageAsync(Types.GetUsageQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Usage>(HttpMethod.Get, $"/api/usage", null, query, cancellation);
 }

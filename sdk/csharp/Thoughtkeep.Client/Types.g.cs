@@ -38,6 +38,69 @@ public sealed record AccountPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record ActionPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.SleepActionsAction> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record Addition : JsonRecord
+{
+    /// <summary>Goes at the end, as a new paragraph.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+}
+
+public sealed record Answer : JsonRecord
+{
+    /// <summary>`cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those. `erased` drew on a thought that has since been purged.</summary>
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    [JsonPropertyName("text"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Text { get; init; }
+    [JsonPropertyName("sources"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<Types.Source>? Sources { get; init; }
+    [JsonPropertyName("actions"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<Types.ChatSchemasAction>? Actions { get; init; }
+    [JsonPropertyName("degraded"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Degraded { get; init; }
+}
+
+public sealed record AssessQualityQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record AuthoredMemory : JsonRecord
+{
+    /// <summary>What was learned, in words that will make sense in a later session.</summary>
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+    /// <summary>observation: a fact noticed. insight: a cause or decision understood. procedure: the steps for something. heuristic: a rule of thumb.</summary>
+    [JsonPropertyName("type")]
+    public required string Type { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("importance"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Importance { get; init; }
+    /// <summary>The id of a memory that this one corrects or replaces.</summary>
+    [JsonPropertyName("supersedes"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? Supersedes { get; init; }
+    /// <summary>user_stated if the user said it; it then starts with more confidence.</summary>
+    [JsonPropertyName("provenance"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Provenance { get; init; }
+    /// <summary>For a fact that will stop being true: when.</summary>
+    [JsonPropertyName("forget_after"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? ForgetAfter { get; init; }
+    /// <summary>What a `user` wrote skips the signal gate, and neither expires nor is folded.</summary>
+    [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Author { get; init; }
+}
+
 public sealed record Batch : JsonRecord
 {
     [JsonPropertyName("thoughts")]
@@ -58,6 +121,13 @@ public sealed record BatchResults : JsonRecord
 {
     [JsonPropertyName("results")]
     public required IReadOnlyList<Types.BatchResult> Results { get; init; }
+}
+
+public sealed record Brief : JsonRecord
+{
+    /// <summary>What the project should achieve, if its name does not say it.</summary>
+    [JsonPropertyName("goal"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Goal { get; init; }
 }
 
 public sealed record BrowserKeys : JsonRecord
@@ -98,6 +168,106 @@ public sealed record Change : JsonRecord
     public long? Version { get; init; }
 }
 
+public sealed record ChangeRepositorySettingsQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ChatSchemasAction : JsonRecord
+{
+    [JsonPropertyName("tool")]
+    public required string Tool { get; init; }
+    [JsonPropertyName("title")]
+    public required string Title { get; init; }
+    [JsonPropertyName("arguments")]
+    public required IReadOnlyDictionary<string, JsonNode?> Arguments { get; init; }
+    /// <summary>What the ids among its arguments stand for, as the server reads them.</summary>
+    [JsonPropertyName("subjects")]
+    public required IReadOnlyList<string> Subjects { get; init; }
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    /// <summary>Why it failed.</summary>
+    [JsonPropertyName("detail"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Detail { get; init; }
+}
+
+public sealed record Check : JsonRecord
+{
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    [JsonPropertyName("affected")]
+    public required long Affected { get; init; }
+    [JsonPropertyName("suggestion")]
+    public required string? Suggestion { get; init; }
+    [JsonPropertyName("examples")]
+    public required IReadOnlyList<Types.Example> Examples { get; init; }
+}
+
+public sealed record Community : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    /// <summary>0 is a space's root, 1 a domain, 2 a leaf.</summary>
+    [JsonPropertyName("level")]
+    public required long Level { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    [JsonPropertyName("summary")]
+    public required string Summary { get; init; }
+    [JsonPropertyName("parent_id")]
+    public required Guid? ParentId { get; init; }
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    [JsonPropertyName("thoughts")]
+    public required long Thoughts { get; init; }
+    /// <summary>A local summary is made of quotations, one a line.</summary>
+    [JsonPropertyName("written_by")]
+    public required string WrittenBy { get; init; }
+}
+
+public sealed record CommunityDetail : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    /// <summary>0 is a space's root, 1 a domain, 2 a leaf.</summary>
+    [JsonPropertyName("level")]
+    public required long Level { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    [JsonPropertyName("summary")]
+    public required string Summary { get; init; }
+    [JsonPropertyName("parent_id")]
+    public required Guid? ParentId { get; init; }
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    [JsonPropertyName("thoughts")]
+    public required long Thoughts { get; init; }
+    /// <summary>A local summary is made of quotations, one a line.</summary>
+    [JsonPropertyName("written_by")]
+    public required string WrittenBy { get; init; }
+    /// <summary>The root first.</summary>
+    [JsonPropertyName("ancestors")]
+    public required IReadOnlyList<Types.Community> Ancestors { get; init; }
+    [JsonPropertyName("children")]
+    public required IReadOnlyList<Types.Community> Children { get; init; }
+    /// <summary>Its most central ones.</summary>
+    [JsonPropertyName("entities")]
+    public required IReadOnlyList<Types.Entity> Entities { get; init; }
+    /// <summary>Its top thoughts.</summary>
+    [JsonPropertyName("bundle")]
+    public required IReadOnlyList<Types.Thought> Bundle { get; init; }
+}
+
+public sealed record CommunityPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Community> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
 public sealed record Confirmation : JsonRecord
 {
     [JsonPropertyName("text")]
@@ -135,6 +305,94 @@ public sealed record ConnectedAppPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record ConsolidateRepositoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Consolidation : JsonRecord
+{
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    [JsonPropertyName("dry_run")]
+    public required bool DryRun { get; init; }
+    [JsonPropertyName("steps")]
+    public required IReadOnlyList<Types.Step> Steps { get; init; }
+    [JsonPropertyName("runs")]
+    public required IReadOnlyList<Types.Run> Runs { get; init; }
+}
+
+public sealed record ConsolidationRequest : JsonRecord
+{
+    /// <summary>Answer when it is done, or after ten minutes with the run as it then stands.</summary>
+    [JsonPropertyName("wait"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Wait { get; init; }
+    /// <summary>Count what would change, and change nothing.</summary>
+    [JsonPropertyName("dry_run"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? DryRun { get; init; }
+    /// <summary>All users, by default.</summary>
+    [JsonPropertyName("user_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? UserId { get; init; }
+}
+
+public sealed record Context : JsonRecord
+{
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    /// <summary>A high estimate of the text's tokens.</summary>
+    [JsonPropertyName("tokens")]
+    public required long Tokens { get; init; }
+    [JsonPropertyName("counts")]
+    public required IReadOnlyDictionary<string, long> Counts { get; init; }
+    /// <summary>The memory of each line after the first.</summary>
+    [JsonPropertyName("ids")]
+    public required IReadOnlyList<Guid> Ids { get; init; }
+}
+
+public sealed record Conversation : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("title")]
+    public required string Title { get; init; }
+    [JsonPropertyName("updated_at")]
+    public required DateTimeOffset UpdatedAt { get; init; }
+    [JsonPropertyName("exchanges")]
+    public required IReadOnlyList<Types.Exchange> Exchanges { get; init; }
+}
+
+public sealed record ConversationSummary : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("title")]
+    public required string Title { get; init; }
+    [JsonPropertyName("updated_at")]
+    public required DateTimeOffset UpdatedAt { get; init; }
+}
+
+public sealed record ConversationSummaryPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.ConversationSummary> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record CostEstimate : JsonRecord
+{
+    [JsonPropertyName("model")]
+    public required string Model { get; init; }
+    [JsonPropertyName("calls")]
+    public required long Calls { get; init; }
+    [JsonPropertyName("tokens")]
+    public required long Tokens { get; init; }
+    [JsonPropertyName("cost")]
+    public required double Cost { get; init; }
+}
+
 public sealed record Credential : JsonRecord
 {
     [JsonPropertyName("id")]
@@ -162,6 +420,13 @@ public sealed record CredentialPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record Decision : JsonRecord
+{
+    /// <summary>True runs the action, and false declines it.</summary>
+    [JsonPropertyName("confirm")]
+    public required bool Confirm { get; init; }
+}
+
 public sealed record Definition : JsonRecord
 {
     /// <summary>Classification goes by this: locally by its words, and with an LLM by its sense.</summary>
@@ -173,6 +438,12 @@ public sealed record Definition : JsonRecord
     /// <summary>Above 1 a thought holds and then drops; below 1 it fades with a long tail.</summary>
     [JsonPropertyName("shape"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public double? Shape { get; init; }
+}
+
+public sealed record DeleteNoteQuery : JsonRecord
+{
+    [JsonPropertyName("purge"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Purge { get; init; }
 }
 
 public sealed record DeleteThoughtQuery : JsonRecord
@@ -231,6 +502,21 @@ public sealed record Edge : JsonRecord
     public required string Relation { get; init; }
     [JsonPropertyName("weight")]
     public required long Weight { get; init; }
+}
+
+public sealed record EnrichUnderstandingLink : JsonRecord
+{
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
+    [JsonPropertyName("one_liner")]
+    public required string? OneLiner { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    /// <summary>Whether the relation points from this thought to the other.</summary>
+    [JsonPropertyName("outgoing")]
+    public required bool Outgoing { get; init; }
+    [JsonPropertyName("weight")]
+    public required double Weight { get; init; }
 }
 
 public sealed record Entity : JsonRecord
@@ -347,6 +633,51 @@ public sealed record EventPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record Example : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+}
+
+public sealed record Exchange : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("conversation_id")]
+    public required Guid ConversationId { get; init; }
+    [JsonPropertyName("question")]
+    public required string Question { get; init; }
+    [JsonPropertyName("answer")]
+    public required Types.Answer Answer { get; init; }
+    [JsonPropertyName("asked_at")]
+    public required DateTimeOffset AskedAt { get; init; }
+}
+
+public sealed record ExportPackQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ExportRepositoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Exported : JsonRecord
+{
+    [JsonPropertyName("memories")]
+    public required long Memories { get; init; }
+    /// <summary>The file's text.</summary>
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+}
+
 public sealed record FailedJob : JsonRecord
 {
     [JsonPropertyName("id")]
@@ -372,11 +703,33 @@ public sealed record FailedJobPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record Feed : JsonRecord
+{
+    [JsonPropertyName("enabled")]
+    public required bool Enabled { get; init; }
+    /// <summary>Given only when the feed is made. Whoever has it can read the feed.</summary>
+    [JsonPropertyName("url"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Url { get; init; }
+}
+
 public sealed record Feedback : JsonRecord
 {
     /// <summary>True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point.</summary>
     [JsonPropertyName("used")]
     public required bool Used { get; init; }
+}
+
+public sealed record ForgetMemoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ForgetReason : JsonRecord
+{
+    [JsonPropertyName("reason"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Reason { get; init; }
 }
 
 public sealed record GetGraphQuery : JsonRecord
@@ -386,6 +739,50 @@ public sealed record GetGraphQuery : JsonRecord
     /// <summary>The most entities.</summary>
     [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Limit { get; init; }
+}
+
+public sealed record GetIntakeStateQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record GetLlmUsageQuery : JsonRecord
+{
+    [JsonPropertyName("month"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Month { get; init; }
+}
+
+public sealed record GetMapQuery : JsonRecord
+{
+    [JsonPropertyName("dimensions"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Dimensions { get; init; }
+    /// <summary>All spaces, by default.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+}
+
+public sealed record GetRepositoryContextQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+    [JsonPropertyName("max_tokens"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? MaxTokens { get; init; }
+}
+
+public sealed record GetRepositorySettingsQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record GetUsageQuery : JsonRecord
+{
+    [JsonPropertyName("days"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Days { get; init; }
 }
 
 public sealed record Health : JsonRecord
@@ -402,6 +799,161 @@ public sealed record History : JsonRecord
     /// <summary>The thoughts that superseded one another, this one among them, oldest first.</summary>
     [JsonPropertyName("chain")]
     public required IReadOnlyList<Types.Thought> Chain { get; init; }
+}
+
+public sealed record Hour : JsonRecord
+{
+    [JsonPropertyName("start")]
+    public required DateTimeOffset Start { get; init; }
+    [JsonPropertyName("calls")]
+    public required IReadOnlyDictionary<string, long> Calls { get; init; }
+}
+
+public sealed record Import : JsonRecord
+{
+    /// <summary>New thoughts and notes. In a dry run, those that would be.</summary>
+    [JsonPropertyName("imported"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Imported { get; init; }
+    /// <summary>Those that had changed, and got a version.</summary>
+    [JsonPropertyName("updated"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Updated { get; init; }
+    /// <summary>Those in which a secret was masked.</summary>
+    [JsonPropertyName("redacted"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Redacted { get; init; }
+    [JsonPropertyName("skipped_because"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public JsonNode? SkippedBecause { get; init; }
+    [JsonPropertyName("error_count"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? ErrorCount { get; init; }
+    /// <summary>The first 200.</summary>
+    [JsonPropertyName("errors"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<Types.RecordError>? Errors { get; init; }
+    /// <summary>In a dry run, the first that would come in.</summary>
+    [JsonPropertyName("preview"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<Types.Sample>? Preview { get; init; }
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    /// <summary>`done` means stored, and found by keyword. `failed` means that the file could not be read.</summary>
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    [JsonPropertyName("dry_run")]
+    public required bool DryRun { get; init; }
+    [JsonPropertyName("format")]
+    public required string? Format { get; init; }
+    /// <summary>Records that were there already, or were left out on purpose.</summary>
+    [JsonPropertyName("skipped")]
+    public required long Skipped { get; init; }
+    /// <summary>The share of the file that has been read.</summary>
+    [JsonPropertyName("progress")]
+    public required double Progress { get; init; }
+    /// <summary>Those that are found by meaning so far.</summary>
+    [JsonPropertyName("searchable")]
+    public required long Searchable { get; init; }
+    /// <summary>Those that still wait for that.</summary>
+    [JsonPropertyName("embedding")]
+    public required long Embedding { get; init; }
+    /// <summary>What enriching it with your LLM would use. None is used until that is accepted.</summary>
+    [JsonPropertyName("llm_estimate")]
+    public required Types.CostEstimate? LlmEstimate { get; init; }
+    [JsonPropertyName("llm_accepted")]
+    public required bool LlmAccepted { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("finished_at")]
+    public required DateTimeOffset? FinishedAt { get; init; }
+}
+
+public sealed record ImportPackQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ImportPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Import> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record InstalledPack : JsonRecord
+{
+    [JsonPropertyName("space")]
+    public required Types.Space Space { get; init; }
+    [JsonPropertyName("name")]
+    public required string? Name { get; init; }
+    [JsonPropertyName("version")]
+    public required string Version { get; init; }
+    [JsonPropertyName("author")]
+    public required string? Author { get; init; }
+    [JsonPropertyName("description")]
+    public required string? Description { get; init; }
+    [JsonPropertyName("memories")]
+    public required long Memories { get; init; }
+}
+
+public sealed record InstalledPackPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.InstalledPack> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record Intake : JsonRecord
+{
+    /// <summary>The files' text by their paths, or one Markdown text.</summary>
+    [JsonPropertyName("content"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public JsonNode? Content { get; init; }
+    /// <summary>Names this set of files. A file that came with the same scope before, and not now, is retired.</summary>
+    [JsonPropertyName("scope"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Scope { get; init; }
+    [JsonPropertyName("importance"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Importance { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("dry_run"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? DryRun { get; init; }
+}
+
+public sealed record IntakeReport : JsonRecord
+{
+    [JsonPropertyName("files")]
+    public required long Files { get; init; }
+    [JsonPropertyName("added")]
+    public required long Added { get; init; }
+    /// <summary>Sections that changed.</summary>
+    [JsonPropertyName("superseded")]
+    public required long Superseded { get; init; }
+    /// <summary>Sections that are gone.</summary>
+    [JsonPropertyName("retired")]
+    public required long Retired { get; init; }
+    [JsonPropertyName("unchanged")]
+    public required long Unchanged { get; init; }
+    [JsonPropertyName("dry_run")]
+    public required bool DryRun { get; init; }
+    /// <summary>The first of the new and changed sections.</summary>
+    [JsonPropertyName("sections")]
+    public required IReadOnlyList<string> Sections { get; init; }
+    [JsonPropertyName("errors")]
+    public required IReadOnlyList<string> Errors { get; init; }
+}
+
+public sealed record IntakeState : JsonRecord
+{
+    /// <summary>Whether the bridge should send the project's files unasked.</summary>
+    [JsonPropertyName("automatic")]
+    public required bool Automatic { get; init; }
+}
+
+public sealed record JudgeMemoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
 }
 
 public sealed record KeyRequest : JsonRecord
@@ -466,19 +1018,68 @@ public sealed record LaneCountPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
-public sealed record Link : JsonRecord
+public sealed record Layer : JsonRecord
 {
-    [JsonPropertyName("thought_id")]
-    public required Guid ThoughtId { get; init; }
-    [JsonPropertyName("one_liner")]
-    public required string? OneLiner { get; init; }
-    [JsonPropertyName("relation")]
-    public required string Relation { get; init; }
-    /// <summary>Whether the relation points from this thought to the other.</summary>
-    [JsonPropertyName("outgoing")]
-    public required bool Outgoing { get; init; }
-    [JsonPropertyName("weight")]
-    public required double Weight { get; init; }
+    [JsonPropertyName("space")]
+    public required Types.Space Space { get; init; }
+    /// <summary>`base` for a pack, and `shared` for any other space.</summary>
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+}
+
+public sealed record LayerPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Layer> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record Lineage : JsonRecord
+{
+    /// <summary>The memories that superseded one another, oldest first.</summary>
+    [JsonPropertyName("chain")]
+    public required IReadOnlyList<Types.ReposMemoriesMemory> Chain { get; init; }
+    /// <summary>The edits of the one that was asked for.</summary>
+    [JsonPropertyName("versions")]
+    public required IReadOnlyList<Types.Version> Versions { get; init; }
+}
+
+public sealed record LinkPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.ReposLinksLink> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record LinkRepositoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ListCommunitiesQuery : JsonRecord
+{
+    /// <summary>All spaces, by default.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+    [JsonPropertyName("level"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Level { get; init; }
+    /// <summary>All of them, by default.</summary>
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListConversationsQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
 }
 
 public sealed record ListEntitiesQuery : JsonRecord
@@ -523,6 +1124,79 @@ public sealed record ListEventsQuery : JsonRecord
     public DateTimeOffset? Until { get; init; }
 }
 
+public sealed record ListInboxQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListLayersQuery : JsonRecord
+{
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+}
+
+public sealed record ListNotesQuery : JsonRecord
+{
+    /// <summary>Search by meaning and keyword. Without it, the newest are listed.</summary>
+    [JsonPropertyName("query"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Query { get; init; }
+    /// <summary>All spaces, by default.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListOpenLoopsQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListProjectsQuery : JsonRecord
+{
+    [JsonPropertyName("status"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Status { get; init; }
+    [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Author { get; init; }
+}
+
+public sealed record ListRepositoryLinksQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record ListSleepActionsQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListSleepRunsQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
+}
+
+public sealed record ListSplitCapturesQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+}
+
 public sealed record ListTagsQuery : JsonRecord
 {
     [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
@@ -558,10 +1232,205 @@ public sealed record ListThoughtsQuery : JsonRecord
     public string? View { get; init; }
 }
 
+public sealed record LlmChoice : JsonRecord
+{
+    /// <summary>An OpenAI-compatible endpoint, such as https://openrouter.ai/api/v1.</summary>
+    [JsonPropertyName("url"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Url { get; init; }
+    [JsonPropertyName("model"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Model { get; init; }
+    /// <summary>Left out, the saved key stays, as long as the URL does. An empty one removes it.</summary>
+    [JsonPropertyName("api_key"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? ApiKey { get; init; }
+    [JsonPropertyName("purposes"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Purposes { get; init; }
+    /// <summary>The cost of a million tokens read.</summary>
+    [JsonPropertyName("input_price"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? InputPrice { get; init; }
+    /// <summary>The cost of a million tokens written.</summary>
+    [JsonPropertyName("output_price"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? OutputPrice { get; init; }
+    [JsonPropertyName("monthly_tokens"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? MonthlyTokens { get; init; }
+    [JsonPropertyName("monthly_cost"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? MonthlyCost { get; init; }
+}
+
+public sealed record LlmSetup : JsonRecord
+{
+    [JsonPropertyName("own"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Own { get; init; }
+    [JsonPropertyName("url"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Url { get; init; }
+    /// <summary>Null when there is no LLM.</summary>
+    [JsonPropertyName("model"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Model { get; init; }
+    [JsonPropertyName("has_key"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? HasKey { get; init; }
+    [JsonPropertyName("purposes"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Purposes { get; init; }
+    [JsonPropertyName("input_price"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? InputPrice { get; init; }
+    [JsonPropertyName("output_price"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? OutputPrice { get; init; }
+    [JsonPropertyName("monthly_tokens"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? MonthlyTokens { get; init; }
+    [JsonPropertyName("monthly_cost"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? MonthlyCost { get; init; }
+}
+
+public sealed record LogEntry : JsonRecord
+{
+    [JsonPropertyName("minute")]
+    public required DateTimeOffset Minute { get; init; }
+    /// <summary>A route's method and template, or a tool's name.</summary>
+    [JsonPropertyName("operation")]
+    public required string Operation { get; init; }
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    /// <summary>Null once it has been revoked.</summary>
+    [JsonPropertyName("credential")]
+    public required string? Credential { get; init; }
+    [JsonPropertyName("credential_name")]
+    public required string? CredentialName { get; init; }
+    [JsonPropertyName("calls")]
+    public required long Calls { get; init; }
+    [JsonPropertyName("failures")]
+    public required long Failures { get; init; }
+    [JsonPropertyName("mean_seconds")]
+    public required double MeanSeconds { get; init; }
+}
+
+public sealed record MaintainRepositoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Match : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("type")]
+    public required string Type { get; init; }
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+    [JsonPropertyName("importance")]
+    public required double Importance { get; init; }
+    [JsonPropertyName("confidence")]
+    public required double Confidence { get; init; }
+    [JsonPropertyName("provenance")]
+    public required string? Provenance { get; init; }
+    /// <summary>The repository, shared space or pack that holds it.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+    /// <summary>The file or pack that it came from.</summary>
+    [JsonPropertyName("source")]
+    public required string? Source { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("superseded_by")]
+    public required Guid? SupersededBy { get; init; }
+    [JsonPropertyName("forget_after")]
+    public required DateTimeOffset? ForgetAfter { get; init; }
+    [JsonPropertyName("forgotten_at")]
+    public required DateTimeOffset? ForgottenAt { get; init; }
+    [JsonPropertyName("forget_reason")]
+    public required string? ForgetReason { get; init; }
+    [JsonPropertyName("score")]
+    public required double Score { get; init; }
+    /// <summary>Set if it is from a pack, a shared space or another repository, and so read-only here.</summary>
+    [JsonPropertyName("layer")]
+    public required string? Layer { get; init; }
+    [JsonPropertyName("warning")]
+    public required string? Warning { get; init; }
+}
+
+public sealed record Matches : JsonRecord
+{
+    [JsonPropertyName("results")]
+    public required IReadOnlyList<Types.Match> Results { get; init; }
+    [JsonPropertyName("degraded")]
+    public required IReadOnlyList<string> Degraded { get; init; }
+}
+
+public sealed record MemoryMap : JsonRecord
+{
+    [JsonPropertyName("points")]
+    public required IReadOnlyList<Types.Point> Points { get; init; }
+    /// <summary>The largest first.</summary>
+    [JsonPropertyName("communities")]
+    public required IReadOnlyList<Types.Region> Communities { get; init; }
+    /// <summary>Whether only the latest 1,500 thoughts are shown.</summary>
+    [JsonPropertyName("truncated")]
+    public required bool Truncated { get; init; }
+}
+
 public sealed record Merger : JsonRecord
 {
     [JsonPropertyName("ids")]
     public required IReadOnlyList<Guid> Ids { get; init; }
+}
+
+public sealed record Milestone : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    [JsonPropertyName("target_date")]
+    public required DateOnly? TargetDate { get; init; }
+    [JsonPropertyName("linked_thought_id")]
+    public required Guid? LinkedThoughtId { get; init; }
+    [JsonPropertyName("rank")]
+    public required long Rank { get; init; }
+    /// <summary>It was marked so, or its linked thought is completed.</summary>
+    [JsonPropertyName("completed")]
+    public required bool Completed { get; init; }
+    [JsonPropertyName("overdue")]
+    public required bool Overdue { get; init; }
+}
+
+public sealed record MilestoneChange : JsonRecord
+{
+    [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Label { get; init; }
+    /// <summary>A day, such as 2026-05-24. Null clears it.</summary>
+    [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? TargetDate { get; init; }
+    /// <summary>A task whose completion reaches the milestone.</summary>
+    [JsonPropertyName("linked_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? LinkedThoughtId { get; init; }
+    /// <summary>Its place among the milestones, from 1. A new one goes last.</summary>
+    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Rank { get; init; }
+    [JsonPropertyName("completed"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Completed { get; init; }
+}
+
+public sealed record MonthUsage : JsonRecord
+{
+    [JsonPropertyName("month")]
+    public required string Month { get; init; }
+    [JsonPropertyName("tokens")]
+    public required long Tokens { get; init; }
+    [JsonPropertyName("cost")]
+    public required double Cost { get; init; }
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.PurposeUsage> Items { get; init; }
+}
+
+public sealed record Mount : JsonRecord
+{
+    /// <summary>The space that reads.</summary>
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    /// <summary>The space or pack that it reads.</summary>
+    [JsonPropertyName("layer")]
+    public required string Layer { get; init; }
 }
 
 public sealed record Neighbourhood : JsonRecord
@@ -598,6 +1467,155 @@ public sealed record NewKey : JsonRecord
     public required string ApiKey { get; init; }
 }
 
+public sealed record NewLink : JsonRecord
+{
+    /// <summary>Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.</summary>
+    [JsonPropertyName("target_repo")]
+    public required string TargetRepo { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    /// <summary>One memory of that repository, if the link is to that alone.</summary>
+    [JsonPropertyName("target_memory_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? TargetMemoryId { get; init; }
+}
+
+public sealed record NewNote : JsonRecord
+{
+    [JsonPropertyName("title")]
+    public required string Title { get; init; }
+    /// <summary>In Markdown.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+    /// <summary>Makes a retry safe: the same one again gives the same note.</summary>
+    [JsonPropertyName("client_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? ClientId { get; init; }
+}
+
+public sealed record NewProject : JsonRecord
+{
+    /// <summary>Its name. Tasks that use the name join it.</summary>
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    /// <summary>The day by which it should be done, such as 2026-05-24.</summary>
+    [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? TargetDate { get; init; }
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+}
+
+public sealed record NewTask : JsonRecord
+{
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+}
+
+public sealed record NoteChange : JsonRecord
+{
+    [JsonPropertyName("title"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Title { get; init; }
+    /// <summary>The whole new text.</summary>
+    [JsonPropertyName("text"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Text { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    /// <summary>The version that you read. A new text needs it, so that it cannot overwrite a later edit.</summary>
+    [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Version { get; init; }
+}
+
+public sealed record NoteLinks : JsonRecord
+{
+    [JsonPropertyName("linked")]
+    public required IReadOnlyList<Types.Thought> Linked { get; init; }
+    /// <summary>Thoughts that enrichment found to be close to the note.</summary>
+    [JsonPropertyName("suggested")]
+    public required IReadOnlyList<Types.Thought> Suggested { get; init; }
+}
+
+public sealed record NoteSummary : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("title")]
+    public required string? Title { get; init; }
+    /// <summary>The passage that matched the query, or the note's opening.</summary>
+    [JsonPropertyName("passage")]
+    public required string Passage { get; init; }
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+    [JsonPropertyName("version")]
+    public required long Version { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset CapturedAt { get; init; }
+    [JsonPropertyName("updated_at")]
+    public required DateTimeOffset UpdatedAt { get; init; }
+}
+
+public sealed record Notes : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.NoteSummary> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+    [JsonPropertyName("degraded"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Degraded { get; init; }
+}
+
+public sealed record PackChoice : JsonRecord
+{
+    /// <summary>A short name such as `react-patterns`. The pack is mounted as `pack:` and this.</summary>
+    [JsonPropertyName("pack_id")]
+    public required string PackId { get; init; }
+    [JsonPropertyName("name"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Name { get; init; }
+    [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Version { get; init; }
+    [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Author { get; init; }
+    [JsonPropertyName("description"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Description { get; init; }
+    /// <summary>By default insights, procedures and heuristics.</summary>
+    [JsonPropertyName("types"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Types { get; init; }
+    /// <summary>Only memories that have one of these.</summary>
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+}
+
+public sealed record PackImport : JsonRecord
+{
+    /// <summary>The text of an `.eidet` file.</summary>
+    [JsonPropertyName("content")]
+    public required JsonNode? Content { get; init; }
+    /// <summary>Make them the repository's own, writable memories: for someone who moves from Eidet.</summary>
+    [JsonPropertyName("as_own"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? AsOwn { get; init; }
+}
+
+public sealed record PackReport : JsonRecord
+{
+    [JsonPropertyName("pack_id")]
+    public required string PackId { get; init; }
+    /// <summary>Where its memories now are.</summary>
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    [JsonPropertyName("imported")]
+    public required long Imported { get; init; }
+    [JsonPropertyName("skipped")]
+    public required long Skipped { get; init; }
+    /// <summary>Memories of an earlier version that this one no longer has.</summary>
+    [JsonPropertyName("removed")]
+    public required long Removed { get; init; }
+    [JsonPropertyName("errors")]
+    public required IReadOnlyList<string> Errors { get; init; }
+}
+
 public sealed record Part : JsonRecord
 {
     [JsonPropertyName("text")]
@@ -616,10 +1634,74 @@ public sealed record Picture : JsonRecord
     public required bool Truncated { get; init; }
 }
 
+public sealed record Place : JsonRecord
+{
+    /// <summary>The task that it should follow. Null puts it last.</summary>
+    [JsonPropertyName("after_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? AfterThoughtId { get; init; }
+    /// <summary>Its place, from 1. This wins over `after_thought_id`.</summary>
+    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Rank { get; init; }
+}
+
+public sealed record Plan : JsonRecord
+{
+    [JsonPropertyName("planned_by")]
+    public required string PlannedBy { get; init; }
+    [JsonPropertyName("summary")]
+    public required string Summary { get; init; }
+    [JsonPropertyName("tasks_added")]
+    public required long TasksAdded { get; init; }
+    [JsonPropertyName("project")]
+    public required Types.Project Project { get; init; }
+    /// <summary>What the memory holds about the project, besides its tasks.</summary>
+    [JsonPropertyName("memories")]
+    public required IReadOnlyList<Types.ProjectsPlanMemory> Memories { get; init; }
+    [JsonPropertyName("degraded")]
+    public required IReadOnlyList<string> Degraded { get; init; }
+}
+
+public sealed record Point : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    /// <summary>From -1 to 1 on each axis.</summary>
+    [JsonPropertyName("position")]
+    public required IReadOnlyList<double> Position { get; init; }
+    /// <summary>The domain that the thought belongs to.</summary>
+    [JsonPropertyName("community_id")]
+    public required Guid? CommunityId { get; init; }
+}
+
+public sealed record PreferenceChange : JsonRecord
+{
+    /// <summary>The context's size, when the caller gives none.</summary>
+    [JsonPropertyName("context_tokens"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? ContextTokens { get; init; }
+    /// <summary>Whether the bridge takes in the project's files by itself.</summary>
+    [JsonPropertyName("automatic_intake"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? AutomaticIntake { get; init; }
+    /// <summary>The share of their words that makes two memories near-duplicates.</summary>
+    [JsonPropertyName("duplicate_threshold"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? DuplicateThreshold { get; init; }
+}
+
+public sealed record Preferences : JsonRecord
+{
+    [JsonPropertyName("context_tokens")]
+    public required long ContextTokens { get; init; }
+    [JsonPropertyName("automatic_intake")]
+    public required bool AutomaticIntake { get; init; }
+    [JsonPropertyName("duplicate_threshold")]
+    public required double DuplicateThreshold { get; init; }
+}
+
 public sealed record ProblemDetails : JsonRecord
 {
-    [JsonPropertyName("type")]
-    public required string Type { get; init; }
+    [JsonPropertyName("type"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Type { get; init; }
     [JsonPropertyName("title")]
     public required string Title { get; init; }
     [JsonPropertyName("status")]
@@ -630,6 +1712,69 @@ public sealed record ProblemDetails : JsonRecord
     /// <summary>The cause and the remedy.</summary>
     [JsonPropertyName("detail")]
     public required string Detail { get; init; }
+}
+
+public sealed record Project : JsonRecord
+{
+    /// <summary>The id of its entity.</summary>
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    [JsonPropertyName("space_id")]
+    public required Guid SpaceId { get; init; }
+    [JsonPropertyName("status")]
+    public required string Status { get; init; }
+    [JsonPropertyName("author")]
+    public required string Author { get; init; }
+    [JsonPropertyName("target_date")]
+    public required DateOnly? TargetDate { get; init; }
+    /// <summary>Its own date has passed, or that of an open task or milestone.</summary>
+    [JsonPropertyName("overdue")]
+    public required bool Overdue { get; init; }
+    /// <summary>It is active, and is overdue or has not moved for two weeks.</summary>
+    [JsonPropertyName("stalled")]
+    public required bool Stalled { get; init; }
+    [JsonPropertyName("moved_at")]
+    public required DateTimeOffset MovedAt { get; init; }
+    [JsonPropertyName("open_task_count")]
+    public required long OpenTaskCount { get; init; }
+    /// <summary>Its first open task.</summary>
+    [JsonPropertyName("next_action")]
+    public required Types.Task? NextAction { get; init; }
+    [JsonPropertyName("tasks")]
+    public required IReadOnlyList<Types.Task> Tasks { get; init; }
+    [JsonPropertyName("milestones")]
+    public required IReadOnlyList<Types.Milestone> Milestones { get; init; }
+}
+
+public sealed record ProjectChange : JsonRecord
+{
+    [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Label { get; init; }
+    [JsonPropertyName("status"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Status { get; init; }
+    /// <summary>Null clears it.</summary>
+    [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? TargetDate { get; init; }
+}
+
+public sealed record ProjectList : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Project> Items { get; init; }
+}
+
+public sealed record ProjectsPlanMemory : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset CapturedAt { get; init; }
 }
 
 public sealed record Proposal : JsonRecord
@@ -650,12 +1795,44 @@ public sealed record Proposal : JsonRecord
     public required IReadOnlyList<string> Degraded { get; init; }
 }
 
+public sealed record PurposeUsage : JsonRecord
+{
+    [JsonPropertyName("purpose")]
+    public required string Purpose { get; init; }
+    /// <summary>Whether the account's own provider was used, and not the operator's.</summary>
+    [JsonPropertyName("own")]
+    public required bool Own { get; init; }
+    [JsonPropertyName("calls")]
+    public required long Calls { get; init; }
+    [JsonPropertyName("failures")]
+    public required long Failures { get; init; }
+    [JsonPropertyName("input_tokens")]
+    public required long InputTokens { get; init; }
+    [JsonPropertyName("output_tokens")]
+    public required long OutputTokens { get; init; }
+    [JsonPropertyName("cost")]
+    public required double Cost { get; init; }
+    [JsonPropertyName("mean_seconds")]
+    public required double MeanSeconds { get; init; }
+}
+
 public sealed record PushDetails : JsonRecord
 {
     [JsonPropertyName("endpoint")]
     public required string Endpoint { get; init; }
     [JsonPropertyName("keys")]
     public required Types.BrowserKeys Keys { get; init; }
+}
+
+public sealed record Quality : JsonRecord
+{
+    /// <summary>From 0 to 1.</summary>
+    [JsonPropertyName("score")]
+    public required double Score { get; init; }
+    [JsonPropertyName("memories")]
+    public required long Memories { get; init; }
+    [JsonPropertyName("checks")]
+    public required IReadOnlyList<Types.Check> Checks { get; init; }
 }
 
 public sealed record Query : JsonRecord
@@ -665,7 +1842,7 @@ public sealed record Query : JsonRecord
     public required string QueryText { get; init; }
     [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Limit { get; init; }
-    /// <summary>`fast` skips the rerank.</summary>
+    /// <summary>`fast` skips the rerank, and the search by entities and communities.</summary>
     [JsonPropertyName("mode"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Mode { get; init; }
     /// <summary>The space to search, with its layers. The default is `personal`.</summary>
@@ -706,6 +1883,25 @@ public sealed record Query : JsonRecord
     public bool? Explain { get; init; }
 }
 
+public sealed record Question : JsonRecord
+{
+    [JsonPropertyName("message")]
+    public required string Message { get; init; }
+    /// <summary>The conversation to go on with. Without it, a new one begins.</summary>
+    [JsonPropertyName("conversation_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? ConversationId { get; init; }
+    /// <summary>The space to answer from, with its layers. The default is `personal`.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+}
+
+public sealed record RecallMemoriesQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
 public sealed record Recalled : JsonRecord
 {
     [JsonPropertyName("results")]
@@ -713,6 +1909,27 @@ public sealed record Recalled : JsonRecord
     /// <summary>A sentence for each thing that made this answer worse than it should be.</summary>
     [JsonPropertyName("degraded")]
     public required IReadOnlyList<string> Degraded { get; init; }
+}
+
+public sealed record RecordError : JsonRecord
+{
+    [JsonPropertyName("file")]
+    public required string File { get; init; }
+    /// <summary>A line, row or record; empty if the whole file is meant.</summary>
+    [JsonPropertyName("place")]
+    public required string Place { get; init; }
+    [JsonPropertyName("cause")]
+    public required string Cause { get; init; }
+}
+
+public sealed record Region : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("label")]
+    public required string Label { get; init; }
+    [JsonPropertyName("points")]
+    public required long Points { get; init; }
 }
 
 public sealed record Related : JsonRecord
@@ -737,6 +1954,72 @@ public sealed record Reminders : JsonRecord
     public required string PublicKey { get; init; }
     [JsonPropertyName("items")]
     public required IReadOnlyList<Types.Subscription> Items { get; init; }
+}
+
+public sealed record ReposLinksLink : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("target")]
+    public required Types.Space Target { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    [JsonPropertyName("target_memory_id")]
+    public required Guid? TargetMemoryId { get; init; }
+}
+
+public sealed record ReposMemoriesMemory : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("type")]
+    public required string Type { get; init; }
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+    [JsonPropertyName("importance")]
+    public required double Importance { get; init; }
+    [JsonPropertyName("confidence")]
+    public required double Confidence { get; init; }
+    [JsonPropertyName("provenance")]
+    public required string? Provenance { get; init; }
+    /// <summary>The repository, shared space or pack that holds it.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+    /// <summary>The file or pack that it came from.</summary>
+    [JsonPropertyName("source")]
+    public required string? Source { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("superseded_by")]
+    public required Guid? SupersededBy { get; init; }
+    [JsonPropertyName("forget_after")]
+    public required DateTimeOffset? ForgetAfter { get; init; }
+    [JsonPropertyName("forgotten_at")]
+    public required DateTimeOffset? ForgottenAt { get; init; }
+    [JsonPropertyName("forget_reason")]
+    public required string? ForgetReason { get; init; }
+}
+
+public sealed record Repository : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    [JsonPropertyName("counts")]
+    public required IReadOnlyDictionary<string, long> Counts { get; init; }
+    [JsonPropertyName("last_stored_at")]
+    public required DateTimeOffset? LastStoredAt { get; init; }
+}
+
+public sealed record RepositoryPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Repository> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
 }
 
 public sealed record Result : JsonRecord
@@ -838,6 +2121,141 @@ public sealed record RetryRequest : JsonRecord
     public IReadOnlyList<long>? Ids { get; init; }
 }
 
+public sealed record Run : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("user_id")]
+    public required Guid UserId { get; init; }
+    /// <summary>Null if it is for every space.</summary>
+    [JsonPropertyName("space_id")]
+    public required Guid? SpaceId { get; init; }
+    [JsonPropertyName("plan")]
+    public required string Plan { get; init; }
+    /// <summary>Whether the clock started it.</summary>
+    [JsonPropertyName("scheduled")]
+    public required bool Scheduled { get; init; }
+    [JsonPropertyName("dry_run")]
+    public required bool DryRun { get; init; }
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    /// <summary>The code of a failure. The queue tries again, from the step that failed.</summary>
+    [JsonPropertyName("error")]
+    public required string? Error { get; init; }
+    [JsonPropertyName("steps")]
+    public required IReadOnlyList<Types.Step> Steps { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("started_at")]
+    public required DateTimeOffset? StartedAt { get; init; }
+    [JsonPropertyName("finished_at")]
+    public required DateTimeOffset? FinishedAt { get; init; }
+}
+
+public sealed record RunPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Run> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record RunRequest : JsonRecord
+{
+    /// <summary>Answer when it is done, or after ten minutes with the run as it then stands.</summary>
+    [JsonPropertyName("wait"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Wait { get; init; }
+    /// <summary>Count what would change, and change nothing.</summary>
+    [JsonPropertyName("dry_run"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? DryRun { get; init; }
+    /// <summary>All spaces, by default.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+    /// <summary>`maintenance` leaves the communities out, and `insights` does only those.</summary>
+    [JsonPropertyName("plan"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Plan { get; init; }
+}
+
+public sealed record Sample : JsonRecord
+{
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("title")]
+    public required string? Title { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset? CapturedAt { get; init; }
+    [JsonPropertyName("space")]
+    public required string? Space { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+}
+
+public sealed record Search : JsonRecord
+{
+    /// <summary>A question, or a few words: names of files and symbols work well.</summary>
+    [JsonPropertyName("query")]
+    public required string Query { get; init; }
+    [JsonPropertyName("type"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Type { get; init; }
+    /// <summary>A result has all of these.</summary>
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("include_expired"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? IncludeExpired { get; init; }
+    /// <summary>Also search your other repositories. The personal space is never among them.</summary>
+    [JsonPropertyName("cross_repo"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? CrossRepo { get; init; }
+}
+
+public sealed record SleepActionsAction : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("run_id")]
+    public required Guid RunId { get; init; }
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    /// <summary>The thought or the entity that went.</summary>
+    [JsonPropertyName("subject_id")]
+    public required Guid SubjectId { get; init; }
+    /// <summary>Its first line or its label.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    /// <summary>The one that it was folded or merged into.</summary>
+    [JsonPropertyName("kept_id")]
+    public required Guid? KeptId { get; init; }
+    [JsonPropertyName("kept_text")]
+    public required string? KeptText { get; init; }
+    [JsonPropertyName("undone")]
+    public required bool Undone { get; init; }
+}
+
+public sealed record Source : JsonRecord
+{
+    [JsonPropertyName("number")]
+    public required long Number { get; init; }
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("title")]
+    public required string? Title { get; init; }
+    [JsonPropertyName("passage")]
+    public required string Passage { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset CapturedAt { get; init; }
+}
+
+public sealed record Space : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+}
+
 public sealed record SpaceSummary : JsonRecord
 {
     [JsonPropertyName("id")]
@@ -858,6 +2276,34 @@ public sealed record SpaceSummaryPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record Spend : JsonRecord
+{
+    /// <summary>In UTC.</summary>
+    [JsonPropertyName("day")]
+    public required DateOnly Day { get; init; }
+    /// <summary>By purpose.</summary>
+    [JsonPropertyName("tokens")]
+    public required IReadOnlyDictionary<string, long> Tokens { get; init; }
+    [JsonPropertyName("cost")]
+    public required IReadOnlyDictionary<string, double> Cost { get; init; }
+}
+
+public sealed record SplitCapture : JsonRecord
+{
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset CapturedAt { get; init; }
+    [JsonPropertyName("parts")]
+    public required IReadOnlyList<Types.Part> Parts { get; init; }
+}
+
+public sealed record SplitCaptures : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.SplitCapture> Items { get; init; }
+}
+
 public sealed record Standing : JsonRecord
 {
     [JsonPropertyName("id")]
@@ -870,6 +2316,24 @@ public sealed record Standing : JsonRecord
     public required long Echoes { get; init; }
     [JsonPropertyName("fizzles")]
     public required long Fizzles { get; init; }
+}
+
+public sealed record Step : JsonRecord
+{
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    /// <summary>What it changed, or in a dry run would change.</summary>
+    [JsonPropertyName("counts")]
+    public required IReadOnlyDictionary<string, long> Counts { get; init; }
+    [JsonPropertyName("seconds")]
+    public required double Seconds { get; init; }
+}
+
+public sealed record StoreMemoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
 }
 
 public sealed record StoreStatus : JsonRecord
@@ -889,6 +2353,47 @@ public sealed record StoreStatus : JsonRecord
     /// <summary>A sentence for each thing that does not work as it should.</summary>
     [JsonPropertyName("degraded")]
     public required IReadOnlyList<string> Degraded { get; init; }
+}
+
+public sealed record Stored : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("type")]
+    public required string Type { get; init; }
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+    [JsonPropertyName("importance")]
+    public required double Importance { get; init; }
+    [JsonPropertyName("confidence")]
+    public required double Confidence { get; init; }
+    [JsonPropertyName("provenance")]
+    public required string? Provenance { get; init; }
+    /// <summary>The repository, shared space or pack that holds it.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+    /// <summary>The file or pack that it came from.</summary>
+    [JsonPropertyName("source")]
+    public required string? Source { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("superseded_by")]
+    public required Guid? SupersededBy { get; init; }
+    [JsonPropertyName("forget_after")]
+    public required DateTimeOffset? ForgetAfter { get; init; }
+    [JsonPropertyName("forgotten_at")]
+    public required DateTimeOffset? ForgottenAt { get; init; }
+    [JsonPropertyName("forget_reason")]
+    public required string? ForgetReason { get; init; }
+    /// <summary>True if this text was there already: that memory was strengthened, and nothing was added.</summary>
+    [JsonPropertyName("repeat")]
+    public required bool Repeat { get; init; }
+    [JsonPropertyName("similar")]
+    public required Types.ReposMemoriesMemory? Similar { get; init; }
+    [JsonPropertyName("note")]
+    public required string? Note { get; init; }
 }
 
 public sealed record Subscription : JsonRecord
@@ -917,6 +2422,51 @@ public sealed record TagList : JsonRecord
 {
     [JsonPropertyName("items")]
     public required IReadOnlyList<Types.TagCount> Items { get; init; }
+}
+
+public sealed record TakeInFilesQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Task : JsonRecord
+{
+    /// <summary>The id of its thought.</summary>
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("space_id")]
+    public required Guid SpaceId { get; init; }
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("status")]
+    public required string Status { get; init; }
+    [JsonPropertyName("author")]
+    public required string Author { get; init; }
+    [JsonPropertyName("due")]
+    public required DateOnly? Due { get; init; }
+    [JsonPropertyName("overdue")]
+    public required bool Overdue { get; init; }
+    [JsonPropertyName("salience")]
+    public required double Salience { get; init; }
+    [JsonPropertyName("project_id")]
+    public required Guid? ProjectId { get; init; }
+    [JsonPropertyName("project")]
+    public required string? Project { get; init; }
+    /// <summary>Its place in its project, from 1.</summary>
+    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Rank { get; init; }
+    [JsonPropertyName("updated_at")]
+    public required DateTimeOffset UpdatedAt { get; init; }
+}
+
+public sealed record TaskPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Task> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
 }
 
 public sealed record Thought : JsonRecord
@@ -998,13 +2548,34 @@ public sealed record ThoughtPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record TraceMemoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Trial : JsonRecord
+{
+    [JsonPropertyName("ok")]
+    public required bool Ok { get; init; }
+    [JsonPropertyName("detail")]
+    public required string Detail { get; init; }
+    [JsonPropertyName("seconds")]
+    public required double Seconds { get; init; }
+}
+
 public sealed record Tuning : JsonRecord
 {
-    /// <summary>The weight of each signal for this account.</summary>
-    [JsonPropertyName("weights")]
-    public required IReadOnlyDictionary<string, double> Weights { get; init; }
-    [JsonPropertyName("defaults")]
-    public required IReadOnlyDictionary<string, double> Defaults { get; init; }
+    /// <summary>This account's weight of each signal, among thoughts that stand alone.</summary>
+    [JsonPropertyName("notes")]
+    public required IReadOnlyDictionary<string, double> Notes { get; init; }
+    /// <summary>The same, among turns between speakers.</summary>
+    [JsonPropertyName("dialogue")]
+    public required IReadOnlyDictionary<string, double> Dialogue { get; init; }
+    /// <summary>How much of them is due to feedback.</summary>
+    [JsonPropertyName("nudges")]
+    public required IReadOnlyDictionary<string, double> Nudges { get; init; }
     /// <summary>How many echoes and fizzles have moved them.</summary>
     [JsonPropertyName("lessons")]
     public required long Lessons { get; init; }
@@ -1027,12 +2598,43 @@ public sealed record Understanding : JsonRecord
     [JsonPropertyName("events")]
     public required IReadOnlyList<Types.Event> Events { get; init; }
     [JsonPropertyName("links")]
-    public required IReadOnlyList<Types.Link> Links { get; init; }
+    public required IReadOnlyList<Types.EnrichUnderstandingLink> Links { get; init; }
     [JsonPropertyName("source")]
     public required string? Source { get; init; }
     /// <summary>The LLM was asked and failed, so this is the local result.</summary>
     [JsonPropertyName("llm_failed")]
     public required bool LlmFailed { get; init; }
+}
+
+public sealed record UnmountLayerQuery : JsonRecord
+{
+    /// <summary>The space that reads.</summary>
+    [JsonPropertyName("space")]
+    public required string Space { get; init; }
+    /// <summary>The space or pack that it reads.</summary>
+    [JsonPropertyName("layer")]
+    public required string Layer { get; init; }
+}
+
+public sealed record Upkeep : JsonRecord
+{
+    /// <summary>Only count what would change.</summary>
+    [JsonPropertyName("dry_run"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? DryRun { get; init; }
+}
+
+public sealed record Usage : JsonRecord
+{
+    [JsonPropertyName("hours")]
+    public required IReadOnlyList<Types.Hour> Hours { get; init; }
+    [JsonPropertyName("failures")]
+    public required long Failures { get; init; }
+    /// <summary>The latest hundred entries.</summary>
+    [JsonPropertyName("log")]
+    public required IReadOnlyList<Types.LogEntry> Log { get; init; }
+    /// <summary>The last thirty days.</summary>
+    [JsonPropertyName("spend")]
+    public required IReadOnlyList<Types.Spend> Spend { get; init; }
 }
 
 public sealed record Version : JsonRecord

@@ -21,6 +21,10 @@ class Client(Transport):
         """Set your time zone or language."""
         return cast(types.Account, self.call("PATCH", "/api/account", body=body))
 
+    def consolidate(self, body: types.ConsolidationRequest | None = None) -> types.Consolidation:
+        """Start a night now, for one user or for all."""
+        return cast(types.Consolidation, self.call("POST", "/api/admin/consolidate", body=body))
+
     def list_eval_runs(self, **parameters: Unpack[types.ListEvalRunsQuery]) -> types.EvalRunPage:
         """The benchmark runs that you sent, newest first."""
         return cast(types.EvalRunPage, self.call("GET", "/api/admin/evals", query=parameters))
@@ -53,6 +57,40 @@ class Client(Transport):
         """Revoke all of an app's tokens, at once."""
         self.call("DELETE", f"/api/apps/{segment(id)}")
 
+    def revoke_calendar_feed(self) -> None:
+        """Revoke your calendar feed."""
+        self.call("DELETE", "/api/calendar")
+
+    def get_calendar_feed(self) -> types.Feed:
+        """Whether you have a calendar feed."""
+        return cast(types.Feed, self.call("GET", "/api/calendar"))
+
+    def create_calendar_feed(self) -> types.Feed:
+        """Make the address of your calendar feed. An earlier one stops working."""
+        return cast(types.Feed, self.call("POST", "/api/calendar"))
+
+    def list_communities(self, **parameters: Unpack[types.ListCommunitiesQuery]) -> types.CommunityPage:
+        """Your communities, from the roots down."""
+        return cast(types.CommunityPage, self.call("GET", "/api/communities", query=parameters))
+
+    def get_community(self, community_id: str | int) -> types.CommunityDetail:
+        """A community with those above and below it, its entities and its top thoughts."""
+        return cast(types.CommunityDetail, self.call("GET", f"/api/communities/{segment(community_id)}"))
+
+    def list_conversations(
+        self, **parameters: Unpack[types.ListConversationsQuery]
+    ) -> types.ConversationSummaryPage:
+        """List conversations, the latest used first."""
+        return cast(types.ConversationSummaryPage, self.call("GET", "/api/conversations", query=parameters))
+
+    def delete_conversation(self, id: str | int) -> None:
+        """Erase a conversation for good."""
+        self.call("DELETE", f"/api/conversations/{segment(id)}")
+
+    def get_conversation(self, id: str | int) -> types.Conversation:
+        """Read a conversation."""
+        return cast(types.Conversation, self.call("GET", f"/api/conversations/{segment(id)}"))
+
     def list_entities(self, **parameters: Unpack[types.ListEntitiesQuery]) -> types.EntityPage:
         """List entities, newest first, or search them by name and meaning."""
         return cast(types.EntityPage, self.call("GET", "/api/entities", query=parameters))
@@ -81,6 +119,13 @@ class Client(Transport):
         """List the events that thoughts tell of, the earliest first, or search them by meaning."""
         return cast(types.EventPage, self.call("GET", "/api/events", query=parameters))
 
+    def decide_action(self, id: str | int, number: str | int, body: types.Decision) -> types.Exchange:
+        """Confirm or decline a change that the model asked for. Actions are numbered from 1."""
+        return cast(
+            types.Exchange,
+            self.call("POST", f"/api/exchanges/{segment(id)}/actions/{segment(number)}", body=body),
+        )
+
     def get_graph(self, **parameters: Unpack[types.GetGraphQuery]) -> types.Picture:
         """The most mentioned entities and their relations, for drawing."""
         return cast(types.Picture, self.call("GET", "/api/graph", query=parameters))
@@ -88,6 +133,26 @@ class Client(Transport):
     def get_health(self) -> types.Health:
         """200 once the server can take a capture. It needs no key."""
         return cast(types.Health, self.call("GET", "/api/health"))
+
+    def list_imports(self) -> types.ImportPage:
+        """List the latest imports."""
+        return cast(types.ImportPage, self.call("GET", "/api/imports"))
+
+    def undo_import(self, id: str | int) -> types.Import:
+        """Undo an import as a whole. Its state is `undoing`, and then `undone`."""
+        return cast(types.Import, self.call("DELETE", f"/api/imports/{segment(id)}"))
+
+    def get_import(self, id: str | int) -> types.Import:
+        """An import's progress and report."""
+        return cast(types.Import, self.call("GET", f"/api/imports/{segment(id)}"))
+
+    def accept_import_estimate(self, id: str | int) -> types.Import:
+        """Accept an import's `llm_estimate`, so that your LLM enriches it."""
+        return cast(types.Import, self.call("POST", f"/api/imports/{segment(id)}/enrich"))
+
+    def list_inbox(self, **parameters: Unpack[types.ListInboxQuery]) -> types.TaskPage:
+        """Open tasks that are in no project, newest first."""
+        return cast(types.TaskPage, self.call("GET", "/api/inbox", query=parameters))
 
     def list_failed_jobs(self) -> types.FailedJobPage:
         """Your jobs that were set aside after failing."""
@@ -109,6 +174,82 @@ class Client(Transport):
         """Revoke an API key, at once."""
         self.call("DELETE", f"/api/keys/{segment(id)}")
 
+    def unmount_layer(self, **parameters: Unpack[types.UnmountLayerQuery]) -> None:
+        """Stop reading a layer."""
+        self.call("DELETE", "/api/layers", query=parameters)
+
+    def list_layers(self, **parameters: Unpack[types.ListLayersQuery]) -> types.LayerPage:
+        """List a space's layers."""
+        return cast(types.LayerPage, self.call("GET", "/api/layers", query=parameters))
+
+    def mount_layer(self, body: types.Mount) -> types.Layer:
+        """Let a space read another space, or a pack."""
+        return cast(types.Layer, self.call("POST", "/api/layers", body=body))
+
+    def reset_llm(self) -> None:
+        """Erase your provider and its key, and go back to the operator's default."""
+        self.call("DELETE", "/api/llm")
+
+    def get_llm(self) -> types.LlmSetup:
+        """The provider in force for you. No key is ever shown."""
+        return cast(types.LlmSetup, self.call("GET", "/api/llm"))
+
+    def choose_llm(self, body: types.LlmChoice) -> types.LlmSetup:
+        """Use a provider of your own or, with no URL, choose what the operator's may do."""
+        return cast(types.LlmSetup, self.call("PUT", "/api/llm", body=body))
+
+    def try_llm(self) -> types.Trial:
+        """Put one small question, with none of your text, to the provider in force."""
+        return cast(types.Trial, self.call("POST", "/api/llm/test"))
+
+    def get_llm_usage(self, **parameters: Unpack[types.GetLlmUsageQuery]) -> types.MonthUsage:
+        """Tokens, cost and latency by purpose, for this month or one given as YYYY-MM."""
+        return cast(types.MonthUsage, self.call("GET", "/api/llm/usage", query=parameters))
+
+    def get_map(self, **parameters: Unpack[types.GetMapQuery]) -> types.MemoryMap:
+        """Your latest thoughts as points in two or three dimensions, placed by meaning."""
+        return cast(types.MemoryMap, self.call("GET", "/api/map", query=parameters))
+
+    def list_notes(self, **parameters: Unpack[types.ListNotesQuery]) -> types.Notes:
+        """List notes, newest first, or search them."""
+        return cast(types.Notes, self.call("GET", "/api/notes", query=parameters))
+
+    def create_note(self, body: types.NewNote) -> types.Thought:
+        """Keep a note."""
+        return cast(types.Thought, self.call("POST", "/api/notes", body=body))
+
+    def list_split_captures(self, **parameters: Unpack[types.ListSplitCapturesQuery]) -> types.SplitCaptures:
+        """The latest captures that held several notes, with their parts."""
+        return cast(types.SplitCaptures, self.call("GET", "/api/notes/parts", query=parameters))
+
+    def delete_note(self, id: str | int, **parameters: Unpack[types.DeleteNoteQuery]) -> None:
+        """Move a note to the trash, or with `purge` erase it for good."""
+        self.call("DELETE", f"/api/notes/{segment(id)}", query=parameters)
+
+    def get_note(self, id: str | int) -> types.Thought:
+        """Read a note."""
+        return cast(types.Thought, self.call("GET", f"/api/notes/{segment(id)}"))
+
+    def edit_note(self, id: str | int, body: types.NoteChange) -> types.Thought:
+        """Rewrite or rename a note. An edit based on an older version gets a 409."""
+        return cast(types.Thought, self.call("PATCH", f"/api/notes/{segment(id)}", body=body))
+
+    def append_to_note(self, id: str | int, body: types.Addition) -> types.Thought:
+        """Add a paragraph at the end of a note."""
+        return cast(types.Thought, self.call("POST", f"/api/notes/{segment(id)}/append", body=body))
+
+    def list_note_links(self, id: str | int) -> types.NoteLinks:
+        """The thoughts that a note is linked to, and a few that it might be."""
+        return cast(types.NoteLinks, self.call("GET", f"/api/notes/{segment(id)}/links"))
+
+    def unlink_note(self, id: str | int, thought_id: str | int) -> None:
+        """Remove a link."""
+        self.call("DELETE", f"/api/notes/{segment(id)}/links/{segment(thought_id)}")
+
+    def link_note(self, id: str | int, thought_id: str | int) -> None:
+        """Link a thought to a note."""
+        self.call("PUT", f"/api/notes/{segment(id)}/links/{segment(thought_id)}")
+
     def get_ontology(self) -> types.Kinds:
         """List the categories, entity types and relation types."""
         return cast(types.Kinds, self.call("GET", "/api/ontology"))
@@ -120,6 +261,66 @@ class Client(Transport):
     def define_kind(self, axis: str | int, name: str | int, body: types.Definition) -> types.Kind:
         """Add or redefine a `category`, an `entity_type` or a `relation_type`."""
         return cast(types.Kind, self.call("PUT", f"/api/ontology/{segment(axis)}/{segment(name)}", body=body))
+
+    def list_open_loops(self, **parameters: Unpack[types.ListOpenLoopsQuery]) -> types.TaskPage:
+        """Tasks that are not completed, the most salient first."""
+        return cast(types.TaskPage, self.call("GET", "/api/open-loops", query=parameters))
+
+    def list_projects(self, **parameters: Unpack[types.ListProjectsQuery]) -> types.ProjectList:
+        """List projects, active ones first."""
+        return cast(types.ProjectList, self.call("GET", "/api/projects", query=parameters))
+
+    def create_project(self, body: types.NewProject) -> types.Project:
+        """Make a project. If one has that name already, it is given back."""
+        return cast(types.Project, self.call("POST", "/api/projects", body=body))
+
+    def delete_project(self, id: str | int) -> None:
+        """Delete a project. Its open tasks go back to the inbox."""
+        self.call("DELETE", f"/api/projects/{segment(id)}")
+
+    def get_project(self, id: str | int) -> types.Project:
+        """A project, with its ranked tasks and milestones."""
+        return cast(types.Project, self.call("GET", f"/api/projects/{segment(id)}"))
+
+    def edit_project(self, id: str | int, body: types.ProjectChange) -> types.Project:
+        """Rename a project, or set its status or target date."""
+        return cast(types.Project, self.call("PATCH", f"/api/projects/{segment(id)}", body=body))
+
+    def add_milestone(self, id: str | int, body: types.MilestoneChange) -> types.Milestone:
+        """Add a milestone, or change the one with that label."""
+        return cast(types.Milestone, self.call("POST", f"/api/projects/{segment(id)}/milestones", body=body))
+
+    def delete_milestone(self, id: str | int, milestone_id: str | int) -> None:
+        """Delete a milestone."""
+        self.call("DELETE", f"/api/projects/{segment(id)}/milestones/{segment(milestone_id)}")
+
+    def edit_milestone(
+        self, id: str | int, milestone_id: str | int, body: types.MilestoneChange
+    ) -> types.Milestone:
+        """Change, move or complete a milestone."""
+        return cast(
+            types.Milestone,
+            self.call("PATCH", f"/api/projects/{segment(id)}/milestones/{segment(milestone_id)}", body=body),
+        )
+
+    def plan_project(self, id: str | int, body: types.Brief) -> types.Plan:
+        """Let the LLM plan a project from its memories. With no LLM, order its tasks by date."""
+        return cast(types.Plan, self.call("POST", f"/api/projects/{segment(id)}/plan", body=body))
+
+    def add_task(self, id: str | int, body: types.NewTask) -> types.Project:
+        """Capture a task, and put it last in the project."""
+        return cast(types.Project, self.call("POST", f"/api/projects/{segment(id)}/tasks", body=body))
+
+    def remove_task(self, id: str | int, thought_id: str | int) -> None:
+        """Send a task back to the inbox."""
+        self.call("DELETE", f"/api/projects/{segment(id)}/tasks/{segment(thought_id)}")
+
+    def place_task(self, id: str | int, thought_id: str | int, body: types.Place) -> types.Project:
+        """Give a thought its place among the project's tasks. It joins the project."""
+        return cast(
+            types.Project,
+            self.call("PUT", f"/api/projects/{segment(id)}/tasks/{segment(thought_id)}", body=body),
+        )
 
     def list_push_subscriptions(self) -> types.Reminders:
         """The browsers that get your reminders, and the key to subscribe with."""
@@ -145,6 +346,126 @@ class Client(Transport):
         """The weight of each ranking signal, as your feedback has moved it."""
         return cast(types.Tuning, self.call("GET", "/api/recall/weights"))
 
+    def list_repositories(self) -> types.RepositoryPage:
+        """List the repositories, with their memories counted by type."""
+        return cast(types.RepositoryPage, self.call("GET", "/api/repos"))
+
+    def consolidate_repository(
+        self, body: types.Upkeep, **parameters: Unpack[types.ConsolidateRepositoryQuery]
+    ) -> types.Run:
+        """Draw insights from related observations, and answer when it is done."""
+        return cast(types.Run, self.call("POST", "/api/repos/consolidate", body=body, query=parameters))
+
+    def get_repository_context(self, **parameters: Unpack[types.GetRepositoryContextQuery]) -> types.Context:
+        """What an agent reads first."""
+        return cast(types.Context, self.call("GET", "/api/repos/context", query=parameters))
+
+    def export_repository(self, **parameters: Unpack[types.ExportRepositoryQuery]) -> types.Exported:
+        """A repository's memories as Markdown."""
+        return cast(types.Exported, self.call("GET", "/api/repos/export", query=parameters))
+
+    def get_intake_state(self, **parameters: Unpack[types.GetIntakeStateQuery]) -> types.IntakeState:
+        """Whether automatic intake applies."""
+        return cast(types.IntakeState, self.call("GET", "/api/repos/intake", query=parameters))
+
+    def take_in_files(
+        self, body: types.Intake, **parameters: Unpack[types.TakeInFilesQuery]
+    ) -> types.IntakeReport:
+        """Bring a repository's memories in step with the text of its files."""
+        return cast(types.IntakeReport, self.call("POST", "/api/repos/intake", body=body, query=parameters))
+
+    def list_repository_links(self, **parameters: Unpack[types.ListRepositoryLinksQuery]) -> types.LinkPage:
+        """List a repository's links."""
+        return cast(types.LinkPage, self.call("GET", "/api/repos/links", query=parameters))
+
+    def link_repository(
+        self, body: types.NewLink, **parameters: Unpack[types.LinkRepositoryQuery]
+    ) -> types.ReposLinksLink:
+        """Link a repository to another."""
+        return cast(types.ReposLinksLink, self.call("POST", "/api/repos/links", body=body, query=parameters))
+
+    def remove_repository_link(self, id: str | int) -> None:
+        """Take a link away."""
+        self.call("DELETE", f"/api/repos/links/{segment(id)}")
+
+    def maintain_repository(
+        self, body: types.Upkeep, **parameters: Unpack[types.MaintainRepositoryQuery]
+    ) -> types.Run:
+        """Expire and fold memories, and answer when it is done."""
+        return cast(types.Run, self.call("POST", "/api/repos/maintenance", body=body, query=parameters))
+
+    def store_memory(
+        self, body: types.AuthoredMemory, **parameters: Unpack[types.StoreMemoryQuery]
+    ) -> types.Stored:
+        """Store a memory. The same text again gives 200 and the first one."""
+        return cast(types.Stored, self.call("POST", "/api/repos/memories", body=body, query=parameters))
+
+    def judge_memory(
+        self, id: str | int, body: types.Feedback, **parameters: Unpack[types.JudgeMemoryQuery]
+    ) -> types.Standing:
+        """Say whether a memory was of use."""
+        return cast(
+            types.Standing,
+            self.call("POST", f"/api/repos/memories/{segment(id)}/feedback", body=body, query=parameters),
+        )
+
+    def forget_memory(
+        self, id: str | int, body: types.ForgetReason, **parameters: Unpack[types.ForgetMemoryQuery]
+    ) -> types.ReposMemoriesMemory:
+        """Move a memory to the trash."""
+        return cast(
+            types.ReposMemoriesMemory,
+            self.call("POST", f"/api/repos/memories/{segment(id)}/forget", body=body, query=parameters),
+        )
+
+    def trace_memory(self, id: str | int, **parameters: Unpack[types.TraceMemoryQuery]) -> types.Lineage:
+        """What a memory replaced, and what replaced it."""
+        return cast(
+            types.Lineage, self.call("GET", f"/api/repos/memories/{segment(id)}/history", query=parameters)
+        )
+
+    def list_packs(self) -> types.InstalledPackPage:
+        """List the packs that were imported."""
+        return cast(types.InstalledPackPage, self.call("GET", "/api/repos/packs"))
+
+    def import_pack(
+        self, body: types.PackImport, **parameters: Unpack[types.ImportPackQuery]
+    ) -> types.PackReport:
+        """Mount a pack on a repository, or take it in as the repository's own memories."""
+        return cast(types.PackReport, self.call("POST", "/api/repos/packs", body=body, query=parameters))
+
+    def export_pack(
+        self, body: types.PackChoice, **parameters: Unpack[types.ExportPackQuery]
+    ) -> types.Exported:
+        """A repository's memories as an `.eidet` pack."""
+        return cast(types.Exported, self.call("POST", "/api/repos/packs/export", body=body, query=parameters))
+
+    def remove_pack(self, id: str | int) -> None:
+        """Erase a pack, by the id of its space."""
+        self.call("DELETE", f"/api/repos/packs/{segment(id)}")
+
+    def assess_quality(self, **parameters: Unpack[types.AssessQualityQuery]) -> types.Quality:
+        """Score a repository's memory, with suggestions."""
+        return cast(types.Quality, self.call("GET", "/api/repos/quality", query=parameters))
+
+    def recall_memories(
+        self, body: types.Search, **parameters: Unpack[types.RecallMemoriesQuery]
+    ) -> types.Matches:
+        """Search a repository and its layers."""
+        return cast(types.Matches, self.call("POST", "/api/repos/recall", body=body, query=parameters))
+
+    def get_repository_settings(
+        self, **parameters: Unpack[types.GetRepositorySettingsQuery]
+    ) -> types.Preferences:
+        """A repository's settings."""
+        return cast(types.Preferences, self.call("GET", "/api/repos/settings", query=parameters))
+
+    def change_repository_settings(
+        self, body: types.PreferenceChange, **parameters: Unpack[types.ChangeRepositorySettingsQuery]
+    ) -> types.Preferences:
+        """Change a repository's settings, making the repository if it is new."""
+        return cast(types.Preferences, self.call("PATCH", "/api/repos/settings", body=body, query=parameters))
+
     def list_sessions(self) -> types.CredentialPage:
         """The browsers that are signed in to your account."""
         return cast(types.CredentialPage, self.call("GET", "/api/sessions"))
@@ -152,6 +473,32 @@ class Client(Transport):
     def revoke_session(self, id: str | int) -> None:
         """Sign a browser out, at once."""
         self.call("DELETE", f"/api/sessions/{segment(id)}")
+
+    def undo_sleep_action(self, action_id: str | int) -> types.SleepActionsAction:
+        """Take an action back. No later run does it again."""
+        return cast(
+            types.SleepActionsAction, self.call("POST", f"/api/sleep/actions/{segment(action_id)}/undo")
+        )
+
+    def list_sleep_runs(self, **parameters: Unpack[types.ListSleepRunsQuery]) -> types.RunPage:
+        """Your runs, newest first."""
+        return cast(types.RunPage, self.call("GET", "/api/sleep/runs", query=parameters))
+
+    def start_sleep_run(self, body: types.RunRequest | None = None) -> types.Run:
+        """Consolidate your memory now."""
+        return cast(types.Run, self.call("POST", "/api/sleep/runs", body=body))
+
+    def get_sleep_run(self, run_id: str | int) -> types.Run:
+        """A run, with each finished step's counts and time."""
+        return cast(types.Run, self.call("GET", f"/api/sleep/runs/{segment(run_id)}"))
+
+    def list_sleep_actions(
+        self, run_id: str | int, **parameters: Unpack[types.ListSleepActionsQuery]
+    ) -> types.ActionPage:
+        """What a run expired, folded or merged."""
+        return cast(
+            types.ActionPage, self.call("GET", f"/api/sleep/runs/{segment(run_id)}/actions", query=parameters)
+        )
 
     def list_spaces(self) -> types.SpaceSummaryPage:
         """Your spaces, and how many thoughts each holds."""
@@ -214,3 +561,7 @@ class Client(Transport):
     def get_understanding(self, id: str | int) -> types.Understanding:
         """A thought's one-liner, summary, parts, entities, events and links."""
         return cast(types.Understanding, self.call("GET", f"/api/thoughts/{segment(id)}/understanding"))
+
+    def get_usage(self, **parameters: Unpack[types.GetUsageQuery]) -> types.Usage:
+        """Your operations by the hour, a log of the latest, and the LLM's spend by the day."""
+        return cast(types.Usage, self.call("GET", "/api/usage", query=parameters))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 
 class Account(TypedDict):
@@ -25,6 +25,57 @@ class AccountChange(TypedDict):
 class AccountPage(TypedDict):
     items: list[Account]
     next_cursor: NotRequired[str | None]
+
+
+class Addition(TypedDict):
+    text: str
+    """
+    Goes at the end, as a new paragraph.
+    """
+
+
+class AssessQualityQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class AuthoredMemory(TypedDict):
+    content: str
+    """
+    What was learned, in words that will make sense in a later session.
+    """
+    type: Literal["observation", "insight", "procedure", "heuristic"]
+    """
+    observation: a fact noticed. insight: a cause or decision understood. procedure: the steps for
+    something. heuristic: a rule of thumb.
+    """
+    tags: NotRequired[list[str]]
+    importance: NotRequired[float]
+    supersedes: NotRequired[str | None]
+    """
+    The id of a memory that this one corrects or replaces.
+    """
+    provenance: NotRequired[Literal["user_stated", "agent_inferred", "tool_output"]]
+    """
+    user_stated if the user said it; it then starts with more confidence.
+    """
+    forget_after: NotRequired[str | None]
+    """
+    For a fact that will stop being true: when.
+    """
+    author: NotRequired[Literal["user", "agent"]]
+    """
+    What a `user` wrote skips the signal gate, and neither expires nor is folded.
+    """
+
+
+class Brief(TypedDict):
+    goal: NotRequired[str | None]
+    """
+    What the project should achieve, if its name does not say it.
+    """
 
 
 class BrowserKeys(TypedDict):
@@ -53,9 +104,113 @@ class Change(TypedDict):
     """
 
 
+class ChangeRepositorySettingsQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class ChatSchemasAction(TypedDict):
+    tool: str
+    title: str
+    arguments: dict[str, Any]
+    subjects: list[str]
+    """
+    What the ids among its arguments stand for, as the server reads them.
+    """
+    state: Literal["waiting", "done", "declined", "failed"]
+    detail: NotRequired[str | None]
+    """
+    Why it failed.
+    """
+
+
+class Community(TypedDict):
+    id: str
+    level: int
+    """
+    0 is a space's root, 1 a domain, 2 a leaf.
+    """
+    label: str
+    summary: str
+    parent_id: str | None
+    space: str
+    thoughts: int
+    written_by: Literal["local", "llm"]
+    """
+    A local summary is made of quotations, one a line.
+    """
+
+
+class CommunityPage(TypedDict):
+    items: list[Community]
+    next_cursor: NotRequired[str | None]
+
+
 class Confirmation(TypedDict):
     text: str
     version: int
+
+
+class ConsolidateRepositoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class ConsolidationRequest(TypedDict):
+    wait: NotRequired[bool]
+    """
+    Answer when it is done, or after ten minutes with the run as it then stands.
+    """
+    dry_run: NotRequired[bool]
+    """
+    Count what would change, and change nothing.
+    """
+    user_id: NotRequired[str | None]
+    """
+    All users, by default.
+    """
+
+
+class Context(TypedDict):
+    text: str
+    tokens: int
+    """
+    A high estimate of the text's tokens.
+    """
+    counts: dict[str, int]
+    ids: list[str]
+    """
+    The memory of each line after the first.
+    """
+
+
+class ConversationSummary(TypedDict):
+    id: str
+    title: str
+    updated_at: str
+
+
+class ConversationSummaryPage(TypedDict):
+    items: list[ConversationSummary]
+    next_cursor: NotRequired[str | None]
+
+
+class CostEstimate(TypedDict):
+    model: str
+    calls: int
+    tokens: int
+    cost: float
+
+
+class Decision(TypedDict):
+    confirm: bool
+    """
+    True runs the action, and false declines it.
+    """
 
 
 class Definition(TypedDict):
@@ -71,6 +226,10 @@ class Definition(TypedDict):
     """
     Above 1 a thought holds and then drops; below 1 it fades with a long tail.
     """
+
+
+class DeleteNoteQuery(TypedDict):
+    purge: NotRequired[bool]
 
 
 Reason: TypeAlias = str
@@ -129,6 +288,29 @@ class Edge(TypedDict):
     target: str
     relation: str
     weight: int
+
+
+class EnrichUnderstandingLink(TypedDict):
+    thought_id: str
+    one_liner: str | None
+    relation: Literal[
+        "related",
+        "leads_to",
+        "motivates",
+        "informs",
+        "supports",
+        "triggered_by",
+        "recalls",
+        "refines",
+        "resolves",
+        "clarifies",
+        "emerges_from",
+    ]
+    outgoing: bool
+    """
+    Whether the relation points from this thought to the other.
+    """
+    weight: float
 
 
 class Entity(TypedDict):
@@ -217,6 +399,33 @@ class EventPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Example(TypedDict):
+    id: str
+    text: str
+
+
+class ExportPackQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class ExportRepositoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Exported(TypedDict):
+    memories: int
+    content: str
+    """
+    The file's text.
+    """
+
+
 class FailedJob(TypedDict):
     id: int
     kind: str
@@ -234,11 +443,30 @@ class FailedJobPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Feed(TypedDict):
+    enabled: bool
+    url: NotRequired[str | None]
+    """
+    Given only when the feed is made. Whoever has it can read the feed.
+    """
+
+
 class Feedback(TypedDict):
     used: bool
     """
     True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point.
     """
+
+
+class ForgetMemoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class ForgetReason(TypedDict):
+    reason: NotRequired[str | None]
 
 
 class GetGraphQuery(TypedDict):
@@ -249,8 +477,115 @@ class GetGraphQuery(TypedDict):
     """
 
 
+class GetIntakeStateQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+Month: TypeAlias = str
+
+
+Month1: TypeAlias = None
+
+
+class GetLlmUsageQuery(TypedDict):
+    month: NotRequired[Month | Month1]
+
+
+class GetMapQuery(TypedDict):
+    dimensions: NotRequired[int]
+    space: NotRequired[str | None]
+    """
+    All spaces, by default.
+    """
+
+
+class GetRepositoryContextQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+    max_tokens: NotRequired[int | None]
+
+
+class GetRepositorySettingsQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class GetUsageQuery(TypedDict):
+    days: NotRequired[int]
+
+
 class Health(TypedDict):
     status: NotRequired[Literal["ok"]]
+
+
+class Hour(TypedDict):
+    start: str
+    calls: dict[str, int]
+
+
+class ImportPackQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+Tag: TypeAlias = str
+
+
+class Intake(TypedDict):
+    content: NotRequired[dict[str, str] | str | None]
+    """
+    The files' text by their paths, or one Markdown text.
+    """
+    scope: NotRequired[str | None]
+    """
+    Names this set of files. A file that came with the same scope before, and not now, is retired.
+    """
+    importance: NotRequired[float]
+    tags: NotRequired[list[Tag]]
+    dry_run: NotRequired[bool]
+
+
+class IntakeReport(TypedDict):
+    files: int
+    added: int
+    superseded: int
+    """
+    Sections that changed.
+    """
+    retired: int
+    """
+    Sections that are gone.
+    """
+    unchanged: int
+    dry_run: bool
+    sections: list[str]
+    """
+    The first of the new and changed sections.
+    """
+    errors: list[str]
+
+
+class IntakeState(TypedDict):
+    automatic: bool
+    """
+    Whether the bridge should send the project's files unasked.
+    """
+
+
+class JudgeMemoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
 
 
 class Kind(TypedDict):
@@ -286,27 +621,35 @@ class LaneCountPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
-class Link(TypedDict):
-    thought_id: str
-    one_liner: str | None
-    relation: Literal[
-        "related",
-        "leads_to",
-        "motivates",
-        "informs",
-        "supports",
-        "triggered_by",
-        "recalls",
-        "refines",
-        "resolves",
-        "clarifies",
-        "emerges_from",
-    ]
-    outgoing: bool
+class LinkRepositoryQuery(TypedDict):
+    repo: str
     """
-    Whether the relation points from this thought to the other.
+    The repository's name.
     """
-    weight: float
+
+
+class ListCommunitiesQuery(TypedDict):
+    space: NotRequired[str | None]
+    """
+    All spaces, by default.
+    """
+    level: NotRequired[int | None]
+    limit: NotRequired[int | None]
+    """
+    All of them, by default.
+    """
+    cursor: NotRequired[str | None]
+
+
+Limit: TypeAlias = int
+
+
+Limit1: TypeAlias = None
+
+
+class ListConversationsQuery(TypedDict):
+    limit: NotRequired[Limit | Limit1]
+    cursor: NotRequired[str | None]
 
 
 class ListEntitiesQuery(TypedDict):
@@ -340,6 +683,65 @@ class ListEventsQuery(TypedDict):
     until: NotRequired[str | None]
 
 
+class ListInboxQuery(TypedDict):
+    limit: NotRequired[int | None]
+    cursor: NotRequired[str | None]
+
+
+class ListLayersQuery(TypedDict):
+    space: NotRequired[str]
+
+
+class ListNotesQuery(TypedDict):
+    query: NotRequired[str | None]
+    """
+    Search by meaning and keyword. Without it, the newest are listed.
+    """
+    space: NotRequired[str | None]
+    """
+    All spaces, by default.
+    """
+    limit: NotRequired[int | None]
+    cursor: NotRequired[str | None]
+
+
+class ListOpenLoopsQuery(TypedDict):
+    limit: NotRequired[int | None]
+    cursor: NotRequired[str | None]
+
+
+class ListProjectsQuery(TypedDict):
+    status: NotRequired[Literal["active", "someday", "completed"] | None]
+    author: NotRequired[Literal["user", "agent"] | None]
+
+
+class ListRepositoryLinksQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class ListSleepActionsQuery(TypedDict):
+    limit: NotRequired[int | None]
+    cursor: NotRequired[str | None]
+
+
+class ListSleepRunsQuery(TypedDict):
+    limit: NotRequired[int | None]
+    cursor: NotRequired[str | None]
+
+
+Limit2: TypeAlias = int
+
+
+Limit3: TypeAlias = None
+
+
+class ListSplitCapturesQuery(TypedDict):
+    limit: NotRequired[Limit2 | Limit3]
+
+
 class ListTagsQuery(TypedDict):
     limit: NotRequired[int]
 
@@ -362,8 +764,119 @@ class ListThoughtsQuery(TypedDict):
     view: NotRequired[Literal["live", "trash", "superseded", "expired", "all"]]
 
 
+class LogEntry(TypedDict):
+    minute: str
+    operation: str
+    """
+    A route's method and template, or a tool's name.
+    """
+    kind: Literal["capture", "recall", "change", "read"]
+    credential: Literal["key", "session", "oauth"] | None
+    """
+    Null once it has been revoked.
+    """
+    credential_name: str | None
+    calls: int
+    failures: int
+    mean_seconds: float
+
+
+class MaintainRepositoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Match(TypedDict):
+    id: str
+    type: Literal["observation", "insight", "procedure", "heuristic"]
+    content: str
+    tags: list[str]
+    importance: float
+    confidence: float
+    provenance: str | None
+    repo: str
+    """
+    The repository, shared space or pack that holds it.
+    """
+    source: str | None
+    """
+    The file or pack that it came from.
+    """
+    created_at: str
+    superseded_by: str | None
+    forget_after: str | None
+    forgotten_at: str | None
+    forget_reason: str | None
+    score: float
+    layer: str | None
+    """
+    Set if it is from a pack, a shared space or another repository, and so read-only here.
+    """
+    warning: str | None
+
+
+class Matches(TypedDict):
+    results: list[Match]
+    degraded: list[str]
+
+
 class Merger(TypedDict):
     ids: list[str]
+
+
+class Milestone(TypedDict):
+    id: str
+    label: str
+    target_date: str | None
+    linked_thought_id: str | None
+    rank: int
+    completed: bool
+    """
+    It was marked so, or its linked thought is completed.
+    """
+    overdue: bool
+
+
+Rank: TypeAlias = int
+"""
+Its place among the milestones, from 1. A new one goes last.
+"""
+
+
+Rank1: TypeAlias = None
+"""
+Its place among the milestones, from 1. A new one goes last.
+"""
+
+
+class MilestoneChange(TypedDict):
+    label: NotRequired[str | None]
+    target_date: NotRequired[str | None]
+    """
+    A day, such as 2026-05-24. Null clears it.
+    """
+    linked_thought_id: NotRequired[str | None]
+    """
+    A task whose completion reaches the milestone.
+    """
+    rank: NotRequired[Rank | Rank1]
+    """
+    Its place among the milestones, from 1. A new one goes last.
+    """
+    completed: NotRequired[bool | None]
+
+
+class Mount(TypedDict):
+    space: str
+    """
+    The space that reads.
+    """
+    layer: str
+    """
+    The space or pack that it reads.
+    """
 
 
 class NewEvalRun(TypedDict):
@@ -384,6 +897,128 @@ class NewKey(TypedDict):
     """
 
 
+class NewLink(TypedDict):
+    target_repo: str
+    """
+    Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.
+    """
+    relation: Literal[
+        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
+    ]
+    target_memory_id: NotRequired[str | None]
+    """
+    One memory of that repository, if the link is to that alone.
+    """
+
+
+class NewNote(TypedDict):
+    title: str
+    text: str
+    """
+    In Markdown.
+    """
+    tags: NotRequired[list[str]]
+    space: NotRequired[str | None]
+    client_id: NotRequired[str | None]
+    """
+    Makes a retry safe: the same one again gives the same note.
+    """
+
+
+class NewProject(TypedDict):
+    label: str
+    """
+    Its name. Tasks that use the name join it.
+    """
+    target_date: NotRequired[str | None]
+    """
+    The day by which it should be done, such as 2026-05-24.
+    """
+    space: NotRequired[str | None]
+
+
+class NewTask(TypedDict):
+    text: str
+
+
+class NoteChange(TypedDict):
+    title: NotRequired[str | None]
+    text: NotRequired[str | None]
+    """
+    The whole new text.
+    """
+    tags: NotRequired[list[str] | None]
+    version: NotRequired[int | None]
+    """
+    The version that you read. A new text needs it, so that it cannot overwrite a later edit.
+    """
+
+
+class NoteSummary(TypedDict):
+    id: str
+    title: str | None
+    passage: str
+    """
+    The passage that matched the query, or the note's opening.
+    """
+    space: str
+    tags: list[str]
+    version: int
+    captured_at: str
+    updated_at: str
+
+
+class Notes(TypedDict):
+    items: list[NoteSummary]
+    next_cursor: NotRequired[str | None]
+    degraded: NotRequired[list[str]]
+
+
+class PackChoice(TypedDict):
+    pack_id: str
+    """
+    A short name such as `react-patterns`. The pack is mounted as `pack:` and this.
+    """
+    name: NotRequired[str | None]
+    version: NotRequired[str]
+    author: NotRequired[str | None]
+    description: NotRequired[str | None]
+    types: NotRequired[list[Literal["observation", "insight", "procedure", "heuristic"]]]
+    """
+    By default insights, procedures and heuristics.
+    """
+    tags: NotRequired[list[str]]
+    """
+    Only memories that have one of these.
+    """
+
+
+class PackImport(TypedDict):
+    content: str | dict[str, Any]
+    """
+    The text of an `.eidet` file.
+    """
+    as_own: NotRequired[bool]
+    """
+    Make them the repository's own, writable memories: for someone who moves from Eidet.
+    """
+
+
+class PackReport(TypedDict):
+    pack_id: str
+    space: str
+    """
+    Where its memories now are.
+    """
+    imported: int
+    skipped: int
+    removed: int
+    """
+    Memories of an earlier version that this one no longer has.
+    """
+    errors: list[str]
+
+
 class Part(TypedDict):
     text: str
     category: str | None
@@ -395,8 +1030,89 @@ class Picture(TypedDict):
     truncated: bool
 
 
+Rank2: TypeAlias = int
+"""
+Its place, from 1. This wins over `after_thought_id`.
+"""
+
+
+Rank3: TypeAlias = None
+"""
+Its place, from 1. This wins over `after_thought_id`.
+"""
+
+
+class Place(TypedDict):
+    after_thought_id: NotRequired[str | None]
+    """
+    The task that it should follow. Null puts it last.
+    """
+    rank: NotRequired[Rank2 | Rank3]
+    """
+    Its place, from 1. This wins over `after_thought_id`.
+    """
+
+
+class Point(TypedDict):
+    id: str
+    label: str
+    position: list[float]
+    """
+    From -1 to 1 on each axis.
+    """
+    community_id: str | None
+    """
+    The domain that the thought belongs to.
+    """
+
+
+ContextTokens: TypeAlias = int
+"""
+The context's size, when the caller gives none.
+"""
+
+
+ContextTokens1: TypeAlias = None
+"""
+The context's size, when the caller gives none.
+"""
+
+
+DuplicateThreshold: TypeAlias = float
+"""
+The share of their words that makes two memories near-duplicates.
+"""
+
+
+DuplicateThreshold1: TypeAlias = None
+"""
+The share of their words that makes two memories near-duplicates.
+"""
+
+
+class PreferenceChange(TypedDict):
+    context_tokens: NotRequired[ContextTokens | ContextTokens1]
+    """
+    The context's size, when the caller gives none.
+    """
+    automatic_intake: NotRequired[bool | None]
+    """
+    Whether the bridge takes in the project's files by itself.
+    """
+    duplicate_threshold: NotRequired[DuplicateThreshold | DuplicateThreshold1]
+    """
+    The share of their words that makes two memories near-duplicates.
+    """
+
+
+class Preferences(TypedDict):
+    context_tokens: int
+    automatic_intake: bool
+    duplicate_threshold: float
+
+
 class ProblemDetails(TypedDict):
-    type: str
+    type: NotRequired[str]
     title: str
     status: int
     code: str
@@ -407,6 +1123,21 @@ class ProblemDetails(TypedDict):
     """
     The cause and the remedy.
     """
+
+
+class ProjectChange(TypedDict):
+    label: NotRequired[str | None]
+    status: NotRequired[Literal["active", "someday", "completed"] | None]
+    target_date: NotRequired[str | None]
+    """
+    Null clears it.
+    """
+
+
+class ProjectsPlanMemory(TypedDict):
+    id: str
+    text: str
+    captured_at: str
 
 
 class Proposal(TypedDict):
@@ -424,12 +1155,32 @@ class Proposal(TypedDict):
     degraded: list[str]
 
 
+Purpose: TypeAlias = Literal["enrich", "rerank", "summaries", "chat"]
+"""
+What an LLM can be turned on for.
+"""
+
+
+class PurposeUsage(TypedDict):
+    purpose: str
+    own: bool
+    """
+    Whether the account's own provider was used, and not the operator's.
+    """
+    calls: int
+    failures: int
+    input_tokens: int
+    output_tokens: int
+    cost: float
+    mean_seconds: float
+
+
 class PushDetails(TypedDict):
     endpoint: str
     keys: BrowserKeys
 
 
-Space: TypeAlias = str
+Space1: TypeAlias = str
 
 
 class Query(TypedDict):
@@ -440,13 +1191,13 @@ class Query(TypedDict):
     limit: NotRequired[int]
     mode: NotRequired[Literal["full", "fast"]]
     """
-    `fast` skips the rerank.
+    `fast` skips the rerank, and the search by entities and communities.
     """
     space: NotRequired[str | None]
     """
     The space to search, with its layers. The default is `personal`.
     """
-    spaces: NotRequired[list[Space]]
+    spaces: NotRequired[list[Space1]]
     """
     Further spaces to search, with their layers.
     """
@@ -482,6 +1233,40 @@ class Query(TypedDict):
     explain: NotRequired[bool]
 
 
+class Question(TypedDict):
+    message: str
+    conversation_id: NotRequired[str | None]
+    """
+    The conversation to go on with. Without it, a new one begins.
+    """
+    space: NotRequired[str | None]
+    """
+    The space to answer from, with its layers. The default is `personal`.
+    """
+
+
+class RecallMemoriesQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class RecordError(TypedDict):
+    file: str
+    place: str
+    """
+    A line, row or record; empty if the whole file is meant.
+    """
+    cause: str
+
+
+class Region(TypedDict):
+    id: str
+    label: str
+    points: int
+
+
 class Related(TypedDict):
     entity: Entity
     relation: str
@@ -496,6 +1281,41 @@ class Related(TypedDict):
     """
     How many thoughts support it.
     """
+
+
+class ReposMemoriesMemory(TypedDict):
+    id: str
+    type: Literal["observation", "insight", "procedure", "heuristic"]
+    content: str
+    tags: list[str]
+    importance: float
+    confidence: float
+    provenance: str | None
+    repo: str
+    """
+    The repository, shared space or pack that holds it.
+    """
+    source: str | None
+    """
+    The file or pack that it came from.
+    """
+    created_at: str
+    superseded_by: str | None
+    forget_after: str | None
+    forgotten_at: str | None
+    forget_reason: str | None
+
+
+class Repository(TypedDict):
+    id: str
+    name: str
+    counts: dict[str, int]
+    last_stored_at: str | None
+
+
+class RepositoryPage(TypedDict):
+    items: list[Repository]
+    next_cursor: NotRequired[str | None]
 
 
 class Result(TypedDict):
@@ -578,7 +1398,86 @@ class RetryRequest(TypedDict):
     """
 
 
+class RunRequest(TypedDict):
+    wait: NotRequired[bool]
+    """
+    Answer when it is done, or after ten minutes with the run as it then stands.
+    """
+    dry_run: NotRequired[bool]
+    """
+    Count what would change, and change nothing.
+    """
+    space: NotRequired[str | None]
+    """
+    All spaces, by default.
+    """
+    plan: NotRequired[Literal["night", "maintenance", "insights"]]
+    """
+    `maintenance` leaves the communities out, and `insights` does only those.
+    """
+
+
+class Sample(TypedDict):
+    text: str
+    title: str | None
+    captured_at: str | None
+    space: str | None
+    tags: list[str]
+
+
 Scope: TypeAlias = Literal["read:all", "write:observations", "write:all", "admin"]
+
+
+class Search(TypedDict):
+    query: str
+    """
+    A question, or a few words: names of files and symbols work well.
+    """
+    type: NotRequired[Literal["observation", "insight", "procedure", "heuristic"] | None]
+    tags: NotRequired[list[str]]
+    """
+    A result has all of these.
+    """
+    limit: NotRequired[int]
+    include_expired: NotRequired[bool]
+    cross_repo: NotRequired[bool]
+    """
+    Also search your other repositories. The personal space is never among them.
+    """
+
+
+class SleepActionsAction(TypedDict):
+    id: str
+    run_id: str
+    kind: Literal["expired", "folded", "merged_entity"]
+    subject_id: str
+    """
+    The thought or the entity that went.
+    """
+    text: str
+    """
+    Its first line or its label.
+    """
+    kept_id: str | None
+    """
+    The one that it was folded or merged into.
+    """
+    kept_text: str | None
+    undone: bool
+
+
+class Source(TypedDict):
+    number: int
+    id: str
+    title: str | None
+    passage: str
+    captured_at: str
+
+
+class Space(TypedDict):
+    id: str
+    name: str
+    kind: Literal["personal", "repository", "pack"]
 
 
 class SpaceSummary(TypedDict):
@@ -593,12 +1492,50 @@ class SpaceSummaryPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Spend(TypedDict):
+    day: str
+    """
+    In UTC.
+    """
+    tokens: dict[str, int]
+    """
+    By purpose.
+    """
+    cost: dict[str, float]
+
+
+class SplitCapture(TypedDict):
+    thought_id: str
+    captured_at: str
+    parts: list[Part]
+
+
+class SplitCaptures(TypedDict):
+    items: list[SplitCapture]
+
+
 class Standing(TypedDict):
     id: str
     importance: float
     confidence: float
     echoes: int
     fizzles: int
+
+
+class Step(TypedDict):
+    name: str
+    counts: dict[str, int]
+    """
+    What it changed, or in a dry run would change.
+    """
+    seconds: float
+
+
+class StoreMemoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
 
 
 class StoreStatus(TypedDict):
@@ -624,6 +1561,35 @@ class StoreStatus(TypedDict):
     """
 
 
+class Stored(TypedDict):
+    id: str
+    type: Literal["observation", "insight", "procedure", "heuristic"]
+    content: str
+    tags: list[str]
+    importance: float
+    confidence: float
+    provenance: str | None
+    repo: str
+    """
+    The repository, shared space or pack that holds it.
+    """
+    source: str | None
+    """
+    The file or pack that it came from.
+    """
+    created_at: str
+    superseded_by: str | None
+    forget_after: str | None
+    forgotten_at: str | None
+    forget_reason: str | None
+    repeat: bool
+    """
+    True if this text was there already: that memory was strengthened, and nothing was added.
+    """
+    similar: ReposMemoriesMemory | None
+    note: str | None
+
+
 class Subscription(TypedDict):
     id: str
     credential_id: str
@@ -644,6 +1610,39 @@ class TagCount(TypedDict):
 
 class TagList(TypedDict):
     items: list[TagCount]
+
+
+class TakeInFilesQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Task(TypedDict):
+    id: str
+    """
+    The id of its thought.
+    """
+    space_id: str
+    text: str
+    status: Literal["open", "completed", "archived"]
+    author: Literal["user", "agent"]
+    due: str | None
+    overdue: bool
+    salience: float
+    project_id: str | None
+    project: str | None
+    rank: NotRequired[int | None]
+    """
+    Its place in its project, from 1.
+    """
+    updated_at: str
+
+
+class TaskPage(TypedDict):
+    items: list[Task]
+    next_cursor: NotRequired[str | None]
 
 
 class Thought(TypedDict):
@@ -700,12 +1699,32 @@ class ThoughtPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class TraceMemoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Trial(TypedDict):
+    ok: bool
+    detail: str
+    seconds: float
+
+
 class Tuning(TypedDict):
-    weights: dict[str, float]
+    notes: dict[str, float]
     """
-    The weight of each signal for this account.
+    This account's weight of each signal, among thoughts that stand alone.
     """
-    defaults: dict[str, float]
+    dialogue: dict[str, float]
+    """
+    The same, among turns between speakers.
+    """
+    nudges: dict[str, float]
+    """
+    How much of them is due to feedback.
+    """
     lessons: int
     """
     How many echoes and fizzles have moved them.
@@ -720,11 +1739,42 @@ class Understanding(TypedDict):
     parts: NotRequired[list[Part]]
     entities: list[Entity]
     events: list[Event]
-    links: list[Link]
+    links: list[EnrichUnderstandingLink]
     source: Literal["local", "llm"] | None
     llm_failed: bool
     """
     The LLM was asked and failed, so this is the local result.
+    """
+
+
+class UnmountLayerQuery(TypedDict):
+    space: str
+    """
+    The space that reads.
+    """
+    layer: str
+    """
+    The space or pack that it reads.
+    """
+
+
+class Upkeep(TypedDict):
+    dry_run: NotRequired[bool]
+    """
+    Only count what would change.
+    """
+
+
+class Usage(TypedDict):
+    hours: list[Hour]
+    failures: int
+    log: list[LogEntry]
+    """
+    The latest hundred entries.
+    """
+    spend: list[Spend]
+    """
+    The last thirty days.
     """
 
 
@@ -733,6 +1783,23 @@ class Version(TypedDict):
     text: str
     title: str | None
     written_at: str
+
+
+class ActionPage(TypedDict):
+    items: list[SleepActionsAction]
+    next_cursor: NotRequired[str | None]
+
+
+class Answer(TypedDict):
+    kind: Literal["cited", "uncited", "excerpts", "nothing", "unfinished", "erased"]
+    """
+    `cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those.
+    `erased` drew on a thought that has since been purged.
+    """
+    text: NotRequired[str]
+    sources: NotRequired[list[Source]]
+    actions: NotRequired[list[ChatSchemasAction]]
+    degraded: NotRequired[list[str]]
 
 
 class Batch(TypedDict):
@@ -747,6 +1814,52 @@ class BatchResult(TypedDict):
 
 class BatchResults(TypedDict):
     results: list[BatchResult]
+
+
+class Check(TypedDict):
+    name: Literal[
+        "stale",
+        "fizzles",
+        "conflicts",
+        "unconsolidated",
+        "tag_concentration",
+        "type_imbalance",
+        "low_confidence",
+        "missing_entities",
+    ]
+    affected: int
+    suggestion: str | None
+    examples: list[Example]
+
+
+class CommunityDetail(TypedDict):
+    id: str
+    level: int
+    """
+    0 is a space's root, 1 a domain, 2 a leaf.
+    """
+    label: str
+    summary: str
+    parent_id: str | None
+    space: str
+    thoughts: int
+    written_by: Literal["local", "llm"]
+    """
+    A local summary is made of quotations, one a line.
+    """
+    ancestors: list[Community]
+    """
+    The root first.
+    """
+    children: list[Community]
+    entities: list[Entity]
+    """
+    Its most central ones.
+    """
+    bundle: list[Thought]
+    """
+    Its top thoughts.
+    """
 
 
 class ConnectedApp(TypedDict):
@@ -786,6 +1899,14 @@ class CredentialPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Exchange(TypedDict):
+    id: str
+    conversation_id: str
+    question: str
+    answer: Answer
+    asked_at: str
+
+
 class History(TypedDict):
     versions: list[Version]
     """
@@ -795,6 +1916,81 @@ class History(TypedDict):
     """
     The thoughts that superseded one another, this one among them, oldest first.
     """
+
+
+class Import(TypedDict):
+    imported: NotRequired[int]
+    """
+    New thoughts and notes. In a dry run, those that would be.
+    """
+    updated: NotRequired[int]
+    """
+    Those that had changed, and got a version.
+    """
+    redacted: NotRequired[int]
+    """
+    Those in which a secret was masked.
+    """
+    skipped_because: NotRequired[dict[str, Any]]
+    error_count: NotRequired[int]
+    errors: NotRequired[list[RecordError]]
+    """
+    The first 200.
+    """
+    preview: NotRequired[list[Sample]]
+    """
+    In a dry run, the first that would come in.
+    """
+    id: str
+    name: str
+    state: Literal["running", "done", "failed", "undoing", "undone"]
+    """
+    `done` means stored, and found by keyword. `failed` means that the file could not be read.
+    """
+    dry_run: bool
+    format: str | None
+    skipped: int
+    """
+    Records that were there already, or were left out on purpose.
+    """
+    progress: float
+    """
+    The share of the file that has been read.
+    """
+    searchable: int
+    """
+    Those that are found by meaning so far.
+    """
+    embedding: int
+    """
+    Those that still wait for that.
+    """
+    llm_estimate: CostEstimate | None
+    """
+    What enriching it with your LLM would use. None is used until that is accepted.
+    """
+    llm_accepted: bool
+    created_at: str
+    finished_at: str | None
+
+
+class ImportPage(TypedDict):
+    items: list[Import]
+    next_cursor: NotRequired[str | None]
+
+
+class InstalledPack(TypedDict):
+    space: Space
+    name: str | None
+    version: str
+    author: str | None
+    description: str | None
+    memories: int
+
+
+class InstalledPackPage(TypedDict):
+    items: list[InstalledPack]
+    next_cursor: NotRequired[str | None]
 
 
 class KeyRequest(TypedDict):
@@ -810,11 +2006,142 @@ class KeyRequest(TypedDict):
     expires_at: NotRequired[str | None]
 
 
+class Layer(TypedDict):
+    space: Space
+    kind: Literal["shared", "base"]
+    """
+    `base` for a pack, and `shared` for any other space.
+    """
+
+
+class LayerPage(TypedDict):
+    items: list[Layer]
+    next_cursor: NotRequired[str | None]
+
+
+class Lineage(TypedDict):
+    chain: list[ReposMemoriesMemory]
+    """
+    The memories that superseded one another, oldest first.
+    """
+    versions: list[Version]
+    """
+    The edits of the one that was asked for.
+    """
+
+
+class LlmChoice(TypedDict):
+    url: NotRequired[str | None]
+    """
+    An OpenAI-compatible endpoint, such as https://openrouter.ai/api/v1.
+    """
+    model: NotRequired[str | None]
+    api_key: NotRequired[str | None]
+    """
+    Left out, the saved key stays, as long as the URL does. An empty one removes it.
+    """
+    purposes: NotRequired[list[Purpose]]
+    input_price: NotRequired[float]
+    """
+    The cost of a million tokens read.
+    """
+    output_price: NotRequired[float]
+    """
+    The cost of a million tokens written.
+    """
+    monthly_tokens: NotRequired[int | None]
+    monthly_cost: NotRequired[float | None]
+
+
+class LlmSetup(TypedDict):
+    own: NotRequired[bool]
+    url: NotRequired[str | None]
+    model: NotRequired[str | None]
+    """
+    Null when there is no LLM.
+    """
+    has_key: NotRequired[bool]
+    purposes: NotRequired[list[Purpose]]
+    input_price: NotRequired[float]
+    output_price: NotRequired[float]
+    monthly_tokens: NotRequired[int | None]
+    monthly_cost: NotRequired[float | None]
+
+
+class MemoryMap(TypedDict):
+    points: list[Point]
+    communities: list[Region]
+    """
+    The largest first.
+    """
+    truncated: bool
+    """
+    Whether only the latest 1,500 thoughts are shown.
+    """
+
+
+class MonthUsage(TypedDict):
+    month: str
+    tokens: int
+    cost: float
+    items: list[PurposeUsage]
+
+
 class Neighbourhood(TypedDict):
     entity: Entity
     related: list[Related]
     thought_ids: list[str]
     events: list[Event]
+
+
+class NoteLinks(TypedDict):
+    linked: list[Thought]
+    suggested: list[Thought]
+    """
+    Thoughts that enrichment found to be close to the note.
+    """
+
+
+class Project(TypedDict):
+    id: str
+    """
+    The id of its entity.
+    """
+    label: str
+    space: str
+    space_id: str
+    status: Literal["active", "someday", "completed"]
+    author: Literal["user", "agent"]
+    target_date: str | None
+    overdue: bool
+    """
+    Its own date has passed, or that of an open task or milestone.
+    """
+    stalled: bool
+    """
+    It is active, and is overdue or has not moved for two weeks.
+    """
+    moved_at: str
+    open_task_count: int
+    next_action: Task | None
+    """
+    Its first open task.
+    """
+    tasks: list[Task]
+    milestones: list[Milestone]
+
+
+class ProjectList(TypedDict):
+    items: list[Project]
+
+
+class Quality(TypedDict):
+    score: float
+    """
+    From 0 to 1.
+    """
+    memories: int
+    checks: list[Check]
 
 
 class Recalled(TypedDict):
@@ -831,3 +2158,72 @@ class Reminders(TypedDict):
     The `applicationServerKey` to subscribe with.
     """
     items: list[Subscription]
+
+
+class ReposLinksLink(TypedDict):
+    id: str
+    target: Space
+    relation: Literal[
+        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
+    ]
+    target_memory_id: str | None
+
+
+class Run(TypedDict):
+    id: str
+    user_id: str
+    space_id: str | None
+    """
+    Null if it is for every space.
+    """
+    plan: Literal["night", "maintenance", "insights"]
+    scheduled: bool
+    """
+    Whether the clock started it.
+    """
+    dry_run: bool
+    state: Literal["queued", "running", "done", "failed"]
+    error: str | None
+    """
+    The code of a failure. The queue tries again, from the step that failed.
+    """
+    steps: list[Step]
+    created_at: str
+    started_at: str | None
+    finished_at: str | None
+
+
+class RunPage(TypedDict):
+    items: list[Run]
+    next_cursor: NotRequired[str | None]
+
+
+class Consolidation(TypedDict):
+    state: Literal["queued", "running", "done", "failed"]
+    dry_run: bool
+    steps: list[Step]
+    runs: list[Run]
+
+
+class Conversation(TypedDict):
+    id: str
+    title: str
+    updated_at: str
+    exchanges: list[Exchange]
+
+
+class LinkPage(TypedDict):
+    items: list[ReposLinksLink]
+    next_cursor: NotRequired[str | None]
+
+
+class Plan(TypedDict):
+    planned_by: Literal["llm", "dates"]
+    summary: str
+    tasks_added: int
+    project: Project
+    memories: list[ProjectsPlanMemory]
+    """
+    What the memory holds about the project, besides its tasks.
+    """
+    degraded: list[str]

@@ -19,6 +19,11 @@ export class Client extends Transport {
     return this.call("PATCH", `/api/account`, { body });
   }
 
+  /** Start a night now, for one user or for all. */
+  consolidate(body?: types.ConsolidationRequest): Promise<types.Consolidation> {
+    return this.call("POST", `/api/admin/consolidate`, { body });
+  }
+
   /** The benchmark runs that you sent, newest first. */
   listEvalRuns(query?: types.ListEvalRunsQuery): Promise<types.EvalRunPage> {
     return this.call("GET", `/api/admin/evals`, { query });
@@ -59,6 +64,46 @@ export class Client extends Transport {
     return this.call("DELETE", `/api/apps/${segment(id)}`);
   }
 
+  /** Revoke your calendar feed. */
+  revokeCalendarFeed(): Promise<void> {
+    return this.call("DELETE", `/api/calendar`);
+  }
+
+  /** Whether you have a calendar feed. */
+  getCalendarFeed(): Promise<types.Feed> {
+    return this.call("GET", `/api/calendar`);
+  }
+
+  /** Make the address of your calendar feed. An earlier one stops working. */
+  createCalendarFeed(): Promise<types.Feed> {
+    return this.call("POST", `/api/calendar`);
+  }
+
+  /** Your communities, from the roots down. */
+  listCommunities(query?: types.ListCommunitiesQuery): Promise<types.CommunityPage> {
+    return this.call("GET", `/api/communities`, { query });
+  }
+
+  /** A community with those above and below it, its entities and its top thoughts. */
+  getCommunity(communityId: string | number): Promise<types.CommunityDetail> {
+    return this.call("GET", `/api/communities/${segment(communityId)}`);
+  }
+
+  /** List conversations, the latest used first. */
+  listConversations(query?: types.ListConversationsQuery): Promise<types.ConversationSummaryPage> {
+    return this.call("GET", `/api/conversations`, { query });
+  }
+
+  /** Erase a conversation for good. */
+  deleteConversation(id: string | number): Promise<void> {
+    return this.call("DELETE", `/api/conversations/${segment(id)}`);
+  }
+
+  /** Read a conversation. */
+  getConversation(id: string | number): Promise<types.Conversation> {
+    return this.call("GET", `/api/conversations/${segment(id)}`);
+  }
+
   /** List entities, newest first, or search them by name and meaning. */
   listEntities(query?: types.ListEntitiesQuery): Promise<types.EntityPage> {
     return this.call("GET", `/api/entities`, { query });
@@ -94,6 +139,11 @@ export class Client extends Transport {
     return this.call("GET", `/api/events`, { query });
   }
 
+  /** Confirm or decline a change that the model asked for. Actions are numbered from 1. */
+  decideAction(id: string | number, number: string | number, body: types.Decision): Promise<types.Exchange> {
+    return this.call("POST", `/api/exchanges/${segment(id)}/actions/${segment(number)}`, { body });
+  }
+
   /** The most mentioned entities and their relations, for drawing. */
   getGraph(query?: types.GetGraphQuery): Promise<types.Picture> {
     return this.call("GET", `/api/graph`, { query });
@@ -102,6 +152,31 @@ export class Client extends Transport {
   /** 200 once the server can take a capture. It needs no key. */
   getHealth(): Promise<types.Health> {
     return this.call("GET", `/api/health`);
+  }
+
+  /** List the latest imports. */
+  listImports(): Promise<types.ImportPage> {
+    return this.call("GET", `/api/imports`);
+  }
+
+  /** Undo an import as a whole. Its state is `undoing`, and then `undone`. */
+  undoImport(id: string | number): Promise<types.Import> {
+    return this.call("DELETE", `/api/imports/${segment(id)}`);
+  }
+
+  /** An import's progress and report. */
+  getImport(id: string | number): Promise<types.Import> {
+    return this.call("GET", `/api/imports/${segment(id)}`);
+  }
+
+  /** Accept an import's `llm_estimate`, so that your LLM enriches it. */
+  acceptImportEstimate(id: string | number): Promise<types.Import> {
+    return this.call("POST", `/api/imports/${segment(id)}/enrich`);
+  }
+
+  /** Open tasks that are in no project, newest first. */
+  listInbox(query?: types.ListInboxQuery): Promise<types.TaskPage> {
+    return this.call("GET", `/api/inbox`, { query });
   }
 
   /** Your jobs that were set aside after failing. */
@@ -129,6 +204,101 @@ export class Client extends Transport {
     return this.call("DELETE", `/api/keys/${segment(id)}`);
   }
 
+  /** Stop reading a layer. */
+  unmountLayer(query: types.UnmountLayerQuery): Promise<void> {
+    return this.call("DELETE", `/api/layers`, { query });
+  }
+
+  /** List a space's layers. */
+  listLayers(query?: types.ListLayersQuery): Promise<types.LayerPage> {
+    return this.call("GET", `/api/layers`, { query });
+  }
+
+  /** Let a space read another space, or a pack. */
+  mountLayer(body: types.Mount): Promise<types.Layer> {
+    return this.call("POST", `/api/layers`, { body });
+  }
+
+  /** Erase your provider and its key, and go back to the operator's default. */
+  resetLlm(): Promise<void> {
+    return this.call("DELETE", `/api/llm`);
+  }
+
+  /** The provider in force for you. No key is ever shown. */
+  getLlm(): Promise<types.LlmSetup> {
+    return this.call("GET", `/api/llm`);
+  }
+
+  /** Use a provider of your own or, with no URL, choose what the operator's may do. */
+  chooseLlm(body: types.LlmChoice): Promise<types.LlmSetup> {
+    return this.call("PUT", `/api/llm`, { body });
+  }
+
+  /** Put one small question, with none of your text, to the provider in force. */
+  tryLlm(): Promise<types.Trial> {
+    return this.call("POST", `/api/llm/test`);
+  }
+
+  /** Tokens, cost and latency by purpose, for this month or one given as YYYY-MM. */
+  getLlmUsage(query?: types.GetLlmUsageQuery): Promise<types.MonthUsage> {
+    return this.call("GET", `/api/llm/usage`, { query });
+  }
+
+  /** Your latest thoughts as points in two or three dimensions, placed by meaning. */
+  getMap(query?: types.GetMapQuery): Promise<types.MemoryMap> {
+    return this.call("GET", `/api/map`, { query });
+  }
+
+  /** List notes, newest first, or search them. */
+  listNotes(query?: types.ListNotesQuery): Promise<types.Notes> {
+    return this.call("GET", `/api/notes`, { query });
+  }
+
+  /** Keep a note. */
+  createNote(body: types.NewNote): Promise<types.Thought> {
+    return this.call("POST", `/api/notes`, { body });
+  }
+
+  /** The latest captures that held several notes, with their parts. */
+  listSplitCaptures(query?: types.ListSplitCapturesQuery): Promise<types.SplitCaptures> {
+    return this.call("GET", `/api/notes/parts`, { query });
+  }
+
+  /** Move a note to the trash, or with `purge` erase it for good. */
+  deleteNote(id: string | number, query?: types.DeleteNoteQuery): Promise<void> {
+    return this.call("DELETE", `/api/notes/${segment(id)}`, { query });
+  }
+
+  /** Read a note. */
+  getNote(id: string | number): Promise<types.Thought> {
+    return this.call("GET", `/api/notes/${segment(id)}`);
+  }
+
+  /** Rewrite or rename a note. An edit based on an older version gets a 409. */
+  editNote(id: string | number, body: types.NoteChange): Promise<types.Thought> {
+    return this.call("PATCH", `/api/notes/${segment(id)}`, { body });
+  }
+
+  /** Add a paragraph at the end of a note. */
+  appendToNote(id: string | number, body: types.Addition): Promise<types.Thought> {
+    return this.call("POST", `/api/notes/${segment(id)}/append`, { body });
+  }
+
+  /** The thoughts that a note is linked to, and a few that it might be. */
+  listNoteLinks(id: string | number): Promise<types.NoteLinks> {
+    return this.call("GET", `/api/notes/${segment(id)}/links`);
+  }
+
+  /** Remove a link. */
+  unlinkNote(id: string | number, thoughtId: string | number): Promise<void> {
+    return this.call("DELETE", `/api/notes/${segment(id)}/links/${segment(thoughtId)}`);
+  }
+
+  /** Link a thought to a note. */
+  linkNote(id: string | number, thoughtId: string | number): Promise<void> {
+    return this.call("PUT", `/api/notes/${segment(id)}/links/${segment(thoughtId)}`);
+  }
+
   /** List the categories, entity types and relation types. */
   getOntology(): Promise<types.Kinds> {
     return this.call("GET", `/api/ontology`);
@@ -142,6 +312,71 @@ export class Client extends Transport {
   /** Add or redefine a `category`, an `entity_type` or a `relation_type`. */
   defineKind(axis: string | number, name: string | number, body: types.Definition): Promise<types.Kind> {
     return this.call("PUT", `/api/ontology/${segment(axis)}/${segment(name)}`, { body });
+  }
+
+  /** Tasks that are not completed, the most salient first. */
+  listOpenLoops(query?: types.ListOpenLoopsQuery): Promise<types.TaskPage> {
+    return this.call("GET", `/api/open-loops`, { query });
+  }
+
+  /** List projects, active ones first. */
+  listProjects(query?: types.ListProjectsQuery): Promise<types.ProjectList> {
+    return this.call("GET", `/api/projects`, { query });
+  }
+
+  /** Make a project. If one has that name already, it is given back. */
+  createProject(body: types.NewProject): Promise<types.Project> {
+    return this.call("POST", `/api/projects`, { body });
+  }
+
+  /** Delete a project. Its open tasks go back to the inbox. */
+  deleteProject(id: string | number): Promise<void> {
+    return this.call("DELETE", `/api/projects/${segment(id)}`);
+  }
+
+  /** A project, with its ranked tasks and milestones. */
+  getProject(id: string | number): Promise<types.Project> {
+    return this.call("GET", `/api/projects/${segment(id)}`);
+  }
+
+  /** Rename a project, or set its status or target date. */
+  editProject(id: string | number, body: types.ProjectChange): Promise<types.Project> {
+    return this.call("PATCH", `/api/projects/${segment(id)}`, { body });
+  }
+
+  /** Add a milestone, or change the one with that label. */
+  addMilestone(id: string | number, body: types.MilestoneChange): Promise<types.Milestone> {
+    return this.call("POST", `/api/projects/${segment(id)}/milestones`, { body });
+  }
+
+  /** Delete a milestone. */
+  deleteMilestone(id: string | number, milestoneId: string | number): Promise<void> {
+    return this.call("DELETE", `/api/projects/${segment(id)}/milestones/${segment(milestoneId)}`);
+  }
+
+  /** Change, move or complete a milestone. */
+  editMilestone(id: string | number, milestoneId: string | number, body: types.MilestoneChange): Promise<types.Milestone> {
+    return this.call("PATCH", `/api/projects/${segment(id)}/milestones/${segment(milestoneId)}`, { body });
+  }
+
+  /** Let the LLM plan a project from its memories. With no LLM, order its tasks by date. */
+  planProject(id: string | number, body: types.Brief): Promise<types.Plan> {
+    return this.call("POST", `/api/projects/${segment(id)}/plan`, { body });
+  }
+
+  /** Capture a task, and put it last in the project. */
+  addTask(id: string | number, body: types.NewTask): Promise<types.Project> {
+    return this.call("POST", `/api/projects/${segment(id)}/tasks`, { body });
+  }
+
+  /** Send a task back to the inbox. */
+  removeTask(id: string | number, thoughtId: string | number): Promise<void> {
+    return this.call("DELETE", `/api/projects/${segment(id)}/tasks/${segment(thoughtId)}`);
+  }
+
+  /** Give a thought its place among the project's tasks. It joins the project. */
+  placeTask(id: string | number, thoughtId: string | number, body: types.Place): Promise<types.Project> {
+    return this.call("PUT", `/api/projects/${segment(id)}/tasks/${segment(thoughtId)}`, { body });
   }
 
   /** The browsers that get your reminders, and the key to subscribe with. */
@@ -174,6 +409,116 @@ export class Client extends Transport {
     return this.call("GET", `/api/recall/weights`);
   }
 
+  /** List the repositories, with their memories counted by type. */
+  listRepositories(): Promise<types.RepositoryPage> {
+    return this.call("GET", `/api/repos`);
+  }
+
+  /** Draw insights from related observations, and answer when it is done. */
+  consolidateRepository(body: types.Upkeep, query: types.ConsolidateRepositoryQuery): Promise<types.Run> {
+    return this.call("POST", `/api/repos/consolidate`, { body, query });
+  }
+
+  /** What an agent reads first. */
+  getRepositoryContext(query: types.GetRepositoryContextQuery): Promise<types.Context> {
+    return this.call("GET", `/api/repos/context`, { query });
+  }
+
+  /** A repository's memories as Markdown. */
+  exportRepository(query: types.ExportRepositoryQuery): Promise<types.Exported> {
+    return this.call("GET", `/api/repos/export`, { query });
+  }
+
+  /** Whether automatic intake applies. */
+  getIntakeState(query: types.GetIntakeStateQuery): Promise<types.IntakeState> {
+    return this.call("GET", `/api/repos/intake`, { query });
+  }
+
+  /** Bring a repository's memories in step with the text of its files. */
+  takeInFiles(body: types.Intake, query: types.TakeInFilesQuery): Promise<types.IntakeReport> {
+    return this.call("POST", `/api/repos/intake`, { body, query });
+  }
+
+  /** List a repository's links. */
+  listRepositoryLinks(query: types.ListRepositoryLinksQuery): Promise<types.LinkPage> {
+    return this.call("GET", `/api/repos/links`, { query });
+  }
+
+  /** Link a repository to another. */
+  linkRepository(body: types.NewLink, query: types.LinkRepositoryQuery): Promise<types.ReposLinksLink> {
+    return this.call("POST", `/api/repos/links`, { body, query });
+  }
+
+  /** Take a link away. */
+  removeRepositoryLink(id: string | number): Promise<void> {
+    return this.call("DELETE", `/api/repos/links/${segment(id)}`);
+  }
+
+  /** Expire and fold memories, and answer when it is done. */
+  maintainRepository(body: types.Upkeep, query: types.MaintainRepositoryQuery): Promise<types.Run> {
+    return this.call("POST", `/api/repos/maintenance`, { body, query });
+  }
+
+  /** Store a memory. The same text again gives 200 and the first one. */
+  storeMemory(body: types.AuthoredMemory, query: types.StoreMemoryQuery): Promise<types.Stored> {
+    return this.call("POST", `/api/repos/memories`, { body, query });
+  }
+
+  /** Say whether a memory was of use. */
+  judgeMemory(id: string | number, body: types.Feedback, query: types.JudgeMemoryQuery): Promise<types.Standing> {
+    return this.call("POST", `/api/repos/memories/${segment(id)}/feedback`, { body, query });
+  }
+
+  /** Move a memory to the trash. */
+  forgetMemory(id: string | number, body: types.ForgetReason, query: types.ForgetMemoryQuery): Promise<types.ReposMemoriesMemory> {
+    return this.call("POST", `/api/repos/memories/${segment(id)}/forget`, { body, query });
+  }
+
+  /** What a memory replaced, and what replaced it. */
+  traceMemory(id: string | number, query: types.TraceMemoryQuery): Promise<types.Lineage> {
+    return this.call("GET", `/api/repos/memories/${segment(id)}/history`, { query });
+  }
+
+  /** List the packs that were imported. */
+  listPacks(): Promise<types.InstalledPackPage> {
+    return this.call("GET", `/api/repos/packs`);
+  }
+
+  /** Mount a pack on a repository, or take it in as the repository's own memories. */
+  importPack(body: types.PackImport, query: types.ImportPackQuery): Promise<types.PackReport> {
+    return this.call("POST", `/api/repos/packs`, { body, query });
+  }
+
+  /** A repository's memories as an `.eidet` pack. */
+  exportPack(body: types.PackChoice, query: types.ExportPackQuery): Promise<types.Exported> {
+    return this.call("POST", `/api/repos/packs/export`, { body, query });
+  }
+
+  /** Erase a pack, by the id of its space. */
+  removePack(id: string | number): Promise<void> {
+    return this.call("DELETE", `/api/repos/packs/${segment(id)}`);
+  }
+
+  /** Score a repository's memory, with suggestions. */
+  assessQuality(query: types.AssessQualityQuery): Promise<types.Quality> {
+    return this.call("GET", `/api/repos/quality`, { query });
+  }
+
+  /** Search a repository and its layers. */
+  recallMemories(body: types.Search, query: types.RecallMemoriesQuery): Promise<types.Matches> {
+    return this.call("POST", `/api/repos/recall`, { body, query });
+  }
+
+  /** A repository's settings. */
+  getRepositorySettings(query: types.GetRepositorySettingsQuery): Promise<types.Preferences> {
+    return this.call("GET", `/api/repos/settings`, { query });
+  }
+
+  /** Change a repository's settings, making the repository if it is new. */
+  changeRepositorySettings(body: types.PreferenceChange, query: types.ChangeRepositorySettingsQuery): Promise<types.Preferences> {
+    return this.call("PATCH", `/api/repos/settings`, { body, query });
+  }
+
   /** The browsers that are signed in to your account. */
   listSessions(): Promise<types.CredentialPage> {
     return this.call("GET", `/api/sessions`);
@@ -182,6 +527,31 @@ export class Client extends Transport {
   /** Sign a browser out, at once. */
   revokeSession(id: string | number): Promise<void> {
     return this.call("DELETE", `/api/sessions/${segment(id)}`);
+  }
+
+  /** Take an action back. No later run does it again. */
+  undoSleepAction(actionId: string | number): Promise<types.SleepActionsAction> {
+    return this.call("POST", `/api/sleep/actions/${segment(actionId)}/undo`);
+  }
+
+  /** Your runs, newest first. */
+  listSleepRuns(query?: types.ListSleepRunsQuery): Promise<types.RunPage> {
+    return this.call("GET", `/api/sleep/runs`, { query });
+  }
+
+  /** Consolidate your memory now. */
+  startSleepRun(body?: types.RunRequest): Promise<types.Run> {
+    return this.call("POST", `/api/sleep/runs`, { body });
+  }
+
+  /** A run, with each finished step's counts and time. */
+  getSleepRun(runId: string | number): Promise<types.Run> {
+    return this.call("GET", `/api/sleep/runs/${segment(runId)}`);
+  }
+
+  /** What a run expired, folded or merged. */
+  listSleepActions(runId: string | number, query?: types.ListSleepActionsQuery): Promise<types.ActionPage> {
+    return this.call("GET", `/api/sleep/runs/${segment(runId)}/actions`, { query });
   }
 
   /** Your spaces, and how many thoughts each holds. */
@@ -257,5 +627,10 @@ export class Client extends Transport {
   /** A thought's one-liner, summary, parts, entities, events and links. */
   getUnderstanding(id: string | number): Promise<types.Understanding> {
     return this.call("GET", `/api/thoughts/${segment(id)}/understanding`);
+  }
+
+  /** Your operations by the hour, a log of the latest, and the LLM's spend by the day. */
+  getUsage(query?: types.GetUsageQuery): Promise<types.Usage> {
+    return this.call("GET", `/api/usage`, { query });
   }
 }

@@ -30,6 +30,65 @@ export interface components {
             items: components["schemas"]["Account"][];
             next_cursor?: string | null;
         };
+        /** Page[Action] */
+        ActionPage: {
+            items: components["schemas"]["SleepActionsAction"][];
+            next_cursor?: string | null;
+        };
+        /** Addition */
+        Addition: {
+            /** @description Goes at the end, as a new paragraph. */
+            text: string;
+        };
+        /** Answer */
+        Answer: {
+            /**
+             * @description `cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those.
+             *     `erased` drew on a thought that has since been purged.
+             * @enum {string}
+             */
+            kind: "cited" | "uncited" | "excerpts" | "nothing" | "unfinished" | "erased";
+            /** @default  */
+            text?: string;
+            sources?: components["schemas"]["Source"][];
+            actions?: components["schemas"]["ChatSchemasAction"][];
+            degraded?: string[];
+        };
+        AssessQualityQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** AuthoredMemory */
+        AuthoredMemory: {
+            /** @description What was learned, in words that will make sense in a later session. */
+            content: string;
+            /**
+             * @description observation: a fact noticed. insight: a cause or decision understood. procedure: the steps for
+             *     something. heuristic: a rule of thumb.
+             * @enum {string}
+             */
+            type: "observation" | "insight" | "procedure" | "heuristic";
+            /** @default [] */
+            tags?: string[];
+            /** @default 0.5 */
+            importance?: number;
+            /** @description The id of a memory that this one corrects or replaces. */
+            supersedes?: string | null;
+            /**
+             * @description user_stated if the user said it; it then starts with more confidence.
+             * @default agent_inferred
+             * @enum {string}
+             */
+            provenance?: "user_stated" | "agent_inferred" | "tool_output";
+            /** @description For a fact that will stop being true: when. */
+            forget_after?: string | null;
+            /**
+             * @description What a `user` wrote skips the signal gate, and neither expires nor is folded.
+             * @default agent
+             * @enum {string}
+             */
+            author?: "user" | "agent";
+        };
         /** Batch */
         Batch: {
             thoughts: components["schemas"]["Draft"][];
@@ -43,6 +102,11 @@ export interface components {
         /** BatchResults */
         BatchResults: {
             results: components["schemas"]["BatchResult"][];
+        };
+        /** Brief */
+        Brief: {
+            /** @description What the project should achieve, if its name does not say it. */
+            goal?: string | null;
         };
         /** BrowserKeys */
         BrowserKeys: {
@@ -66,6 +130,78 @@ export interface components {
             forget_after?: string | null;
             /** @description The version that this edit is based on. If the thought has moved on, the reply is a 409. */
             version?: number | null;
+        };
+        ChangeRepositorySettingsQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Action */
+        ChatSchemasAction: {
+            tool: string;
+            title: string;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @description What the ids among its arguments stand for, as the server reads them. */
+            subjects: string[];
+            /** @enum {string} */
+            state: "waiting" | "done" | "declined" | "failed";
+            /** @description Why it failed. */
+            detail?: string | null;
+        };
+        /** Check */
+        Check: {
+            /** @enum {string} */
+            name: "stale" | "fizzles" | "conflicts" | "unconsolidated" | "tag_concentration" | "type_imbalance" | "low_confidence" | "missing_entities";
+            affected: number;
+            suggestion: string | null;
+            examples: components["schemas"]["Example"][];
+        };
+        /** Community */
+        Community: {
+            /** Format: uuid */
+            id: string;
+            /** @description 0 is a space's root, 1 a domain, 2 a leaf. */
+            level: number;
+            label: string;
+            summary: string;
+            parent_id: string | null;
+            space: string;
+            thoughts: number;
+            /**
+             * @description A local summary is made of quotations, one a line.
+             * @enum {string}
+             */
+            written_by: "local" | "llm";
+        };
+        /** CommunityDetail */
+        CommunityDetail: {
+            /** Format: uuid */
+            id: string;
+            /** @description 0 is a space's root, 1 a domain, 2 a leaf. */
+            level: number;
+            label: string;
+            summary: string;
+            parent_id: string | null;
+            space: string;
+            thoughts: number;
+            /**
+             * @description A local summary is made of quotations, one a line.
+             * @enum {string}
+             */
+            written_by: "local" | "llm";
+            /** @description The root first. */
+            ancestors: components["schemas"]["Community"][];
+            children: components["schemas"]["Community"][];
+            /** @description Its most central ones. */
+            entities: components["schemas"]["Entity"][];
+            /** @description Its top thoughts. */
+            bundle: components["schemas"]["Thought"][];
+        };
+        /** Page[Community] */
+        CommunityPage: {
+            items: components["schemas"]["Community"][];
+            next_cursor?: string | null;
         };
         /** Confirmation */
         Confirmation: {
@@ -92,6 +228,73 @@ export interface components {
             items: components["schemas"]["ConnectedApp"][];
             next_cursor?: string | null;
         };
+        ConsolidateRepositoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Consolidation */
+        Consolidation: {
+            /** @enum {string} */
+            state: "queued" | "running" | "done" | "failed";
+            dry_run: boolean;
+            steps: components["schemas"]["Step"][];
+            runs: components["schemas"]["Run"][];
+        };
+        /** ConsolidationRequest */
+        ConsolidationRequest: {
+            /**
+             * @description Answer when it is done, or after ten minutes with the run as it then stands.
+             * @default false
+             */
+            wait?: boolean;
+            /**
+             * @description Count what would change, and change nothing.
+             * @default false
+             */
+            dry_run?: boolean;
+            /** @description All users, by default. */
+            user_id?: string | null;
+        };
+        /** Context */
+        Context: {
+            text: string;
+            /** @description A high estimate of the text's tokens. */
+            tokens: number;
+            counts: {
+                [key: string]: number;
+            };
+            /** @description The memory of each line after the first. */
+            ids: string[];
+        };
+        /** Conversation */
+        Conversation: {
+            /** Format: uuid */
+            id: string;
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+            exchanges: components["schemas"]["Exchange"][];
+        };
+        /** ConversationSummary */
+        ConversationSummary: {
+            /** Format: uuid */
+            id: string;
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        /** Page[ConversationSummary] */
+        ConversationSummaryPage: {
+            items: components["schemas"]["ConversationSummary"][];
+            next_cursor?: string | null;
+        };
+        /** CostEstimate */
+        CostEstimate: {
+            model: string;
+            calls: number;
+            tokens: number;
+            cost: number;
+        };
         /** Credential */
         Credential: {
             /** Format: uuid */
@@ -110,6 +313,11 @@ export interface components {
             items: components["schemas"]["Credential"][];
             next_cursor?: string | null;
         };
+        /** Decision */
+        Decision: {
+            /** @description True runs the action, and false declines it. */
+            confirm: boolean;
+        };
         /** Definition */
         Definition: {
             /**
@@ -121,6 +329,10 @@ export interface components {
             half_life_days?: number | null;
             /** @description Above 1 a thought holds and then drops; below 1 it fades with a long tail. */
             shape?: number | null;
+        };
+        DeleteNoteQuery: {
+            /** @default false */
+            purge?: boolean;
         };
         DeleteThoughtQuery: {
             /** @default false */
@@ -162,6 +374,17 @@ export interface components {
             /** Format: uuid */
             target: string;
             relation: string;
+            weight: number;
+        };
+        /** Link */
+        EnrichUnderstandingLink: {
+            /** Format: uuid */
+            thought_id: string;
+            one_liner: string | null;
+            /** @enum {string} */
+            relation: "related" | "leads_to" | "motivates" | "informs" | "supports" | "triggered_by" | "recalls" | "refines" | "resolves" | "clarifies" | "emerges_from";
+            /** @description Whether the relation points from this thought to the other. */
+            outgoing: boolean;
             weight: number;
         };
         /** Entity */
@@ -248,6 +471,37 @@ export interface components {
             items: components["schemas"]["Event"][];
             next_cursor?: string | null;
         };
+        /** Example */
+        Example: {
+            /** Format: uuid */
+            id: string;
+            text: string;
+        };
+        /** Exchange */
+        Exchange: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            conversation_id: string;
+            question: string;
+            answer: components["schemas"]["Answer"];
+            /** Format: date-time */
+            asked_at: string;
+        };
+        ExportPackQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        ExportRepositoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Exported */
+        Exported: {
+            memories: number;
+            /** @description The file's text. */
+            content: string;
+        };
         /** FailedJob */
         FailedJob: {
             id: number;
@@ -264,10 +518,24 @@ export interface components {
             items: components["schemas"]["FailedJob"][];
             next_cursor?: string | null;
         };
+        /** Feed */
+        Feed: {
+            enabled: boolean;
+            /** @description Given only when the feed is made. Whoever has it can read the feed. */
+            url?: string | null;
+        };
         /** Feedback */
         Feedback: {
             /** @description True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point. */
             used: boolean;
+        };
+        ForgetMemoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** ForgetReason */
+        ForgetReason: {
+            reason?: string | null;
         };
         GetGraphQuery: {
             /**
@@ -281,6 +549,42 @@ export interface components {
              * @default 150
              */
             limit?: number;
+        };
+        GetIntakeStateQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        GetLlmUsageQuery: {
+            month?: string | null;
+        };
+        GetMapQuery: {
+            /**
+             * Dimensions
+             * @default 2
+             */
+            dimensions?: number;
+            /**
+             * Space
+             * @description All spaces, by default.
+             * @default null
+             */
+            space?: string | null;
+        };
+        GetRepositoryContextQuery: {
+            /** @description The repository's name. */
+            repo: string;
+            max_tokens?: number | null;
+        };
+        GetRepositorySettingsQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        GetUsageQuery: {
+            /**
+             * Days
+             * @default 1
+             */
+            days?: number;
         };
         /** Health */
         Health: {
@@ -296,6 +600,130 @@ export interface components {
             versions: components["schemas"]["Version"][];
             /** @description The thoughts that superseded one another, this one among them, oldest first. */
             chain: components["schemas"]["Thought"][];
+        };
+        /** Hour */
+        Hour: {
+            /** Format: date-time */
+            start: string;
+            calls: {
+                [key: string]: number;
+            };
+        };
+        /** Import */
+        Import: {
+            /**
+             * @description New thoughts and notes. In a dry run, those that would be.
+             * @default 0
+             */
+            imported?: number;
+            /**
+             * @description Those that had changed, and got a version.
+             * @default 0
+             */
+            updated?: number;
+            /**
+             * @description Those in which a secret was masked.
+             * @default 0
+             */
+            redacted?: number;
+            skipped_because?: Record<string, unknown>;
+            /** @default 0 */
+            error_count?: number;
+            /**
+             * @description The first 200.
+             * @default []
+             */
+            errors?: components["schemas"]["RecordError"][];
+            /**
+             * @description In a dry run, the first that would come in.
+             * @default []
+             */
+            preview?: components["schemas"]["Sample"][];
+            /** Format: uuid */
+            id: string;
+            name: string;
+            /**
+             * @description `done` means stored, and found by keyword. `failed` means that the file could not be read.
+             * @enum {string}
+             */
+            state: "running" | "done" | "failed" | "undoing" | "undone";
+            dry_run: boolean;
+            format: string | null;
+            /** @description Records that were there already, or were left out on purpose. */
+            skipped: number;
+            /** @description The share of the file that has been read. */
+            progress: number;
+            /** @description Those that are found by meaning so far. */
+            searchable: number;
+            /** @description Those that still wait for that. */
+            embedding: number;
+            /** @description What enriching it with your LLM would use. None is used until that is accepted. */
+            llm_estimate: components["schemas"]["CostEstimate"] | null;
+            llm_accepted: boolean;
+            /** Format: date-time */
+            created_at: string;
+            finished_at: string | null;
+        };
+        ImportPackQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Page[Import] */
+        ImportPage: {
+            items: components["schemas"]["Import"][];
+            next_cursor?: string | null;
+        };
+        /** InstalledPack */
+        InstalledPack: {
+            space: components["schemas"]["Space"];
+            name: string | null;
+            version: string;
+            author: string | null;
+            description: string | null;
+            memories: number;
+        };
+        /** Page[InstalledPack] */
+        InstalledPackPage: {
+            items: components["schemas"]["InstalledPack"][];
+            next_cursor?: string | null;
+        };
+        /** Intake */
+        Intake: {
+            /** @description The files' text by their paths, or one Markdown text. */
+            content?: {
+                [key: string]: string;
+            } | string | null;
+            /** @description Names this set of files. A file that came with the same scope before, and not now, is retired. */
+            scope?: string | null;
+            /** @default 0.6 */
+            importance?: number;
+            /** @default [] */
+            tags?: string[];
+            /** @default false */
+            dry_run?: boolean;
+        };
+        /** IntakeReport */
+        IntakeReport: {
+            files: number;
+            added: number;
+            /** @description Sections that changed. */
+            superseded: number;
+            /** @description Sections that are gone. */
+            retired: number;
+            unchanged: number;
+            dry_run: boolean;
+            /** @description The first of the new and changed sections. */
+            sections: string[];
+            errors: string[];
+        };
+        /** IntakeState */
+        IntakeState: {
+            /** @description Whether the bridge should send the project's files unasked. */
+            automatic: boolean;
+        };
+        JudgeMemoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
         };
         /** KeyRequest */
         KeyRequest: {
@@ -352,16 +780,63 @@ export interface components {
             items: components["schemas"]["LaneCount"][];
             next_cursor?: string | null;
         };
-        /** Link */
-        Link: {
-            /** Format: uuid */
-            thought_id: string;
-            one_liner: string | null;
-            /** @enum {string} */
-            relation: "related" | "leads_to" | "motivates" | "informs" | "supports" | "triggered_by" | "recalls" | "refines" | "resolves" | "clarifies" | "emerges_from";
-            /** @description Whether the relation points from this thought to the other. */
-            outgoing: boolean;
-            weight: number;
+        /** Layer */
+        Layer: {
+            space: components["schemas"]["Space"];
+            /**
+             * @description `base` for a pack, and `shared` for any other space.
+             * @enum {string}
+             */
+            kind: "shared" | "base";
+        };
+        /** Page[Layer] */
+        LayerPage: {
+            items: components["schemas"]["Layer"][];
+            next_cursor?: string | null;
+        };
+        /** Lineage */
+        Lineage: {
+            /** @description The memories that superseded one another, oldest first. */
+            chain: components["schemas"]["ReposMemoriesMemory"][];
+            /** @description The edits of the one that was asked for. */
+            versions: components["schemas"]["Version"][];
+        };
+        /** Page[Link] */
+        LinkPage: {
+            items: components["schemas"]["ReposLinksLink"][];
+            next_cursor?: string | null;
+        };
+        LinkRepositoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        ListCommunitiesQuery: {
+            /**
+             * Space
+             * @description All spaces, by default.
+             * @default null
+             */
+            space?: string | null;
+            /**
+             * Level
+             * @default null
+             */
+            level?: number | null;
+            /**
+             * Limit
+             * @description All of them, by default.
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListConversationsQuery: {
+            limit?: number | null;
+            cursor?: string | null;
         };
         ListEntitiesQuery: {
             /**
@@ -434,6 +909,101 @@ export interface components {
              */
             until?: string | null;
         };
+        ListInboxQuery: {
+            /**
+             * Limit
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListLayersQuery: {
+            /** @default personal */
+            space?: string;
+        };
+        ListNotesQuery: {
+            /**
+             * Query
+             * @description Search by meaning and keyword. Without it, the newest are listed.
+             * @default null
+             */
+            query?: string | null;
+            /**
+             * Space
+             * @description All spaces, by default.
+             * @default null
+             */
+            space?: string | null;
+            /**
+             * Limit
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListOpenLoopsQuery: {
+            /**
+             * Limit
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListProjectsQuery: {
+            /**
+             * Status
+             * @default null
+             */
+            status?: ("active" | "someday" | "completed") | null;
+            /**
+             * Author
+             * @default null
+             */
+            author?: ("user" | "agent") | null;
+        };
+        ListRepositoryLinksQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        ListSleepActionsQuery: {
+            /**
+             * Limit
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListSleepRunsQuery: {
+            /**
+             * Limit
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * Cursor
+             * @default null
+             */
+            cursor?: string | null;
+        };
+        ListSplitCapturesQuery: {
+            limit?: number | null;
+        };
         ListTagsQuery: {
             /** @default 100 */
             limit?: number;
@@ -502,9 +1072,152 @@ export interface components {
              */
             view?: "live" | "trash" | "superseded" | "expired" | "all";
         };
+        /** LlmChoice */
+        LlmChoice: {
+            /** @description An OpenAI-compatible endpoint, such as https://openrouter.ai/api/v1. */
+            url?: string | null;
+            model?: string | null;
+            /** @description Left out, the saved key stays, as long as the URL does. An empty one removes it. */
+            api_key?: string | null;
+            /**
+             * @default [
+             *       "enrich",
+             *       "summaries",
+             *       "chat"
+             *     ]
+             */
+            purposes?: components["schemas"]["Purpose"][];
+            /**
+             * @description The cost of a million tokens read.
+             * @default 0
+             */
+            input_price?: number;
+            /**
+             * @description The cost of a million tokens written.
+             * @default 0
+             */
+            output_price?: number;
+            monthly_tokens?: number | null;
+            monthly_cost?: number | null;
+        };
+        /** LlmSetup */
+        LlmSetup: {
+            /** @default false */
+            own?: boolean;
+            url?: string | null;
+            /** @description Null when there is no LLM. */
+            model?: string | null;
+            /** @default false */
+            has_key?: boolean;
+            purposes?: components["schemas"]["Purpose"][];
+            /** @default 0 */
+            input_price?: number;
+            /** @default 0 */
+            output_price?: number;
+            monthly_tokens?: number | null;
+            monthly_cost?: number | null;
+        };
+        /** LogEntry */
+        LogEntry: {
+            /** Format: date-time */
+            minute: string;
+            /** @description A route's method and template, or a tool's name. */
+            operation: string;
+            /** @enum {string} */
+            kind: "capture" | "recall" | "change" | "read";
+            /**
+             * @description Null once it has been revoked.
+             * @enum {null|string}
+             */
+            credential: "key" | "session" | "oauth" | null;
+            credential_name: string | null;
+            calls: number;
+            failures: number;
+            mean_seconds: number;
+        };
+        MaintainRepositoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Match */
+        Match: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            type: "observation" | "insight" | "procedure" | "heuristic";
+            content: string;
+            tags: string[];
+            importance: number;
+            confidence: number;
+            provenance: string | null;
+            /** @description The repository, shared space or pack that holds it. */
+            repo: string;
+            /** @description The file or pack that it came from. */
+            source: string | null;
+            /** Format: date-time */
+            created_at: string;
+            superseded_by: string | null;
+            forget_after: string | null;
+            forgotten_at: string | null;
+            forget_reason: string | null;
+            score: number;
+            /** @description Set if it is from a pack, a shared space or another repository, and so read-only here. */
+            layer: string | null;
+            warning: string | null;
+        };
+        /** Matches */
+        Matches: {
+            results: components["schemas"]["Match"][];
+            degraded: string[];
+        };
+        /** MemoryMap */
+        MemoryMap: {
+            points: components["schemas"]["Point"][];
+            /** @description The largest first. */
+            communities: components["schemas"]["Region"][];
+            /** @description Whether only the latest 1,500 thoughts are shown. */
+            truncated: boolean;
+        };
         /** Merger */
         Merger: {
             ids: string[];
+        };
+        /** Milestone */
+        Milestone: {
+            /** Format: uuid */
+            id: string;
+            label: string;
+            target_date: string | null;
+            linked_thought_id: string | null;
+            rank: number;
+            /** @description It was marked so, or its linked thought is completed. */
+            completed: boolean;
+            overdue: boolean;
+        };
+        /** MilestoneChange */
+        MilestoneChange: {
+            label?: string | null;
+            /** @description A day, such as 2026-05-24. Null clears it. */
+            target_date?: string | null;
+            /** @description A task whose completion reaches the milestone. */
+            linked_thought_id?: string | null;
+            /** @description Its place among the milestones, from 1. A new one goes last. */
+            rank?: number | null;
+            completed?: boolean | null;
+        };
+        /** MonthUsage */
+        MonthUsage: {
+            month: string;
+            tokens: number;
+            cost: number;
+            items: components["schemas"]["PurposeUsage"][];
+        };
+        /** Mount */
+        Mount: {
+            /** @description The space that reads. */
+            space: string;
+            /** @description The space or pack that it reads. */
+            layer: string;
         };
         /** Neighbourhood */
         Neighbourhood: {
@@ -533,6 +1246,117 @@ export interface components {
             /** @description Shown only this once. */
             api_key: string;
         };
+        /** NewLink */
+        NewLink: {
+            /** @description Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote. */
+            target_repo: string;
+            /** @enum {string} */
+            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
+            /** @description One memory of that repository, if the link is to that alone. */
+            target_memory_id?: string | null;
+        };
+        /** NewNote */
+        NewNote: {
+            title: string;
+            /** @description In Markdown. */
+            text: string;
+            /** @default [] */
+            tags?: string[];
+            space?: string | null;
+            /** @description Makes a retry safe: the same one again gives the same note. */
+            client_id?: string | null;
+        };
+        /** NewProject */
+        NewProject: {
+            /** @description Its name. Tasks that use the name join it. */
+            label: string;
+            /** @description The day by which it should be done, such as 2026-05-24. */
+            target_date?: string | null;
+            space?: string | null;
+        };
+        /** NewTask */
+        NewTask: {
+            text: string;
+        };
+        /** NoteChange */
+        NoteChange: {
+            title?: string | null;
+            /** @description The whole new text. */
+            text?: string | null;
+            tags?: string[] | null;
+            /** @description The version that you read. A new text needs it, so that it cannot overwrite a later edit. */
+            version?: number | null;
+        };
+        /** NoteLinks */
+        NoteLinks: {
+            linked: components["schemas"]["Thought"][];
+            /** @description Thoughts that enrichment found to be close to the note. */
+            suggested: components["schemas"]["Thought"][];
+        };
+        /** NoteSummary */
+        NoteSummary: {
+            /** Format: uuid */
+            id: string;
+            title: string | null;
+            /** @description The passage that matched the query, or the note's opening. */
+            passage: string;
+            space: string;
+            tags: string[];
+            version: number;
+            /** Format: date-time */
+            captured_at: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        /** Notes */
+        Notes: {
+            items: components["schemas"]["NoteSummary"][];
+            next_cursor?: string | null;
+            degraded?: string[];
+        };
+        /** PackChoice */
+        PackChoice: {
+            /** @description A short name such as `react-patterns`. The pack is mounted as `pack:` and this. */
+            pack_id: string;
+            name?: string | null;
+            /** @default 1.0.0 */
+            version?: string;
+            author?: string | null;
+            description?: string | null;
+            /**
+             * @description By default insights, procedures and heuristics.
+             * @default []
+             */
+            types?: ("observation" | "insight" | "procedure" | "heuristic")[];
+            /**
+             * @description Only memories that have one of these.
+             * @default []
+             */
+            tags?: string[];
+        };
+        /** PackImport */
+        PackImport: {
+            /** @description The text of an `.eidet` file. */
+            content: string | {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Make them the repository's own, writable memories: for someone who moves from Eidet.
+             * @default false
+             */
+            as_own?: boolean;
+        };
+        /** PackReport */
+        PackReport: {
+            pack_id: string;
+            /** @description Where its memories now are. */
+            space: string;
+            imported: number;
+            skipped: number;
+            /** @description Memories of an earlier version that this one no longer has. */
+            removed: number;
+            errors: string[];
+        };
         /** Part */
         Part: {
             text: string;
@@ -544,13 +1368,56 @@ export interface components {
             edges: components["schemas"]["Edge"][];
             truncated: boolean;
         };
+        /** Place */
+        Place: {
+            /** @description The task that it should follow. Null puts it last. */
+            after_thought_id?: string | null;
+            /** @description Its place, from 1. This wins over `after_thought_id`. */
+            rank?: number | null;
+        };
+        /** Plan */
+        Plan: {
+            /** @enum {string} */
+            planned_by: "llm" | "dates";
+            summary: string;
+            tasks_added: number;
+            project: components["schemas"]["Project"];
+            /** @description What the memory holds about the project, besides its tasks. */
+            memories: components["schemas"]["ProjectsPlanMemory"][];
+            degraded: string[];
+        };
+        /** Point */
+        Point: {
+            /** Format: uuid */
+            id: string;
+            label: string;
+            /** @description From -1 to 1 on each axis. */
+            position: number[];
+            /** @description The domain that the thought belongs to. */
+            community_id: string | null;
+        };
+        /** PreferenceChange */
+        PreferenceChange: {
+            /** @description The context's size, when the caller gives none. */
+            context_tokens?: number | null;
+            /** @description Whether the bridge takes in the project's files by itself. */
+            automatic_intake?: boolean | null;
+            /** @description The share of their words that makes two memories near-duplicates. */
+            duplicate_threshold?: number | null;
+        };
+        /** Preferences */
+        Preferences: {
+            context_tokens: number;
+            automatic_intake: boolean;
+            duplicate_threshold: number;
+        };
         /** ProblemDetails */
         ProblemDetails: {
             /**
              * Type
              * @default about:blank
              */
-            type: string;
+            type?: string;
             /** Title */
             title: string;
             /** Status */
@@ -566,6 +1433,54 @@ export interface components {
              */
             detail: string;
         };
+        /** Project */
+        Project: {
+            /**
+             * Format: uuid
+             * @description The id of its entity.
+             */
+            id: string;
+            label: string;
+            space: string;
+            /** Format: uuid */
+            space_id: string;
+            /** @enum {string} */
+            status: "active" | "someday" | "completed";
+            /** @enum {string} */
+            author: "user" | "agent";
+            target_date: string | null;
+            /** @description Its own date has passed, or that of an open task or milestone. */
+            overdue: boolean;
+            /** @description It is active, and is overdue or has not moved for two weeks. */
+            stalled: boolean;
+            /** Format: date-time */
+            moved_at: string;
+            open_task_count: number;
+            /** @description Its first open task. */
+            next_action: components["schemas"]["Task"] | null;
+            tasks: components["schemas"]["Task"][];
+            milestones: components["schemas"]["Milestone"][];
+        };
+        /** ProjectChange */
+        ProjectChange: {
+            label?: string | null;
+            /** @enum {null|string} */
+            status?: "active" | "someday" | "completed" | null;
+            /** @description Null clears it. */
+            target_date?: string | null;
+        };
+        /** ProjectList */
+        ProjectList: {
+            items: components["schemas"]["Project"][];
+        };
+        /** Memory */
+        ProjectsPlanMemory: {
+            /** Format: uuid */
+            id: string;
+            text: string;
+            /** Format: date-time */
+            captured_at: string;
+        };
         /** Proposal */
         Proposal: {
             text: string;
@@ -578,10 +1493,35 @@ export interface components {
             source: "local" | "llm";
             degraded: string[];
         };
+        /**
+         * Purpose
+         * @description What an LLM can be turned on for.
+         * @enum {string}
+         */
+        Purpose: "enrich" | "rerank" | "summaries" | "chat";
+        /** PurposeUsage */
+        PurposeUsage: {
+            purpose: string;
+            /** @description Whether the account's own provider was used, and not the operator's. */
+            own: boolean;
+            calls: number;
+            failures: number;
+            input_tokens: number;
+            output_tokens: number;
+            cost: number;
+            mean_seconds: number;
+        };
         /** PushDetails */
         PushDetails: {
             endpoint: string;
             keys: components["schemas"]["BrowserKeys"];
+        };
+        /** Quality */
+        Quality: {
+            /** @description From 0 to 1. */
+            score: number;
+            memories: number;
+            checks: components["schemas"]["Check"][];
         };
         /** Query */
         Query: {
@@ -590,7 +1530,7 @@ export interface components {
             /** @default 10 */
             limit?: number;
             /**
-             * @description `fast` skips the rerank.
+             * @description `fast` skips the rerank, and the search by entities and communities.
              * @default full
              * @enum {string}
              */
@@ -636,11 +1576,37 @@ export interface components {
             /** @default false */
             explain?: boolean;
         };
+        /** Question */
+        Question: {
+            message: string;
+            /** @description The conversation to go on with. Without it, a new one begins. */
+            conversation_id?: string | null;
+            /** @description The space to answer from, with its layers. The default is `personal`. */
+            space?: string | null;
+        };
+        RecallMemoriesQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
         /** Recalled */
         Recalled: {
             results: components["schemas"]["Result"][];
             /** @description A sentence for each thing that made this answer worse than it should be. */
             degraded: string[];
+        };
+        /** RecordError */
+        RecordError: {
+            file: string;
+            /** @description A line, row or record; empty if the whole file is meant. */
+            place: string;
+            cause: string;
+        };
+        /** Region */
+        Region: {
+            /** Format: uuid */
+            id: string;
+            label: string;
+            points: number;
         };
         /** Related */
         Related: {
@@ -657,6 +1623,52 @@ export interface components {
             /** @description The `applicationServerKey` to subscribe with. */
             public_key: string;
             items: components["schemas"]["Subscription"][];
+        };
+        /** Link */
+        ReposLinksLink: {
+            /** Format: uuid */
+            id: string;
+            target: components["schemas"]["Space"];
+            /** @enum {string} */
+            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
+            target_memory_id: string | null;
+        };
+        /** Memory */
+        ReposMemoriesMemory: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            type: "observation" | "insight" | "procedure" | "heuristic";
+            content: string;
+            tags: string[];
+            importance: number;
+            confidence: number;
+            provenance: string | null;
+            /** @description The repository, shared space or pack that holds it. */
+            repo: string;
+            /** @description The file or pack that it came from. */
+            source: string | null;
+            /** Format: date-time */
+            created_at: string;
+            superseded_by: string | null;
+            forget_after: string | null;
+            forgotten_at: string | null;
+            forget_reason: string | null;
+        };
+        /** Repository */
+        Repository: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            counts: {
+                [key: string]: number;
+            };
+            last_stored_at: string | null;
+        };
+        /** Page[Repository] */
+        RepositoryPage: {
+            items: components["schemas"]["Repository"][];
+            next_cursor?: string | null;
         };
         /** Result */
         Result: {
@@ -730,11 +1742,127 @@ export interface components {
             /** @description All failed jobs, by default. */
             ids?: number[] | null;
         };
+        /** Run */
+        Run: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            user_id: string;
+            /** @description Null if it is for every space. */
+            space_id: string | null;
+            /** @enum {string} */
+            plan: "night" | "maintenance" | "insights";
+            /** @description Whether the clock started it. */
+            scheduled: boolean;
+            dry_run: boolean;
+            /** @enum {string} */
+            state: "queued" | "running" | "done" | "failed";
+            /** @description The code of a failure. The queue tries again, from the step that failed. */
+            error: string | null;
+            steps: components["schemas"]["Step"][];
+            /** Format: date-time */
+            created_at: string;
+            started_at: string | null;
+            finished_at: string | null;
+        };
+        /** Page[Run] */
+        RunPage: {
+            items: components["schemas"]["Run"][];
+            next_cursor?: string | null;
+        };
+        /** RunRequest */
+        RunRequest: {
+            /**
+             * @description Answer when it is done, or after ten minutes with the run as it then stands.
+             * @default false
+             */
+            wait?: boolean;
+            /**
+             * @description Count what would change, and change nothing.
+             * @default false
+             */
+            dry_run?: boolean;
+            /** @description All spaces, by default. */
+            space?: string | null;
+            /**
+             * @description `maintenance` leaves the communities out, and `insights` does only those.
+             * @default night
+             * @enum {string}
+             */
+            plan?: "night" | "maintenance" | "insights";
+        };
+        /** Sample */
+        Sample: {
+            text: string;
+            title: string | null;
+            captured_at: string | null;
+            space: string | null;
+            tags: string[];
+        };
         /**
          * Scope
          * @enum {string}
          */
         Scope: "read:all" | "write:observations" | "write:all" | "admin";
+        /** Search */
+        Search: {
+            /** @description A question, or a few words: names of files and symbols work well. */
+            query: string;
+            /** @enum {null|string} */
+            type?: "observation" | "insight" | "procedure" | "heuristic" | null;
+            /**
+             * @description A result has all of these.
+             * @default []
+             */
+            tags?: string[];
+            /** @default 10 */
+            limit?: number;
+            /** @default false */
+            include_expired?: boolean;
+            /**
+             * @description Also search your other repositories. The personal space is never among them.
+             * @default false
+             */
+            cross_repo?: boolean;
+        };
+        /** Action */
+        SleepActionsAction: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            run_id: string;
+            /** @enum {string} */
+            kind: "expired" | "folded" | "merged_entity";
+            /**
+             * Format: uuid
+             * @description The thought or the entity that went.
+             */
+            subject_id: string;
+            /** @description Its first line or its label. */
+            text: string;
+            /** @description The one that it was folded or merged into. */
+            kept_id: string | null;
+            kept_text: string | null;
+            undone: boolean;
+        };
+        /** Source */
+        Source: {
+            number: number;
+            /** Format: uuid */
+            id: string;
+            title: string | null;
+            passage: string;
+            /** Format: date-time */
+            captured_at: string;
+        };
+        /** Space */
+        Space: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            /** @enum {string} */
+            kind: "personal" | "repository" | "pack";
+        };
         /** SpaceSummary */
         SpaceSummary: {
             /** Format: uuid */
@@ -749,6 +1877,33 @@ export interface components {
             items: components["schemas"]["SpaceSummary"][];
             next_cursor?: string | null;
         };
+        /** Spend */
+        Spend: {
+            /**
+             * Format: date
+             * @description In UTC.
+             */
+            day: string;
+            /** @description By purpose. */
+            tokens: {
+                [key: string]: number;
+            };
+            cost: {
+                [key: string]: number;
+            };
+        };
+        /** SplitCapture */
+        SplitCapture: {
+            /** Format: uuid */
+            thought_id: string;
+            /** Format: date-time */
+            captured_at: string;
+            parts: components["schemas"]["Part"][];
+        };
+        /** SplitCaptures */
+        SplitCaptures: {
+            items: components["schemas"]["SplitCapture"][];
+        };
         /** Standing */
         Standing: {
             /** Format: uuid */
@@ -757,6 +1912,19 @@ export interface components {
             confidence: number;
             echoes: number;
             fizzles: number;
+        };
+        /** Step */
+        Step: {
+            name: string;
+            /** @description What it changed, or in a dry run would change. */
+            counts: {
+                [key: string]: number;
+            };
+            seconds: number;
+        };
+        StoreMemoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
         };
         /** StoreStatus */
         StoreStatus: {
@@ -770,6 +1938,32 @@ export interface components {
             failed: number;
             /** @description A sentence for each thing that does not work as it should. */
             degraded: string[];
+        };
+        /** Stored */
+        Stored: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            type: "observation" | "insight" | "procedure" | "heuristic";
+            content: string;
+            tags: string[];
+            importance: number;
+            confidence: number;
+            provenance: string | null;
+            /** @description The repository, shared space or pack that holds it. */
+            repo: string;
+            /** @description The file or pack that it came from. */
+            source: string | null;
+            /** Format: date-time */
+            created_at: string;
+            superseded_by: string | null;
+            forget_after: string | null;
+            forgotten_at: string | null;
+            forget_reason: string | null;
+            /** @description True if this text was there already: that memory was strengthened, and nothing was added. */
+            repeat: boolean;
+            similar: components["schemas"]["ReposMemoriesMemory"] | null;
+            note: string | null;
         };
         /** Subscription */
         Subscription: {
@@ -793,6 +1987,39 @@ export interface components {
         /** TagList */
         TagList: {
             items: components["schemas"]["TagCount"][];
+        };
+        TakeInFilesQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Task */
+        Task: {
+            /**
+             * Format: uuid
+             * @description The id of its thought.
+             */
+            id: string;
+            /** Format: uuid */
+            space_id: string;
+            text: string;
+            /** @enum {string} */
+            status: "open" | "completed" | "archived";
+            /** @enum {string} */
+            author: "user" | "agent";
+            due: string | null;
+            overdue: boolean;
+            salience: number;
+            project_id: string | null;
+            project: string | null;
+            /** @description Its place in its project, from 1. */
+            rank?: number | null;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        /** Page[Task] */
+        TaskPage: {
+            items: components["schemas"]["Task"][];
+            next_cursor?: string | null;
         };
         /** Thought */
         Thought: {
@@ -850,13 +2077,28 @@ export interface components {
             items: components["schemas"]["Thought"][];
             next_cursor?: string | null;
         };
+        TraceMemoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Trial */
+        Trial: {
+            ok: boolean;
+            detail: string;
+            seconds: number;
+        };
         /** Tuning */
         Tuning: {
-            /** @description The weight of each signal for this account. */
-            weights: {
+            /** @description This account's weight of each signal, among thoughts that stand alone. */
+            notes: {
                 [key: string]: number;
             };
-            defaults: {
+            /** @description The same, among turns between speakers. */
+            dialogue: {
+                [key: string]: number;
+            };
+            /** @description How much of them is due to feedback. */
+            nudges: {
                 [key: string]: number;
             };
             /** @description How many echoes and fizzles have moved them. */
@@ -868,15 +2110,43 @@ export interface components {
             one_liner?: string | null;
             summary?: string | null;
             hint?: string | null;
-            /** @default [] */
             parts?: components["schemas"]["Part"][];
             entities: components["schemas"]["Entity"][];
             events: components["schemas"]["Event"][];
-            links: components["schemas"]["Link"][];
+            links: components["schemas"]["EnrichUnderstandingLink"][];
             /** @enum {null|string} */
             source: "local" | "llm" | null;
             /** @description The LLM was asked and failed, so this is the local result. */
             llm_failed: boolean;
+        };
+        UnmountLayerQuery: {
+            /**
+             * Space
+             * @description The space that reads.
+             */
+            space: string;
+            /**
+             * Layer
+             * @description The space or pack that it reads.
+             */
+            layer: string;
+        };
+        /** Upkeep */
+        Upkeep: {
+            /**
+             * @description Only count what would change.
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        /** Usage */
+        Usage: {
+            hours: components["schemas"]["Hour"][];
+            failures: number;
+            /** @description The latest hundred entries. */
+            log: components["schemas"]["LogEntry"][];
+            /** @description The last thirty days. */
+            spend: components["schemas"]["Spend"][];
         };
         /** Version */
         Version: {
@@ -896,20 +2166,43 @@ export interface components {
 export type Account = components['schemas']['Account'];
 export type AccountChange = components['schemas']['AccountChange'];
 export type AccountPage = components['schemas']['AccountPage'];
+export type ActionPage = components['schemas']['ActionPage'];
+export type Addition = components['schemas']['Addition'];
+export type Answer = components['schemas']['Answer'];
+export type AssessQualityQuery = components['schemas']['AssessQualityQuery'];
+export type AuthoredMemory = components['schemas']['AuthoredMemory'];
 export type Batch = components['schemas']['Batch'];
 export type BatchResult = components['schemas']['BatchResult'];
 export type BatchResults = components['schemas']['BatchResults'];
+export type Brief = components['schemas']['Brief'];
 export type BrowserKeys = components['schemas']['BrowserKeys'];
 export type Change = components['schemas']['Change'];
+export type ChangeRepositorySettingsQuery = components['schemas']['ChangeRepositorySettingsQuery'];
+export type ChatSchemasAction = components['schemas']['ChatSchemasAction'];
+export type Check = components['schemas']['Check'];
+export type Community = components['schemas']['Community'];
+export type CommunityDetail = components['schemas']['CommunityDetail'];
+export type CommunityPage = components['schemas']['CommunityPage'];
 export type Confirmation = components['schemas']['Confirmation'];
 export type ConnectedApp = components['schemas']['ConnectedApp'];
 export type ConnectedAppPage = components['schemas']['ConnectedAppPage'];
+export type ConsolidateRepositoryQuery = components['schemas']['ConsolidateRepositoryQuery'];
+export type Consolidation = components['schemas']['Consolidation'];
+export type ConsolidationRequest = components['schemas']['ConsolidationRequest'];
+export type Context = components['schemas']['Context'];
+export type Conversation = components['schemas']['Conversation'];
+export type ConversationSummary = components['schemas']['ConversationSummary'];
+export type ConversationSummaryPage = components['schemas']['ConversationSummaryPage'];
+export type CostEstimate = components['schemas']['CostEstimate'];
 export type Credential = components['schemas']['Credential'];
 export type CredentialPage = components['schemas']['CredentialPage'];
+export type Decision = components['schemas']['Decision'];
 export type Definition = components['schemas']['Definition'];
+export type DeleteNoteQuery = components['schemas']['DeleteNoteQuery'];
 export type DeleteThoughtQuery = components['schemas']['DeleteThoughtQuery'];
 export type Draft = components['schemas']['Draft'];
 export type Edge = components['schemas']['Edge'];
+export type EnrichUnderstandingLink = components['schemas']['EnrichUnderstandingLink'];
 export type Entity = components['schemas']['Entity'];
 export type EntityChange = components['schemas']['EntityChange'];
 export type EntityPage = components['schemas']['EntityPage'];
@@ -919,51 +2212,154 @@ export type EvalRun = components['schemas']['EvalRun'];
 export type EvalRunPage = components['schemas']['EvalRunPage'];
 export type Event = components['schemas']['Event'];
 export type EventPage = components['schemas']['EventPage'];
+export type Example = components['schemas']['Example'];
+export type Exchange = components['schemas']['Exchange'];
+export type ExportPackQuery = components['schemas']['ExportPackQuery'];
+export type ExportRepositoryQuery = components['schemas']['ExportRepositoryQuery'];
+export type Exported = components['schemas']['Exported'];
 export type FailedJob = components['schemas']['FailedJob'];
 export type FailedJobPage = components['schemas']['FailedJobPage'];
+export type Feed = components['schemas']['Feed'];
 export type Feedback = components['schemas']['Feedback'];
+export type ForgetMemoryQuery = components['schemas']['ForgetMemoryQuery'];
+export type ForgetReason = components['schemas']['ForgetReason'];
 export type GetGraphQuery = components['schemas']['GetGraphQuery'];
+export type GetIntakeStateQuery = components['schemas']['GetIntakeStateQuery'];
+export type GetLlmUsageQuery = components['schemas']['GetLlmUsageQuery'];
+export type GetMapQuery = components['schemas']['GetMapQuery'];
+export type GetRepositoryContextQuery = components['schemas']['GetRepositoryContextQuery'];
+export type GetRepositorySettingsQuery = components['schemas']['GetRepositorySettingsQuery'];
+export type GetUsageQuery = components['schemas']['GetUsageQuery'];
 export type Health = components['schemas']['Health'];
 export type History = components['schemas']['History'];
+export type Hour = components['schemas']['Hour'];
+export type Import = components['schemas']['Import'];
+export type ImportPackQuery = components['schemas']['ImportPackQuery'];
+export type ImportPage = components['schemas']['ImportPage'];
+export type InstalledPack = components['schemas']['InstalledPack'];
+export type InstalledPackPage = components['schemas']['InstalledPackPage'];
+export type Intake = components['schemas']['Intake'];
+export type IntakeReport = components['schemas']['IntakeReport'];
+export type IntakeState = components['schemas']['IntakeState'];
+export type JudgeMemoryQuery = components['schemas']['JudgeMemoryQuery'];
 export type KeyRequest = components['schemas']['KeyRequest'];
 export type Kind = components['schemas']['Kind'];
 export type Kinds = components['schemas']['Kinds'];
 export type LaneCount = components['schemas']['LaneCount'];
 export type LaneCountPage = components['schemas']['LaneCountPage'];
-export type Link = components['schemas']['Link'];
+export type Layer = components['schemas']['Layer'];
+export type LayerPage = components['schemas']['LayerPage'];
+export type Lineage = components['schemas']['Lineage'];
+export type LinkPage = components['schemas']['LinkPage'];
+export type LinkRepositoryQuery = components['schemas']['LinkRepositoryQuery'];
+export type ListCommunitiesQuery = components['schemas']['ListCommunitiesQuery'];
+export type ListConversationsQuery = components['schemas']['ListConversationsQuery'];
 export type ListEntitiesQuery = components['schemas']['ListEntitiesQuery'];
 export type ListEvalRunsQuery = components['schemas']['ListEvalRunsQuery'];
 export type ListEventsQuery = components['schemas']['ListEventsQuery'];
+export type ListInboxQuery = components['schemas']['ListInboxQuery'];
+export type ListLayersQuery = components['schemas']['ListLayersQuery'];
+export type ListNotesQuery = components['schemas']['ListNotesQuery'];
+export type ListOpenLoopsQuery = components['schemas']['ListOpenLoopsQuery'];
+export type ListProjectsQuery = components['schemas']['ListProjectsQuery'];
+export type ListRepositoryLinksQuery = components['schemas']['ListRepositoryLinksQuery'];
+export type ListSleepActionsQuery = components['schemas']['ListSleepActionsQuery'];
+export type ListSleepRunsQuery = components['schemas']['ListSleepRunsQuery'];
+export type ListSplitCapturesQuery = components['schemas']['ListSplitCapturesQuery'];
 export type ListTagsQuery = components['schemas']['ListTagsQuery'];
 export type ListThoughtsQuery = components['schemas']['ListThoughtsQuery'];
+export type LlmChoice = components['schemas']['LlmChoice'];
+export type LlmSetup = components['schemas']['LlmSetup'];
+export type LogEntry = components['schemas']['LogEntry'];
+export type MaintainRepositoryQuery = components['schemas']['MaintainRepositoryQuery'];
+export type Match = components['schemas']['Match'];
+export type Matches = components['schemas']['Matches'];
+export type MemoryMap = components['schemas']['MemoryMap'];
 export type Merger = components['schemas']['Merger'];
+export type Milestone = components['schemas']['Milestone'];
+export type MilestoneChange = components['schemas']['MilestoneChange'];
+export type MonthUsage = components['schemas']['MonthUsage'];
+export type Mount = components['schemas']['Mount'];
 export type Neighbourhood = components['schemas']['Neighbourhood'];
 export type NewEvalRun = components['schemas']['NewEvalRun'];
 export type NewKey = components['schemas']['NewKey'];
+export type NewLink = components['schemas']['NewLink'];
+export type NewNote = components['schemas']['NewNote'];
+export type NewProject = components['schemas']['NewProject'];
+export type NewTask = components['schemas']['NewTask'];
+export type NoteChange = components['schemas']['NoteChange'];
+export type NoteLinks = components['schemas']['NoteLinks'];
+export type NoteSummary = components['schemas']['NoteSummary'];
+export type Notes = components['schemas']['Notes'];
+export type PackChoice = components['schemas']['PackChoice'];
+export type PackImport = components['schemas']['PackImport'];
+export type PackReport = components['schemas']['PackReport'];
 export type Part = components['schemas']['Part'];
 export type Picture = components['schemas']['Picture'];
+export type Place = components['schemas']['Place'];
+export type Plan = components['schemas']['Plan'];
+export type Point = components['schemas']['Point'];
+export type PreferenceChange = components['schemas']['PreferenceChange'];
+export type Preferences = components['schemas']['Preferences'];
 export type ProblemDetails = components['schemas']['ProblemDetails'];
+export type Project = components['schemas']['Project'];
+export type ProjectChange = components['schemas']['ProjectChange'];
+export type ProjectList = components['schemas']['ProjectList'];
+export type ProjectsPlanMemory = components['schemas']['ProjectsPlanMemory'];
 export type Proposal = components['schemas']['Proposal'];
+export type Purpose = components['schemas']['Purpose'];
+export type PurposeUsage = components['schemas']['PurposeUsage'];
 export type PushDetails = components['schemas']['PushDetails'];
+export type Quality = components['schemas']['Quality'];
 export type Query = components['schemas']['Query'];
+export type Question = components['schemas']['Question'];
+export type RecallMemoriesQuery = components['schemas']['RecallMemoriesQuery'];
 export type Recalled = components['schemas']['Recalled'];
+export type RecordError = components['schemas']['RecordError'];
+export type Region = components['schemas']['Region'];
 export type Related = components['schemas']['Related'];
 export type Reminders = components['schemas']['Reminders'];
+export type ReposLinksLink = components['schemas']['ReposLinksLink'];
+export type ReposMemoriesMemory = components['schemas']['ReposMemoriesMemory'];
+export type Repository = components['schemas']['Repository'];
+export type RepositoryPage = components['schemas']['RepositoryPage'];
 export type Result = components['schemas']['Result'];
 export type Retried = components['schemas']['Retried'];
 export type RetryRequest = components['schemas']['RetryRequest'];
+export type Run = components['schemas']['Run'];
+export type RunPage = components['schemas']['RunPage'];
+export type RunRequest = components['schemas']['RunRequest'];
+export type Sample = components['schemas']['Sample'];
 export type Scope = components['schemas']['Scope'];
+export type Search = components['schemas']['Search'];
+export type SleepActionsAction = components['schemas']['SleepActionsAction'];
+export type Source = components['schemas']['Source'];
+export type Space = components['schemas']['Space'];
 export type SpaceSummary = components['schemas']['SpaceSummary'];
 export type SpaceSummaryPage = components['schemas']['SpaceSummaryPage'];
+export type Spend = components['schemas']['Spend'];
+export type SplitCapture = components['schemas']['SplitCapture'];
+export type SplitCaptures = components['schemas']['SplitCaptures'];
 export type Standing = components['schemas']['Standing'];
+export type Step = components['schemas']['Step'];
+export type StoreMemoryQuery = components['schemas']['StoreMemoryQuery'];
 export type StoreStatus = components['schemas']['StoreStatus'];
+export type Stored = components['schemas']['Stored'];
 export type Subscription = components['schemas']['Subscription'];
 export type TagCount = components['schemas']['TagCount'];
 export type TagList = components['schemas']['TagList'];
+export type TakeInFilesQuery = components['schemas']['TakeInFilesQuery'];
+export type Task = components['schemas']['Task'];
+export type TaskPage = components['schemas']['TaskPage'];
 export type Thought = components['schemas']['Thought'];
 export type ThoughtPage = components['schemas']['ThoughtPage'];
+export type TraceMemoryQuery = components['schemas']['TraceMemoryQuery'];
+export type Trial = components['schemas']['Trial'];
 export type Tuning = components['schemas']['Tuning'];
 export type Understanding = components['schemas']['Understanding'];
+export type UnmountLayerQuery = components['schemas']['UnmountLayerQuery'];
+export type Upkeep = components['schemas']['Upkeep'];
+export type Usage = components['schemas']['Usage'];
 export type Version = components['schemas']['Version'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;
