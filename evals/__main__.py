@@ -11,11 +11,12 @@ from pathlib import Path
 from uuid import uuid4
 
 import click
+import httpx2
 from openai import OpenAI
 
 from evals import speed, suites
 from evals.answers import Examiner
-from evals.datasets import READERS
+from evals.datasets import read
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.commands import faults
 from evals.figures import Figure, print_figures, print_table
@@ -111,7 +112,7 @@ def full(
     **paths: Path | None,
 ) -> None:
     """Recall and latency on the catalogue and on each data set given."""
-    data_sets = {name: READERS[name](path) for name, path in paths.items() if path}
+    data_sets = {name: read(name, path) for name, path in paths.items() if path}
     plan = suites.Plan(
         {"catalogue": read_catalogue()} | data_sets, modes, every, _examiner(llm_url, llm_model)
     )
@@ -130,7 +131,7 @@ def full(
 @click.pass_obj
 def speed_command(keeping: Keeping, locomo: Path, peers: tuple[Path, ...]) -> None:
     """Latency, throughput and memory, beside the bare embedder and the peers."""
-    conversation = min(READERS["locomo"](locomo), key=lambda each: len(each.turns))
+    conversation = min(read("locomo", locomo), key=lambda each: len(each.turns))
     with serve(env=suites.PATIENT) as server:
         figures = speed.our_speed(server, conversation)
     figures += speed.bare_embedder(conversation)
@@ -149,7 +150,7 @@ def speed_command(keeping: Keeping, locomo: Path, peers: tuple[Path, ...]) -> No
 @click.pass_obj
 def scale_command(keeping: Keeping, locomo: Path, sizes: tuple[int, ...], data_dir: Path | None) -> None:
     """Latency, storage and gateway calls at 500, 10,000 and 100,000 thoughts, or at each --size."""
-    keeping.finish("scale", scale(READERS["locomo"](locomo), sizes, data_dir))
+    keeping.finish("scale", scale(read("locomo", locomo), sizes, data_dir))
 
 
 @main.command()
@@ -183,7 +184,7 @@ def report_command(keeping: Keeping, names: tuple[str, ...], output: Path) -> No
     """Write a page of plots for the named runs, or for the newest."""
     with keeping.archive() as archive:
         chosen = [archive.find(name) for name in names or [""]]
-    output.write_text(report(chosen))
+    output.write_text(report(chosen), encoding="utf-8")
     click.echo(f"Wrote {output}.")
 
 
@@ -215,5 +216,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         main(prog_name="python -m evals")
-    except (Refused, TimeoutError) as error:
+    except (Refused, OSError, httpx2.ConnectError) as error:
         sys.exit(f"Error: {error}")

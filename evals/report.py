@@ -16,9 +16,11 @@ def report(runs: Sequence[Run]) -> str:
     """The page. A plot has a group of bars for each case, and a colour for each system of each run."""
     plots: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     colours: dict[str, int] = {}
+    labels = [run.name for run in runs]
     for run in runs:
+        name = run.name if labels.count(run.name) == 1 else f"{run.name} {run.id[:8]}"
         for system, case, metric, value in run.figures:
-            series = f"{system}, {run.name}" if len(runs) > 1 else system
+            series = f"{system}, {name}" if len(runs) > 1 else system
             colours.setdefault(series, len(colours))
             plots[metric][case][series] = value
     # Shares are drawn against 1, so that a small difference looks small.

@@ -56,8 +56,11 @@ class Archive:
             yield from map(_run, page["items"])
 
     def find(self, name: str) -> Run:
-        """The newest run that has this label, or whose id starts so."""
-        for run in self.runs():
+        """The newest run that has this label, or else whose id starts so."""
+        runs = list(self.runs())
+        if not runs:
+            raise Refused("The archive holds no run yet. `python -m evals smoke` makes one.")
+        for run in sorted(runs, key=lambda run: run.label != name):
             if run.label == name or run.id.startswith(name):
                 return run
         raise Refused(f"No run is called {name!r}. `python -m evals runs` lists them.")
@@ -67,7 +70,9 @@ class Archive:
 def open_archive(place: str, api_key: str | None) -> Iterator[Archive]:
     """The runs at a server's URL, or in a data folder on which a server is started for the purpose."""
     if "://" in place:
-        yield Archive(User(place, "", api_key or ""))
+        if not api_key:
+            raise Refused("An archive on a server needs --archive-key, an admin's API key.")
+        yield Archive(User(place, "", api_key))
         return
     with serve(Path(place).absolute(), NO_EXTRA_MODELS) as server:
         (server.data_dir / ".gitignore").write_text("*\n")

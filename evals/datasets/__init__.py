@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import click
+import ijson
+
 from evals.datasets.beam import read_beam
 from evals.datasets.conversation import Conversation
 from evals.datasets.locomo import read_locomo
@@ -13,3 +16,15 @@ READERS: dict[str, Callable[[Path], list[Conversation]]] = {
     "beam": read_beam,
     "longmemeval": read_longmemeval,
 }
+
+
+def read(name: str, path: Path) -> list[Conversation]:
+    """Read a data set, or stop with the reason: a run that silently asked nothing would mislead."""
+    try:
+        conversations = READERS[name](path)
+    except (KeyError, TypeError, ValueError, IndexError, OSError, ijson.JSONError) as error:
+        cause = f"it has no field {error}" if isinstance(error, KeyError) else error
+        raise click.ClickException(f"{path} cannot be read as {name}: {cause}") from error
+    if not any(each.questions for each in conversations):
+        raise click.ClickException(f"{path} holds no {name} question. `--help` says what to give.")
+    return conversations

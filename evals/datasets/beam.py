@@ -20,7 +20,8 @@ def read_beam(path: Path) -> list[Conversation]:
     for chat in sorted(path.glob("*/chat.json"), key=lambda file: int(file.parent.name)):
         turns = list(_turns(json.loads(chat.read_bytes())))
         # The published tree keeps the questions in a folder of their own.
-        probes = json.loads(next(chat.parent.rglob("probing_questions.json")).read_bytes())
+        beside = chat.with_name("probing_questions.json")
+        probes = json.loads(next(chat.parent.rglob(beside.name), beside).read_bytes())
         questions = list(_questions(probes, {turn.id for turn in turns}))
         conversations.append(
             Conversation(f"beam-{chat.parent.name}", turns, questions, turns[-1].captured_at)

@@ -39,5 +39,5 @@ def _turns(conversation: dict[str, Any]) -> Iterator[Turn]:
 def _questions(items: list[dict[str, Any]], turn_ids: set[str]) -> Iterator[Question]:
     for item in items:
         gold = frozenset(re.findall(r"D\d+:\d+", " ".join(item["evidence"]))) & turn_ids
-        if gold and item["category"] in KINDS:
-            yield Question(item["question"], KINDS[item["category"]], gold, str(item["answer"]))
+        if gold and (kind := KINDS.get(int(item["category"]))):
+            yield Question(item["question"], kind, gold, str(item["answer"]))

@@ -3,7 +3,11 @@
 import json
 from datetime import UTC, datetime
 
+import click
+import pytest
+
 from evals.datasets import READERS
+from evals.datasets import read as read_checked
 from evals.datasets.catalogue import read_catalogue
 
 
@@ -104,3 +108,30 @@ def test_every_label_of_the_catalogue_names_a_thought_and_an_update_is_the_later
             assert question.gold <= times.keys()
             assert bool(question.gold) == bool(question.answer) == (question.kind != "unanswerable")
             assert all(times[new] > times[old] for new in question.newer for old in question.older)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "content", "reason"),
+    [
+        ("locomo", "1/chat.json", '[{"question_id": "a"}]', "it has no field 'conversation'"),
+        ("locomo", "1/chat.json", "[{},]", "line 1 column 5|line 1 column 4"),
+        ("longmemeval", "1/chat.json", "", "cannot be read as longmemeval"),
+        ("longmemeval", "1/chat.json", "{}", "holds no longmemeval question"),
+        ("beam", "1", "[]", "holds no beam question"),
+        ("beam", ".", "[]", "probing_questions.json"),
+    ],
+)
+def test_the_wrong_path_stops_a_run_with_the_reason(tmp_path, name, given, content, reason):
+    written(tmp_path / "1/chat.json", None).write_text(content)
+    with pytest.raises(click.ClickException, match=reason):
+        read_checked(name, tmp_path / given)
+
+
+def test_a_locomo_category_may_be_text(tmp_path):
+    chat = {
+        "session_1": [{"speaker": "Bo", "dia_id": "D1:1", "text": "Sold it."}],
+        "session_1_date_time": "9:05 am on 2 June, 2023",
+    }
+    qa = [{"question": "The boat?", "answer": "sold", "evidence": ["D1:1"], "category": "4"}]
+    path = written(tmp_path / "a.json", [{"sample_id": "c", "conversation": chat, "qa": qa}])
+    assert read_checked("locomo", path)[0].questions[0].kind == "single_hop"

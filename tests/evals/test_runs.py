@@ -4,7 +4,7 @@ import pytest
 
 from evals.figures import Figure
 from evals.report import report
-from evals.runs import comparison, open_archive
+from evals.runs import Archive, Run, comparison, open_archive
 from evals.user import Refused
 
 RUN = {"benchmark": "smoke", "figures": [{"system": "a", "case": "b", "metric": "c", "value": 1}]}
@@ -54,3 +54,27 @@ async def test_only_the_admin_who_sent_a_run_can_read_it(new_user, user):
     assert await admin.call("GET", path) == run
     assert (await other_admin.client.get(path)).status_code == 404
     assert (await user.client.post("/api/admin/evals", json=RUN)).status_code == 403
+
+
+def run_called(label, id, value=1.0):
+    return Run(id, "2024-01-01T00:00", "smoke", label, {}, [Figure("tk", "notes", "recall@10", value)])
+
+
+def test_a_label_wins_over_a_newer_id_that_starts_like_it(monkeypatch):
+    runs = [run_called("b", "a1234567"), run_called("a", "f1234567")]
+    monkeypatch.setattr(Archive, "runs", lambda _: runs)
+    assert [Archive(None).find(name).label for name in ("a", "a1", "")] == ["a", "b", "b"]
+    runs.clear()
+    with pytest.raises(Refused, match="no run yet"):
+        Archive(None).find("")
+
+
+def test_two_runs_with_one_label_each_get_a_bar():
+    page = report([run_called("nightly", "a1234567", 0.5), run_called("nightly", "f1234567", 0.75)])
+    assert 'width="50.0%"' in page
+    assert 'width="75.0%"' in page
+
+
+async def test_an_archive_on_a_server_asks_for_a_key(user):
+    with pytest.raises(Refused, match="--archive-key"), open_archive(user.url, None):
+        pass
