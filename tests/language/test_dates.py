@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thoughtkeep.language.dates import find_dates, has_time_phrase, question_dates
+from thoughtkeep.language.dates import asked_periods, find_dates, has_time_phrase, question_dates
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2023, 5, 24, 10, tzinfo=BERLIN)
@@ -97,11 +97,41 @@ def test_a_lookalike_is_no_date(language, text):
         ("notes from Friday", "05-19..05-20 day"),
         ("what is on Friday", "05-26..05-27 day"),
         ("where did I go two weeks ago", "05-07..05-14 fuzzy"),
+        ("what's on Friday", "05-26..05-27 day"),
+        ("what do I have on Monday", "05-29..05-30 day"),
+        ("what do I have from Monday", "05-22..05-23 day"),
+        ("what did I do between 15 and 20 May", "05-15..05-21 day"),
+        ("what did I do between May 15 and 20?", "05-15..05-21 day"),
+        ("what did I do the week before last", "05-08..05-15 week"),
     ],
 )
 def test_a_question_looks_back_unless_it_says_otherwise(question, wanted):
     assert shown(question_dates(question, NOW, BERLIN, "en")) == wanted
     assert has_time_phrase(question, "en")
+
+
+@pytest.mark.parametrize(
+    ("language", "question", "wanted", "alone"),
+    [
+        ("en", "what happened last weekend", "2023-05-20 00..2023-05-22 00", True),
+        ("en", "what did I do since Monday", "2023-05-22 00..2023-05-24 10", True),
+        ("en", "what did I spend since March", "2023-03-01 00..2023-05-24 10", False),
+        ("en", "what happened after 20 May", "2023-05-21 00..2023-05-24 10", True),
+        ("en", "what did I do before March", "1900-01-01 00..2023-03-01 00", True),
+        ("en", "what is due before July", "2023-05-24 00..2023-07-01 00", True),
+        ("en", "what's due by Friday?", "2023-05-24 00..2023-05-27 00", True),
+        ("en", "where was the trip before 3 May", "2023-05-03 00..2023-05-04 00", False),
+        ("en", "what have I been up to recently", "2023-05-10 10..2023-05-24 10", True),
+        ("en", "what's coming up", "2023-05-24 10..2023-07-23 10", True),
+        ("en", "which book did I read recently", "", False),
+        ("de", "was habe ich seit Montag gemacht", "2023-05-22 00..2023-05-24 10", True),
+        ("de", "was steht demnächst an", "2023-05-24 10..2023-07-23 10", True),
+    ],
+)
+def test_a_question_may_leave_its_period_open(language, question, wanted, alone):
+    periods, share = asked_periods(question, NOW, BERLIN, language)
+    assert "".join(f"{start:%Y-%m-%d %H}..{end:%Y-%m-%d %H}" for start, end in periods) == wanted
+    assert (share == 1) == alone
 
 
 def test_the_zone_decides_which_day_it_is_and_how_a_slash_is_read():

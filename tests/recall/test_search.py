@@ -148,6 +148,8 @@ async def test_questions_about_time_need_no_other_keyword(new_user):
     for query, expected in [
         ("what was I doing last Tuesday", "Repotted the ferns"),
         ("in May 2023", "Climbed a volcano"),
+        ("what happened before December", "Climbed a volcano"),
+        ("what's coming up", "The tax return must be filed by March 20"),
         ("what is due next week", "The tax return must be filed by March 20"),
     ]:
         first = (await user.recall(query, as_of="2024-03-15T12:00"))[0]

@@ -7,8 +7,7 @@ from typing import Literal
 from uuid import UUID
 
 from thoughtkeep.index.vectors import literal, model_key
-from thoughtkeep.language.dates import question_dates
-from thoughtkeep.language.words import analyse
+from thoughtkeep.language.dates import asked_periods
 from thoughtkeep.recall.meaning import BEST_SIMILARITY, Meaning
 from thoughtkeep.recall.scope import Scope
 from thoughtkeep.store.database import Db
@@ -17,7 +16,6 @@ from thoughtkeep.tenant import Tenant
 
 TemporalStatus = Literal["none", "active", "expired"]
 
-MOST_PERIODS = 3
 # People write of a thing in the days after it.
 AFTERMATH = timedelta(days=7)
 # Of a long period, only so many thoughts are compared with the question.
@@ -31,18 +29,16 @@ class Times:
     periods: list[tuple[datetime, datetime]]
     with_events: list[UUID]
     share: float
-    """How much of the question its dates make up."""
+    """How much of the question its dates make up: 1 if it asks about nothing but a time."""
 
 
 async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
     """Resolve a question's dates in the user's zone, and ask the graph for the events in them."""
-    phrases = question_dates(text, as_of, tenant.timezone, tenant.language)[:MOST_PERIODS]
-    periods = [(phrase.start, phrase.end) for phrase in phrases]
+    periods, share = asked_periods(text, as_of, tenant.timezone, tenant.language)
     with_events = []
     for start, end in periods:
         with_events += (await thoughts_with_events(db, start, end))[:MOST_COMPARED]
-    dated = sum(len(analyse(phrase.text, tenant.language)) for phrase in phrases)
-    return Times(periods, with_events, dated and dated / max(len(analyse(text, tenant.language)), dated))
+    return Times(periods, with_events, share)
 
 
 async def search_times(

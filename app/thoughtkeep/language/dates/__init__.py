@@ -1,6 +1,7 @@
 """Dates in running text, resolved to ranges against a moment, a time zone and a language."""
 
 from thoughtkeep.language.dates.phrases import DatePhrase, find_dates, has_time_phrase, question_dates
+from thoughtkeep.language.dates.questions import asked_periods
 from thoughtkeep.language.dates.ranges import Precision
 
-__all__ = ["DatePhrase", "Precision", "find_dates", "has_time_phrase", "question_dates"]
+__all__ = ["DatePhrase", "Precision", "asked_periods", "find_dates", "has_time_phrase", "question_dates"]

@@ -51,6 +51,9 @@ _HABIT = re.compile(
     re.I,
 )
 _AHEAD_AFTER = re.compile(r"\b(?:for|until|till|to|by|due|before|für|bis|zum|auf|ab)(?: the| den)? $", re.I)
+_ASKS_AHEAD = re.compile(
+    r"\bwhat(?:['’]s (?:on|happening)| do (?:i|we) have| have (?:i|we) got)\b(?! from)", re.I
+)
 _BEHIND_AFTER = re.compile(r"\b(?:since|seit(?: dem)?) $", re.I)
 _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|thru|bis(?: zum)?) ", re.I)
 _MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
@@ -94,7 +97,7 @@ def question_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -
         replace(phrase, start=phrase.start - _VAGUENESS, end=phrase.end + _VAGUENESS)
         if phrase.precision == "fuzzy" and phrase.end - phrase.start < 2 * timedelta(1)
         else phrase
-        for phrase in _find(text, moment, zone, language, "past")
+        for phrase in _find(text, moment, zone, language, "future" if _ASKS_AHEAD.search(text) else "past")
     ]
 
 

@@ -149,6 +149,10 @@ def _period(slots: Slots, at: Context) -> Days | None:
     return part_of(period(unit, at.today, step), _meaning(words.THIRDS[at.grammar], slots.get("third")))
 
 
+def _before_last(slots: Slots, at: Context) -> Days:
+    return period(slots["unit"], at.today, -2)
+
+
 def amount(slots: Slots, at: Context) -> tuple[int, str]:
     """Return the count and unit of a phrase such as "three weeks"."""
     count = slots.get("count", "1")
@@ -215,6 +219,8 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
             _calendar_date,
             r"{day}(?:{th}|\.|er)?(?:{to}{last}{th}?)?(?: of| de)?[ -]?{month}(?:(?:,| de)?[ -]{year})?",
         ),
+        (_calendar_date, r"between {month} {day}{th}? and {last}{th}?(?:,? {year})?{ends}"),
+        (_calendar_date, r"between (?:the )?{day}{th}? and (?:the )?{last}{th}?(?: of)? {month}(?: {year})?"),
         (_slashed_date, r"(?:{lead}|{weekday},? )(?P<a>\d\d?)/(?P<b>\d\d?){no_unit}(?! of\b)"),
         (_slashed_date, r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m))"),
         (
@@ -238,6 +244,7 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_weekday, r"{step} (?P<unit>week),? (?:on )?{weekday}"),
         (_period, r"{third} (?:the )?{unit}"),
         (_period, r"(?P<lead>(?:on|at|over|for|during) )the (?P<unit>weekend)"),
+        (_before_last, r"the (?P<unit>week|weekend|month|year) before last{ends}"),
         (_stretch, r"the {step} (?:{count} )?{unit}(?! of\b)"),
         (_stretch, r"{step} {count} {unit}(?! of\b)"),
         (_ago, r"{count} {unit} (?:ago|back)"),

@@ -1,0 +1,87 @@
+"""The periods that a question asks about, open ones too: "since Monday", "before June", "recently"."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+from functools import cache
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from thoughtkeep.language.dates.phrases import DatePhrase, question_dates
+from thoughtkeep.language.words import analyse
+
+Period = tuple[datetime, datetime]
+
+MOST_PERIODS = 3
+RECENT = timedelta(days=14)
+UPCOMING = timedelta(days=60)
+
+_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
+_PREPOSITION = re.compile(
+    r"\b(?:(?P<since>since|seit)|(?P<after>after|nach)|(?P<before>before|vor)|(?P<by>by|until|till|bis))"
+    r"(?: the| dem| zum)? $",
+    re.I,
+)
+_VAGUE = re.compile(
+    r"\b(?:(?P<recent>recently|lately|kürzlich|in letzter zeit)|coming up|upcoming|soon|demnächst|bald)\b",
+    re.I,
+)
+# These ask what there was or is, and name no subject.
+_ASKING = {
+    "en": """anything something everything happen happened happening going done got get note notes noted
+        write wrote written say said think thinking thoughts work working plan plans planned schedule
+        due deadlines show list tell since till""",
+    "de": """etwas alles los passiert gemacht getan notiert notizen geschrieben gedacht gearbeitet geplant
+        steht fällig fristen zeig zeige seit""",
+}
+
+
+class Asked(NamedTuple):
+    periods: list[Period]
+    share: float
+    """How much of the question its dates make up: 1 if it asks about nothing but a time."""
+
+
+def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) -> Asked:
+    """Read a question asked at `moment`.
+
+    Beside a subject, as in "the trip before 3 May" or "the book I recently read", a vague or open time
+    mostly tells which thing is meant. So but for "since", it counts only where the question has no subject.
+    """
+    phrases = question_dates(text, moment, zone, language)[:MOST_PERIODS]
+    if not phrases:
+        vague = _VAGUE.search(text)
+        if not vague or _has_subject(text, [vague.span()], language):
+            return Asked([], 0)
+        return Asked([(moment - RECENT, moment) if vague["recent"] else (moment, moment + UPCOMING)], 1)
+    alone = not _has_subject(text, [phrase.span for phrase in phrases], language)
+    if len(phrases) == 1:
+        periods = [_opened(phrases[0], text, moment.astimezone(zone), alone=alone)]
+    else:
+        periods = [(phrase.start, phrase.end) for phrase in phrases]
+    dated = sum(len(analyse(phrase.text, language)) for phrase in phrases)
+    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1))
+
+
+def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Period:
+    """The phrase's own period, or the one that its preposition makes of it."""
+    preposition = _PREPOSITION.search(text[: phrase.span[0]][-20:])
+    kind = preposition and preposition.lastgroup
+    if kind == "since":
+        return phrase.start, max(phrase.end, now)
+    if not alone or kind is None:
+        return phrase.start, phrase.end
+    if kind == "after":
+        return phrase.end, now if phrase.end < now else phrase.end + UPCOMING
+    end = phrase.start if kind == "before" else phrase.end
+    return datetime.combine(now.date(), time(), now.tzinfo) if end > now else _LONG_AGO, end
+
+
+def _has_subject(text: str, spans: list[tuple[int, int]], language: str) -> bool:
+    for start, end in reversed(spans):
+        text = f"{text[:start]} {text[end:]}"
+    return not _asking_terms(language).issuperset(analyse(text, language))
+
+
+@cache
+def _asking_terms(language: str) -> frozenset[str]:
+    return frozenset(analyse(_ASKING.get(language, ""), language))
