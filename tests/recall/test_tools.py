@@ -67,3 +67,15 @@ async def test_feedback_is_a_tool(user):
     async with user.mcp() as client:
         reply = await client.call_tool("give_feedback", {"thought_id": thought["id"], "used": True})
     assert reply.structured_content == {"thoughtId": thought["id"], "importance": 0.55, "confidence": 0.8}
+
+
+async def test_ordered_by_time_it_pages_through_every_match(user):
+    texts = ["Sourdough", "Sourdough failed again", "Fed the sourdough starter before the long drive north"]
+    ids = [(await user.capture(text, captured_at=f"2025-03-0{n}"))["id"] for n, text in enumerate(texts, 1)]
+    await user.settled()
+    seen, asked = [], {"query": "sourdough", "order": "created_at", "top_k": 1, "threshold": 0}
+    async with user.mcp() as client:
+        while page := (await retrieve(client, **asked))["results"]:
+            seen += [each["id"] for each in page]
+            asked |= {"cursor_id": page[-1]["id"], "cursor_created_at": page[-1]["createdAt"]}
+    assert seen == ids[::-1]

@@ -99,15 +99,17 @@ def _filters(tenant: Tenant, arguments: RetrieveArguments) -> dict[str, object]:
 async def _search(tenant: Tenant, arguments: RetrieveArguments) -> tuple[list[Thought], list[str]]:
     fields = arguments.model_dump(include={"query", "mode", "threshold", "all_spaces"})
     tags = [arguments.tag] if arguments.tag else []
-    recalled = await recall(
-        tenant, Query.model_validate(_filters(tenant, arguments) | fields | {"tags": tags})
-    )
+    query = Query.model_validate(_filters(tenant, arguments) | fields | {"tags": tags})
+    if arguments.order == "created_at":
+        # The newest matches need not be the best, so look at all. Those left unshown are not hits.
+        query.limit, query.reinforce = max(query.limit, tenant.settings.max_results), False
+    recalled = await recall(tenant, query)
     found: list[Thought] = list(recalled.results)
     if arguments.order == "created_at":
         found.sort(key=lambda each: (each.captured_at, each.id), reverse=True)
         if arguments.cursor_id in (ids := [each.id for each in found]):
             found = found[ids.index(arguments.cursor_id) + 1 :]
-    return found, recalled.degraded
+    return found[: arguments.top_k], recalled.degraded
 
 
 async def _newest(tenant: Tenant, arguments: RetrieveArguments) -> tuple[list[Thought], list[str]]:
