@@ -15,6 +15,9 @@ async def pair(user, older, newer):
     [
         ("The locker code is 4711", "The locker code is 4712", "locker code"),
         ("I work at Acme", "I now work at Birch", "where do I work?"),
+        ("Tom is my manager", "Sara is my manager", "who is my manager?"),
+        ("My dentist is Dr Okafor", "My dentist is Dr Lindqvist.", "who is my dentist?"),
+        ("I live in Bristol", "I live in Leeds", "where do I live?"),
         (
             "The dentist appointment is on May 3",
             "They moved it: dentist on May 9",
@@ -35,6 +38,9 @@ async def test_the_newer_statement_comes_first_and_the_older_is_marked(user, old
         ("Ana is CTO at Acme", "Ana runs Acme's Git account", "what does Ana do at Acme?"),
         ("The gym locker code is 4711", "The garage door code is 9035", "gym locker code"),
         ("Snow! Walked to work along the towpath", "I now work at Birch", "where do I work?"),
+        ("Priya is allergic to peanuts", "Tom is allergic to peanuts", "who is allergic to peanuts?"),
+        ("I visited Rome", "I visited Paris", "which cities did I visit?"),
+        ("Tom is my neighbour", "Sara is my neighbour", "is Tom my neighbour?"),
         ("Invoice 1041 was for the roof", "Invoice 1042 was for the roof", "invoice 1041"),
     ],
 )

@@ -37,6 +37,10 @@ _LOOKING_BACK = re.compile(
     r"|ursprünglich|früher|vorher|zuerst)\b",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"\b(?!(?:I|My|Our|We|The)\b)[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ][\w'’-]*)*")
+# What a person has only one of at a time, as a rule.
+_OWN_STATE = re.compile(r"# is (?:my|our) |^(?:my|our) [\w ]+ is (?:called )?#|^(?:i|we) (?:live|work|use) ")
+_LONGEST_STATE = 120
 
 
 class Value(NamedTuple):
@@ -57,6 +61,16 @@ def find_values(text: str) -> list[Value]:
 def find_changes(text: str) -> list[int]:
     """Where a text says that something is now otherwise."""
     return [match.start() for match in _CHANGE.finditer(text)]
+
+
+def swaps_a_name(older: str, newer: str) -> bool:
+    """Whether two English texts state one's own situation in the same words, but for one name."""
+    if max(len(older), len(newer)) > _LONGEST_STATE:
+        return False
+    frame, other = (_NAME.sub("#", text).lower().rstrip(".! ") for text in (older, newer))
+    if frame != other or not _OWN_STATE.search(frame):
+        return False
+    return len(set(_NAME.findall(newer)) - set(_NAME.findall(older))) == 1
 
 
 def looks_back(question: str) -> bool:
