@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -13,58 +12,52 @@ from thoughtkeep.recall.tuning import nudged
 from thoughtkeep.recall.weights import Fit
 
 SHOWN = 10
+# A user with a habit asks only the share of a data set's questions whose answers suit it best.
+HABIT_SHARE = 1 / 3
 
 
-def _an_answer(case: Case) -> set[int]:
-    return set(np.flatnonzero(case.gold).tolist())
+def _answers(signal: str) -> Callable[[Case], float]:
+    return lambda case: float(np.average(case.signals[signal], weights=case.gold))
 
 
-def _the_newest_answer(case: Case) -> set[int]:
-    return set(np.flatnonzero(case.gold)[:1].tolist())  # The pool is newest first.
-
-
-def _the_most_literal_answer(case: Case) -> set[int]:
-    return set(sorted(_an_answer(case), key=lambda place: -case.signals["keywords"][place])[:1])
-
-
-USERS: dict[str, Callable[[Case], set[int]]] = {
-    "Wants any answer": _an_answer,
-    "Wants the newest answer": _the_newest_answer,
-    "Wants the most literal answer": _the_most_literal_answer,
+USERS: dict[str, Callable[[Case], float]] = {
+    "Has no habit": lambda case: random.Random(case.question.text).random(),
+    "Asks about recent things": _answers("recency"),
+    "Asks in the note's own words": _answers("cover"),
+    "Asks in other words": lambda case: -_answers("cover")(case),
 }
 
 
-def learn(cases: Sequence[Case], fit: Fit, wanted: Callable[[Case], set[int]]) -> dict[str, float]:
-    """The user echoes the first result that they wanted, and fizzles those above it."""
+def learn(cases: Sequence[Case], fit: Fit) -> dict[str, float]:
+    """The user echoes the first result that is an answer, and fizzles those above it."""
     nudges: dict[str, float] = {}
     for case in cases:
-        shown, liked = rank_case(case, fit, nudges).order[:SHOWN], wanted(case)
-        if liked.isdisjoint(shown):
+        ranking = rank_case(case, fit, nudges)
+        shown = ranking.order[:SHOWN]
+        if not case.gold[shown].any():
             continue
-        for place, contrast in zip(shown, contrasts(case.signals, shown), strict=True):
-            nudges = nudged(nudges, contrast, used=place in liked)
-            if place in liked:
+        for place, contrast in zip(shown, contrasts(ranking, shown), strict=True):
+            nudges = nudged(nudges, contrast, used=bool(case.gold[place]))
+            if case.gold[place]:
                 break
     return nudges
 
 
-def reciprocal_rank(case: Case, fit: Fit, nudges: dict[str, float], liked: set[int]) -> float:
+def reciprocal_rank(case: Case, fit: Fit, nudges: dict[str, float]) -> float:
     order = rank_case(case, fit, nudges).order
-    return next((1 / rank for rank, place in enumerate(order, 1) if place in liked), 0.0)
+    return 1 / (1 + int(np.flatnonzero(case.gold[order])[0]))
 
 
 def print_feedback(cases: Sequence[Case], fit: Fit) -> None:
     print("\n| Simulated user | Mean reciprocal rank before | After |\n|---|---|---|")
-    for label, wanted in USERS.items():
+    for label, suits in USERS.items():
         ranks = []
-        for _, own in groupby(cases, key=lambda case: (case.data_set, case.conversation)):
-            questions = list(own)
+        for data_set in dict.fromkeys(case.data_set for case in cases):
+            found = sorted((c for c in cases if c.data_set == data_set and c.gold.any()), key=suits)
+            questions = found[-round(len(found) * HABIT_SHARE) :]
             random.Random(0).shuffle(questions)
             for taught, asked in ((questions[::2], questions[1::2]), (questions[1::2], questions[::2])):
-                nudges = learn(taught, fit, wanted)
-                ranks += [
-                    [reciprocal_rank(case, fit, each, wanted(case)) for each in ({}, nudges)]
-                    for case in asked
-                ]
+                nudges = learn(taught, fit)
+                ranks += [[reciprocal_rank(case, fit, each) for each in ({}, nudges)] for case in asked]
         before, after = np.mean(ranks, axis=0)
         print(f"| {label} | {before:.3f} | {after:.3f} |")

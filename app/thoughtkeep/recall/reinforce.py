@@ -6,9 +6,12 @@ import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+import numpy as np
+
 from thoughtkeep.ontology.decay import salience_after_hit
+from thoughtkeep.recall.fusion import fuse
 from thoughtkeep.recall.pool import Candidate
-from thoughtkeep.recall.signals import Signals
+from thoughtkeep.recall.ranking import Ranking
 from thoughtkeep.recall.weights import NUDGE_BOUNDS
 from thoughtkeep.tenant import Tenant
 
@@ -18,17 +21,22 @@ log = logging.getLogger(__name__)
 _writing: set[asyncio.Task[None]] = set()
 
 
-def contrasts(signals: Signals, places: Sequence[int]) -> list[dict[str, float]]:
-    """How each result differs from the results' mean, in the signals that feedback can reweigh."""
-    shown = {name: signals[name][list(places)] for name in NUDGE_BOUNDS}
-    columns = [(values - values.mean()).round(3).tolist() for values in shown.values()]
+def contrasts(ranking: Ranking, places: Sequence[int]) -> list[dict[str, float]]:
+    """How each result differs from the one expected to be of use, in the signals that feedback can reweigh.
+
+    The expectation weighs results by their odds, so feedback that agrees with the ranking teaches nothing.
+    """
+    relevance = fuse(ranking.signals, ranking.weights)[list(places)]
+    odds = np.exp(relevance - relevance.max())
+    shown = {name: ranking.signals[name][list(places)] for name in NUDGE_BOUNDS}
+    columns = [(values - np.average(values, weights=odds)).round(3).tolist() for values in shown.values()]
     return [dict(zip(shown, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def reinforce(tenant: Tenant, pool: Sequence[Candidate], signals: Signals, places: Sequence[int]) -> None:
+def reinforce(tenant: Tenant, pool: Sequence[Candidate], ranking: Ranking, places: Sequence[int]) -> None:
     """Raise the access count and salience of the candidates at `places`, without waiting."""
     if places:
-        task = asyncio.create_task(_record(tenant, pool, signals, places))
+        task = asyncio.create_task(_record(tenant, pool, ranking, places))
         _writing.add(task)
         task.add_done_callback(_written)
 
@@ -38,7 +46,7 @@ async def reinforced() -> None:
     await asyncio.gather(*_writing, return_exceptions=True)
 
 
-async def _record(tenant: Tenant, pool: Sequence[Candidate], signals: Signals, places: Sequence[int]) -> None:
+async def _record(tenant: Tenant, pool: Sequence[Candidate], ranking: Ranking, places: Sequence[int]) -> None:
     hits, now = [pool[place] for place in places], datetime.now(UTC)
     async with tenant.transaction() as db:
         # Rows are locked in one order, so that two recalls cannot deadlock. A crash may forget a hit.
@@ -68,7 +76,7 @@ async def _record(tenant: Tenant, pool: Sequence[Candidate], signals: Signals, p
                 )
                 for hit in hits
             ],
-            contrasts=[json.dumps(each) for each in contrasts(signals, places)],
+            contrasts=[json.dumps(each) for each in contrasts(ranking, places)],
         )
 
 

@@ -71,7 +71,7 @@ async def _answer(tenant: Tenant, query: Query) -> Recalled:
     least = query.threshold or 0
     shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
     if query.reinforce:
-        reinforce(tenant, evidence.pool, ranking.signals, shown)
+        reinforce(tenant, evidence.pool, ranking, shown)
     results = [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
     return Recalled(results=results, degraded=evidence.degraded)
 

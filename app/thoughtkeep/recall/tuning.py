@@ -9,7 +9,7 @@ from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Scope, Tenant
 
 # The share of its bound by which one piece of feedback can move a weight.
-LEARNING_RATE = 0.05
+LEARNING_RATE = 0.1
 
 
 class Tuning(Output):
