@@ -27,7 +27,7 @@ class NamedEntity(NamedTuple):
 
 
 class Route(NamedTuple):
-    """The top thoughts of a community near the question, or the neighbours of one of its best hits."""
+    """The top thoughts of a community near the question, or one of its best hits, after its neighbours."""
 
     kind: str
     rank: int
@@ -73,7 +73,7 @@ async def find_routes(
         SELECT 'neighbour', place, ARRAY(
             SELECT neighbour_id FROM neighbour WHERE thought_id = hit.id
             ORDER BY weight DESC LIMIT {MOST_NEIGHBOURS}
-        )
+        ) || hit.id
         FROM unnest(:hits::uuid[]) WITH ORDINALITY hit (id, place)
         """,
         model=model_key(tenant),

@@ -19,9 +19,10 @@ class Fit(BaseModel):
 
 FIT = Fit.model_validate_json(files(__package__).joinpath("fit.json").read_bytes())
 
-# The benchmarks hardly vary in these, so they are chosen: an exact identifier wins, and the rest break ties.
-CHOSEN = {"identifier": 2.0, "salience": 0.1, "importance": 1.0, "confidence": 0.5}
-RERANK_WEIGHT = 0.3
+# The benchmarks hardly vary in these, so they are chosen. An exact identifier wins, and so does the time in a
+# question that asks about nothing else. The rest break ties.
+CHOSEN = {"identifier": 2.0, "time_cover": 6.0, "salience": 0.1, "importance": 1.0, "confidence": 0.5}
+RERANK_WEIGHT = 0.2
 LAYER_FACTOR = 0.8
 
 # How fast scores fall away from the best one's, in log-odds for each unit of relevance.
