@@ -12,6 +12,8 @@ from tests.users import Caller, until
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+# These are not stored, but worked out from the time of asking.
+BY_THE_CLOCK = {"salience", "stalled", "overdue"}
 
 
 def read(release, name):
@@ -19,8 +21,9 @@ def read(release, name):
 
 
 def as_much_as(old, new):
-    """The new reply, without the fields that were added since."""
+    """The new reply, without the fields that were added since, and as if no time had passed."""
     if isinstance(old, dict) and isinstance(new, dict):
+        new = new | {name: old[name] for name in BY_THE_CLOCK & old.keys() & new.keys()}
         return {name: as_much_as(old[name], new[name]) for name in old if name in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [as_much_as(*pair) for pair in zip(old, new, strict=True)]

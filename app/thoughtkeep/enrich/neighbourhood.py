@@ -156,5 +156,5 @@ def _edges(tenant: Tenant, rows: Iterable[Row]) -> list[Edge]:
         weights[row.source_id, row.target_id, relation] += row.weight
     return [
         Edge(source=source, target=target, relation=relation, weight=weight)
-        for (source, target, relation), weight in weights.most_common()
+        for (source, target, relation), weight in sorted(weights.items(), key=lambda each: (-each[1], each))
     ]

@@ -80,7 +80,8 @@ async def load_projects(db: Db, tenant: Tenant, only: UUID | None = None) -> lis
         for row in rows
         if row.id in entities
     ]
-    return sorted(projects, key=lambda each: (get_args(ProjectStatus).index(each.status), fold(each.label)))
+    statuses = get_args(ProjectStatus)
+    return sorted(projects, key=lambda each: (statuses.index(each.status), fold(each.label), each.space))
 
 
 async def _load_milestones(db: Db, tenant: Tenant, ids: list[UUID]) -> dict[UUID, list[Milestone]]:
