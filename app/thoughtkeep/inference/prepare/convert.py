@@ -34,7 +34,7 @@ def convert(source: str, checkpoint: Path, folder: Path) -> None:
     }
     np.savez(folder / prepared.HEAD, **head)
     del weights
-    _tokenizer(checkpoint).save(str(folder / prepared.TOKENIZER), pretty=False)
+    (folder / prepared.TOKENIZER).write_text(_compact(_tokenizer(checkpoint)), encoding="utf-8")
     manifest = _manifest(source, checkpoint, config)
     (folder / prepared.MANIFEST).write_text(manifest.model_dump_json())
 
@@ -75,6 +75,15 @@ def _tokenizer(checkpoint: Path) -> Any:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+def _compact(tokenizer: Any) -> str:
+    """Its JSON, with each merge as one string if it can be: as pairs they take twice the memory to load."""
+    saved = json.loads(tokenizer.to_str())
+    merges = [" ".join(pair) for pair in saved["model"].get("merges", ())]
+    if merges and all(merge.count(" ") == 1 for merge in merges):
+        saved["model"]["merges"] = merges
+    return json.dumps(saved, ensure_ascii=False, separators=(",", ":"))
 
 
 def _manifest(source: str, checkpoint: Path, config: dict[str, Any]) -> prepared.Manifest:
