@@ -61,7 +61,19 @@ async def test_tenants_take_turns_and_each_is_served_in_order(runtime, user, oth
 async def test_live_jobs_go_before_bulk_ones(runtime, user, kind):
     await add(user, kind, 5, priority=Priority.BULK)
     live = await add(user, kind, 1)
-    assert (await claim(runtime, {kind: 10})).subjects == live
+    assert (await claim(runtime, [recorder(kind, [], batch=10)])).subjects == live
+
+
+async def test_a_kind_yields_only_to_its_own_tenant_at_its_own_priority(runtime, user, other_user, kind):
+    urgent, patient = recorder(f"{kind}-urgent", []), [recorder(kind, [], yields_to=f"{kind}-urgent")]
+    await add(user, urgent.name, 1, priority=Priority.BULK)
+    held = await add(user, kind, 1, priority=Priority.BULK)
+    free = [await add(user, kind, 1), await add(other_user, kind, 1, priority=Priority.BULK)]
+    assert [(await claim(runtime, patient)).subjects for _ in free] == free
+    assert await claim(runtime, patient) is None
+    async with user.tenant.transaction() as db:
+        await queue.finish(db, await claim(runtime, [urgent]))
+    assert (await claim(runtime, patient)).subjects == held
 
 
 async def test_two_workers_never_run_one_job_twice(runtime, user, other_user, kind):
@@ -77,7 +89,7 @@ async def test_two_workers_never_run_one_job_twice(runtime, user, other_user, ki
 async def test_a_delayed_job_holds_up_no_other(runtime, user, kind):
     await add(user, kind, 1, delay=timedelta(hours=1))
     due = await add(user, kind, 2)
-    assert (await claim(runtime, {kind: 10})).subjects == due
+    assert (await claim(runtime, [recorder(kind, [], batch=10)])).subjects == due
 
 
 async def test_a_bad_job_is_set_aside_alone_and_can_be_retried(runtime, settings, user, kind, monkeypatch):
@@ -121,17 +133,17 @@ async def test_a_failed_job_waits_as_long_as_its_provider_asks(runtime, user, ki
 async def test_a_job_that_keeps_killing_its_worker_is_set_aside(runtime, settings, user, kind, monkeypatch):
     monkeypatch.setattr(queue, "LEASE", timedelta(seconds=-1))
     killer, innocent = await add(user, kind, 2)
-    claimed = [(await claim(runtime, {kind: 5})).subjects for _ in range(settings.max_job_attempts + 1)]
+    claimed = [(await claim(runtime, [recorder(kind, [], batch=5)])).subjects for _ in range(settings.max_job_attempts + 1)]
     assert claimed == [[killer, innocent], *[[killer]] * (settings.max_job_attempts - 1), [innocent]]
     assert [job.error for job in await jobs(user, kind)] == ["worker_died", None]
 
 
 async def test_a_worker_that_lost_its_lease_cannot_settle(runtime, user, kind, admin_db):
     await add(user, kind, 1)
-    stale = await claim(runtime, {kind: 1})
-    assert await claim(runtime, {kind: 1}) is None
+    stale = await claim(runtime, [recorder(kind, [], batch=1)])
+    assert await claim(runtime, [recorder(kind, [], batch=1)]) is None
     await admin_db.execute("UPDATE lane SET lease_until = now() WHERE kind = $1", kind)
-    fresh = await claim(runtime, {kind: 1})
+    fresh = await claim(runtime, [recorder(kind, [], batch=1)])
     async with user.tenant.transaction() as db:
         assert (await queue.release(db, stale), await queue.release(db, fresh)) == (False, True)
 

@@ -10,7 +10,7 @@ from thoughtkeep.jobs.kinds import JobKind
 
 KINDS = [
     EMBED,
-    JobKind("enrich", enrich_thoughts, batch=32, after=("embed",)),
+    JobKind("enrich", enrich_thoughts, batch=32, after=("embed",), yields_to="embed"),
     JobKind("improve", improve_thoughts),
     JobKind("embed_derived", embed_derived, after=("enrich", "improve"), debounce=timedelta(seconds=1)),
     JobKind("drop_purged", drop_purged, batch=500, after=("changed",)),

@@ -22,6 +22,8 @@ class JobKind:
     """If set, those enqueue one job with no subject, this much later, unless one already waits."""
     concurrency: int = 2
     """How many lanes of this kind one worker serves at once."""
+    yields_to: str | None = None
+    """A more urgent kind. This one waits while the tenant has such jobs due, at the same priority."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Put jobs on the queue, take them off, and settle them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import IntEnum
 from uuid import UUID, uuid4
 
+from thoughtkeep.jobs.kinds import JobKind, ServerJobKind
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.store.database import Db
 
@@ -60,15 +61,16 @@ async def enqueue(
         )
 
 
-async def claim(runtime: Runtime, batch_sizes: Mapping[str, int]) -> Batch | None:
+async def claim(runtime: Runtime, kinds: Sequence[JobKind | ServerJobKind]) -> Batch | None:
     """Lease the next batch of one of these kinds."""
     lease = uuid4()
     async with runtime.database.shared() as db:
         jobs = await db.all(
-            "SELECT * FROM claim_jobs(:lease, :kinds, :sizes, :ttl, :max_attempts) ORDER BY id",
+            "SELECT * FROM claim_jobs(:lease, :kinds, :sizes, :yields, :ttl, :max_attempts) ORDER BY id",
             lease=lease,
-            kinds=list(batch_sizes),
-            sizes=list(batch_sizes.values()),
+            kinds=[kind.name for kind in kinds],
+            sizes=[kind.batch for kind in kinds],
+            yields=[kind.yields_to if isinstance(kind, JobKind) else None for kind in kinds],
             ttl=LEASE,
             max_attempts=runtime.settings.max_job_attempts,
         )

@@ -63,7 +63,7 @@ class Worker:
             self._wake.clear()
             self._more_waiting = False
             try:
-                while (sizes := self._free_kinds()) and (batch := await queue.claim(self._runtime, sizes)):
+                while (kinds := self._free_kinds()) and (batch := await queue.claim(self._runtime, kinds)):
                     task = asyncio.create_task(self._work(batch))
                     self._running[task] = batch.kind
                     task.add_done_callback(self._freed)
@@ -78,9 +78,9 @@ class Worker:
             if not self._more_waiting:
                 await asyncio.sleep(GATHER_SECONDS)
 
-    def _free_kinds(self) -> dict[str, int]:
+    def _free_kinds(self) -> list[JobKind | ServerJobKind]:
         busy = Counter(self._running.values())
-        return {name: kind.batch for name, kind in self._kinds.items() if busy[name] < kind.concurrency}
+        return [kind for kind in self._kinds.values() if busy[kind.name] < kind.concurrency]
 
     def _freed(self, task: asyncio.Task[None]) -> None:
         del self._running[task]

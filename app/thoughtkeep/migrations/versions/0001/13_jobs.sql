@@ -62,7 +62,9 @@ END $$;
 
 -- Leases the lane that has waited longest, live before bulk, and gives its next batch.
 -- A job that has been tried before comes alone, so that it cannot take others down with it.
-CREATE FUNCTION claim_jobs(token uuid, kinds text[], sizes integer[], ttl interval, max_attempts integer)
+-- A lane waits while the same tenant has work due, at the same priority, of the kind that it yields to.
+CREATE FUNCTION claim_jobs(token uuid, kinds text[], sizes integer[], yields text[], ttl interval,
+                           max_attempts integer)
 RETURNS SETOF job LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
   chosen lane;
@@ -74,7 +76,9 @@ BEGIN
     SELECT l.* INTO chosen FROM lane l, LATERAL (
       SELECT FROM job j WHERE (j.user_id, j.kind, j.priority) = (l.user_id, l.kind, l.priority)
         AND j.dead_at IS NULL AND j.run_at <= now() ORDER BY j.id LIMIT 1) due
-    WHERE l.kind = ANY (kinds) AND l.lease_until < now()
+    WHERE l.kind = ANY (kinds) AND l.lease_until < now() AND NOT EXISTS (
+      SELECT FROM job j WHERE (j.user_id, j.priority) = (l.user_id, l.priority)
+        AND j.kind = yields[array_position(kinds, l.kind)] AND j.dead_at IS NULL AND j.run_at <= now() OFFSET 0)
     ORDER BY l.priority, l.served_at LIMIT 1 FOR NO KEY UPDATE OF l SKIP LOCKED;
     IF NOT FOUND THEN RETURN; END IF;
 
@@ -96,7 +100,7 @@ BEGIN
     ORDER BY id LIMIT CASE head.attempts WHEN 0 THEN sizes[array_position(kinds, head.kind)] ELSE 1 END))
   RETURNING *;
 END $$;
-CALL entrust('claim_jobs(uuid, text[], integer[], interval, integer)', 'lane', 'job');
+CALL entrust('claim_jobs(uuid, text[], integer[], text[], interval, integer)', 'lane', 'job');
 
 CREATE FUNCTION queue_overview()
 RETURNS TABLE (user_id uuid, kind text, waiting bigint, failed bigint, oldest timestamptz)
