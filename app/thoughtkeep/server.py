@@ -1,5 +1,6 @@
 """The only wiring: the doors on one Litestar app, and the features' jobs on one worker."""
 
+import gc
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -118,7 +119,11 @@ def create_worker(runtime: Runtime) -> Worker:
 
 
 async def start_features(runtime: Runtime) -> None:
-    """Start loading the models, and let each feature catch up with the settings."""
+    """Start loading the models, and let each feature catch up with the settings.
+
+    Call it after `create_app`. Both parse Python, which in 3.11 can fail when two threads do it at once.
+    """
+    gc.freeze()  # What is loaded by now stays, and the collector need not walk it during a request.
     runtime.models.start()
     for on_start in ON_START:
         await on_start(runtime)

@@ -10,7 +10,6 @@ import uvloop
 from thoughtkeep.cli.local import with_database
 from thoughtkeep.logs import configure_logging
 from thoughtkeep.runtime import Runtime, open_runtime
-from thoughtkeep.server import start_features
 from thoughtkeep.settings import Settings, load_settings
 
 # At Python's default of 5 ms, a busy background thread would add that much to every step of a request.
@@ -27,7 +26,6 @@ def run_until_stopped(
             stop = asyncio.Event()
             for each in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(each, stop.set)
-            await start_features(runtime)
             await work(runtime, stop)
 
     configured = load_settings()

@@ -11,7 +11,7 @@ from thoughtkeep.cli.client import ADDRESS_FILE
 from thoughtkeep.cli.process import run_until_stopped
 from thoughtkeep.errors import CannotStart
 from thoughtkeep.runtime import Runtime
-from thoughtkeep.server import create_app, create_worker, web_server
+from thoughtkeep.server import create_app, create_worker, start_features, web_server
 
 
 @click.command()
@@ -23,6 +23,7 @@ def command(host: str, port: int, worker: bool) -> None:
 
     async def serve(runtime: Runtime, stop: asyncio.Event) -> None:
         server = web_server(runtime, create_app(runtime))
+        await start_features(runtime)
         with _listen(host, port) as listener:
             address = _address(host, listener.getsockname()[1])
             (runtime.settings.data_dir / ADDRESS_FILE).write_text(address)

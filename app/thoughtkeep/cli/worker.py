@@ -10,7 +10,7 @@ import click
 from thoughtkeep.cli.process import run_until_stopped
 from thoughtkeep.errors import Unavailable
 from thoughtkeep.runtime import Runtime
-from thoughtkeep.server import create_worker
+from thoughtkeep.server import create_worker, start_features
 from thoughtkeep.settings import load_settings
 from thoughtkeep.store.embedded import Postgres, running_postgres
 
@@ -24,6 +24,7 @@ def command() -> None:
     borrowed = None if settings.database_url else _wait_for_server(settings.data_dir)
 
     async def work(runtime: Runtime, stop: asyncio.Event) -> None:
+        await start_features(runtime)
         async with create_worker(runtime).running():
             click.echo("The Thoughtkeep worker is running", err=True)
             while not stop.is_set():
