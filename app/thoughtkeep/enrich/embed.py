@@ -1,5 +1,6 @@
 """Making thoughts findable by meaning: cut them into passages, embed those, and store what ranking needs."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
@@ -27,8 +28,11 @@ from thoughtkeep.tenant import Tenant
 
 PASSAGE_TOKENS = 192
 PASSAGE_OVERLAP = 24
+# While the model reads one part of a batch, another is loaded or stored.
+THOUGHTS_IN_A_PART = 32
+PARTS_AT_ONCE = 2
 # Token vectors are large, so only this many passages' are held at once.
-PASSAGES_AT_ONCE = 64
+PASSAGES_AT_ONCE = 32
 WAIT_WHILE_LOADING = 1
 WAIT_WHILE_MISSING = 15
 _LONGEST_HEADING = 120
@@ -69,6 +73,20 @@ async def embed_texts(tenant: Tenant, texts: Sequence[str]) -> Floats | None:
 
 async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """Bring these thoughts' terms and vectors up to date with their text, glosses and models."""
+    turns = asyncio.Semaphore(PARTS_AT_ONCE)
+
+    async def embed_part(start: int) -> None:
+        async with turns:
+            await _embed_part(tenant, thought_ids[start : start + THOUGHTS_IN_A_PART])
+
+    parts = map(embed_part, range(0, len(thought_ids), THOUGHTS_IN_A_PART))
+    for outcome in await asyncio.gather(*parts, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+    await ensure_index(tenant)
+
+
+async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
         sources = await _load_sources(db, tenant, thought_ids)
     if not sources:
@@ -101,7 +119,6 @@ async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
         )
         kept = set(current)
         await store_passages(db, tenant, [each for each in passages if each.thought_id in kept])
-    await ensure_index(tenant)
 
 
 async def reanalyse(tenant: Tenant, thought_ids: list[UUID]) -> None:
@@ -202,4 +219,4 @@ def _passages(
     return passages
 
 
-EMBED = JobKind("embed", embed_thoughts, batch=64)
+EMBED = JobKind("embed", embed_thoughts, batch=128)
