@@ -22,6 +22,7 @@ RECIPE = 2
 INDEX_FROM = 2_000
 # The passages that a search ranks before any filter, and the breadth of its walk through an index.
 NEAREST_PASSAGES = 120
+INDEX_BREADTH = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ async def nearest_passages(
     distance = f"embedding::halfvec({size}) <#> ({vector_sql})::halfvec({size})"
     await db.run(
         "SELECT set_config('enable_sort', 'off', true), set_config('jit', 'off', true),"
-        f" set_config('hnsw.ef_search', '{NEAREST_PASSAGES}', true)"
+        f" set_config('hnsw.ef_search', '{INDEX_BREADTH}', true)"
     )
     yield (
         f"SELECT thought_id, -({distance}) AS similarity FROM passage"
