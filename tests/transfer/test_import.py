@@ -143,7 +143,7 @@ async def test_a_bad_upload_is_refused_and_leaves_nothing(user, settings, monkey
     file = {"file": ("a.txt", b"words")}
     limited = await user.with_key(scopes=["write:all"], spaces=["personal"])
     replies = [
-        await user.client.post("/api/imports", files={"file": ("a.txt", b"a" * 2_000)}),
+        await user.client.post("/api/imports", files={"file": ("a.txt", b"a" * 1_001)}),
         await user.client.post("/api/imports", json={"file": "a"}),
         await user.client.post("/api/imports", files={"other": ("a.txt", b"a")}),
         await user.client.post("/api/imports", files=file, data={"date_order": "sideways"}),
@@ -152,6 +152,7 @@ async def test_a_bad_upload_is_refused_and_leaves_nothing(user, settings, monkey
     ]
     assert [reply.status_code for reply in replies] == [413, 422, 422, 422, 422, 403]
     assert await admin_db.fetchval("SELECT count(*) FROM import WHERE user_id = $1", user.id) == 0
+    assert (await user.client.post("/api/imports", files={"file": ("a.txt", b"a" * 1_000)})).is_success
 
 
 async def test_an_interrupted_import_goes_on_where_it_was_and_its_upload_is_sealed(

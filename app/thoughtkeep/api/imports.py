@@ -20,6 +20,9 @@ from thoughtkeep.transfer.export import export_zip
 from thoughtkeep.transfer.report import ImportOptions, Request
 from thoughtkeep.transfer.upload import refuse_oversize
 
+# Room for the form around a file. The file itself is measured as it arrives.
+FORM_BYTES = 64 * 1024
+
 
 class TakesFile(Operation):
     """Litestar cannot tell the body of a route that reads its own stream."""
@@ -44,7 +47,7 @@ async def start_import(
     request: HttpRequest, tenant: CurrentTenant, options: NamedDependency[ImportOptions]
 ) -> imports.Import:
     """Import the multipart field `file`. The options may also be fields of the form."""
-    refuse_oversize(tenant, request.content_length or 0)
+    refuse_oversize(tenant, (request.content_length or 0) - FORM_BYTES)
     form = StreamedForm(request)
     return await imports.start_import(
         tenant,
