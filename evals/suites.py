@@ -10,6 +10,7 @@ from evals.datasets.conversation import Conversation
 from evals.figures import Figure, figures_of
 from evals.measure import Timings
 from evals.quality import ask, fill, score
+from evals.server import OwnServer
 from evals.systems import MODES, Mode, System, Thoughtkeep
 
 # A little under what the catalogue scores, since int8 models differ between processors.
@@ -56,6 +57,12 @@ def retrieval(system: System, plan: Plan) -> Iterator[Figure]:
 
 def reinforced(ours: Thoughtkeep, plan: Plan) -> Iterator[Figure]:
     """Ask again with each hit raising its salience. It changes the store, so it comes last."""
+    if isinstance(ours.server, OwnServer):
+        # These thoughts are years old, and so faded that hits would not lift them. Treat them as new.
+        ours.server.sql(
+            "INSERT INTO thought_use (user_id, thought_id) SELECT user_id, id FROM thought"
+            " ON CONFLICT DO NOTHING"
+        )
     ours.reinforce = True
     for name, conversations in plan.data_sets.items():
         asked, _ = ask(ours, conversations, plan.modes[-1], plan.every)
