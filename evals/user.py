@@ -7,7 +7,8 @@ import httpx2
 
 from evals.measure import wait_until
 
-BATCH = 500
+# Below the limit, so that the server can embed one batch while it takes the next.
+BATCH = 100
 REPLY_SECONDS = 1800
 DRAIN_SECONDS = 4 * 3600
 
