@@ -219,4 +219,4 @@ def _passages(
     return passages
 
 
-EMBED = JobKind("embed", embed_thoughts, batch=128)
+EMBED = JobKind("embed", embed_thoughts, batch=128, yields_to="import")
