@@ -19,16 +19,20 @@ from thoughtkeep.tenant import Tenant
 HALF_LIFE_DAYS = 7
 FULL_USE = 10
 # Enough of each type to fill the context alone, after repeats are dropped.
-CANDIDATES_A_TYPE = 2 * MAX_LINES
+CANDIDATES_A_TYPE = MAX_LINES + 10
 
-# The least() on age keeps power() from underflowing, which Postgres counts as an error.
+# Past this age, recency is under a millionth and is not worked out.
+LONG_AGO_DAYS = 20 * HALF_LIFE_DAYS
+
+_TYPE_PLACES = " ".join(f"WHEN :{name} THEN {place}" for place, name in enumerate(TYPES))
 _BEST = f"""
     WITH scored AS MATERIALIZED (
         SELECT t.id, t.seq, t.captured_at,
-            coalesce(array_position(:type_keys::bigint[], t.category_key), 1) AS type,
+            CASE t.category_key {_TYPE_PLACES} ELSE 0 END AS type,
             (0.30::float8 * t.importance + 0.15::float8 * t.confidence
-             + 0.25::float8 * power(0.5::float8, least(100, greatest(0,
-                   date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})))
+             + CASE WHEN t.captured_at < (SELECT now() - interval '{LONG_AGO_DAYS} days') THEN 0
+               ELSE 0.25::float8 * power(0.5::float8, greatest(0,
+                   date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})) END
              + 0.30::float8 * least(coalesce(u.access_count, 0), {FULL_USE}) / {FULL_USE}
             ) * CASE t.space_id WHEN :own THEN 1 ELSE {LAYER_FACTOR}::float8 END AS score
         FROM live_thought t LEFT JOIN thought_use u ON u.thought_id = t.id
@@ -90,18 +94,19 @@ async def _best_memories(
 ) -> tuple[dict[MemoryType, int], list[Candidate]]:
     """How many memories each type has, and the best few of each, best first."""
     names = {layer.id: layer.name for layer in layers}
+    await db.run("SET LOCAL enable_seqscan = off")  # It would look up the tenant again for every row.
     rows = await db.all(
         _BEST,
         own=space.id,
         without=label_key(tenant, "category", without),
         spaces=[space.id, *names],
-        type_keys=[label_key(tenant, "category", name) for name in TYPES],
+        **{name: label_key(tenant, "category", name) for name in TYPES},
     )
-    counts = dict.fromkeys(TYPES, 0) | {TYPES[row.type - 1]: row.total for row in rows}
+    counts = dict.fromkeys(TYPES, 0) | {TYPES[row.type]: row.total for row in rows}
     return counts, [
         Candidate(
             row.id,
-            TYPES[row.type - 1],
+            TYPES[row.type],
             tenant.keys.unseal(row.text, "thought.text", row.id),
             names.get(row.space_id),
         )

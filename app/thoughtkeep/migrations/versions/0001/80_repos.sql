@@ -55,3 +55,8 @@ CREATE TABLE pack (
   FOREIGN KEY (user_id, space_id) REFERENCES space ON DELETE CASCADE
 );
 CALL protect('pack');
+
+-- A context scores every standing memory of a repository, and this spares it the table.
+CREATE INDEX thought_standing ON thought (user_id, space_id)
+INCLUDE (category_key, id, seq, captured_at, importance, confidence, forget_after)
+WHERE status = 'open' AND trashed_at IS NULL AND superseded_by IS NULL;
