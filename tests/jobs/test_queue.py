@@ -133,7 +133,10 @@ async def test_a_failed_job_waits_as_long_as_its_provider_asks(runtime, user, ki
 async def test_a_job_that_keeps_killing_its_worker_is_set_aside(runtime, settings, user, kind, monkeypatch):
     monkeypatch.setattr(queue, "LEASE", timedelta(seconds=-1))
     killer, innocent = await add(user, kind, 2)
-    claimed = [(await claim(runtime, [recorder(kind, [], batch=5)])).subjects for _ in range(settings.max_job_attempts + 1)]
+    claimed = [
+        (await claim(runtime, [recorder(kind, [], batch=5)])).subjects
+        for _ in range(settings.max_job_attempts + 1)
+    ]
     assert claimed == [[killer, innocent], *[[killer]] * (settings.max_job_attempts - 1), [innocent]]
     assert [job.error for job in await jobs(user, kind)] == ["worker_died", None]
 
