@@ -9,6 +9,7 @@ from tests.users import until
 from thoughtkeep.enrich import embed
 from thoughtkeep.index.glosses import set_glosses
 from thoughtkeep.inference.encoder import unit
+from thoughtkeep.jobs.kinds import NotYet
 from thoughtkeep.llm import embedding
 from thoughtkeep.recall.jobs import on_start
 
@@ -51,6 +52,23 @@ async def test_a_thought_purged_while_it_is_embedded_leaves_nothing(user, held_e
     async with user.tenant.transaction() as db:
         for table in ("passage", "posting", "document"):
             assert await db.value(f"SELECT count(*) FROM {table}") == 0
+
+
+async def test_a_batch_that_must_wait_does_not_embed_its_stored_parts_again(user, monkeypatch):
+    real, embedded, refusals = embed._embed, [], [NotYet(0)]
+
+    async def limited(tenant, embedder, sources):
+        if embedded and refusals:
+            raise refusals.pop()
+        embedded.extend(each.text for each in sources)
+        return await real(tenant, embedder, sources)
+
+    monkeypatch.setattr(embed, "_embed", limited)
+    monkeypatch.setattr(embed, "THOUGHTS_IN_A_PART", 1)
+    texts = ["I keep bees", "I keep goats", "I keep hens"]
+    await user.call("POST", "/api/thoughts/batch", {"thoughts": [{"text": text} for text in texts]})
+    await user.settled()
+    assert (sorted(embedded), refusals) == (texts, [])
 
 
 class Cut:

@@ -13,7 +13,7 @@ from thoughtkeep.index.background import Centre, background_of
 from thoughtkeep.index.glosses import load_glosses
 from thoughtkeep.index.sketches import Sketch, word_keys, word_signs, word_vectors
 from thoughtkeep.index.terms import Terms, blind_terms, count_new_terms, index_terms
-from thoughtkeep.index.vectors import Passage, ensure_index, store_passages
+from thoughtkeep.index.vectors import Passage, ensure_index, model_key, store_passages
 from thoughtkeep.inference.embedder import Embedding
 from thoughtkeep.inference.encoder import Floats
 from thoughtkeep.inference.passages import Range
@@ -69,6 +69,22 @@ async def embed_texts(tenant: Tenant, texts: Sequence[str]) -> Floats | None:
     if not texts:
         return np.empty((0, 0), np.float32)
     return tenant.keys.rotate(np.stack([each.vector for each in await embedder.passages(texts)]))
+
+
+async def embed_waiting(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Leave out what an earlier try stored, or a batch larger than a provider's rate would never end."""
+    async with tenant.transaction() as db:
+        waiting = await db.column(
+            """
+            SELECT asked.id FROM unnest(:ids::uuid[]) asked (id),
+                LATERAL (SELECT version, embedded_version FROM thought WHERE id = asked.id OFFSET 0) t
+            WHERE embedded_version < version
+                OR (SELECT model FROM passage WHERE thought_id = asked.id LIMIT 1) IS DISTINCT FROM :model
+            """,
+            ids=thought_ids,
+            model=model_key(tenant),
+        )
+    await embed_thoughts(tenant, waiting)
 
 
 async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
@@ -219,4 +235,4 @@ def _passages(
     return passages
 
 
-EMBED = JobKind("embed", embed_thoughts, batch=128, yields_to="import")
+EMBED = JobKind("embed", embed_waiting, batch=128, yields_to="import")
