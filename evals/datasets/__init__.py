@@ -16,13 +16,14 @@ READERS: dict[str, Callable[[Path], list[Conversation]]] = {
     "beam": read_beam,
     "longmemeval": read_longmemeval,
 }
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, OverflowError, OSError, ijson.JSONError)
 
 
 def read(name: str, path: Path) -> list[Conversation]:
     """Read a data set, or stop with the reason: a run that silently asked nothing would mislead."""
     try:
         conversations = READERS[name](path)
-    except (KeyError, TypeError, ValueError, IndexError, OSError, ijson.JSONError) as error:
+    except _MISSHAPEN as error:
         cause = f"it has no field {error}" if isinstance(error, KeyError) else error
         raise click.ClickException(f"{path} cannot be read as {name}: {cause}") from error
     if not any(each.questions for each in conversations):

@@ -118,6 +118,7 @@ def test_every_label_of_the_catalogue_names_a_thought_and_an_update_is_the_later
         ("longmemeval", "1/chat.json", "", "cannot be read as longmemeval"),
         ("longmemeval", "1/chat.json", "{}", "holds no longmemeval question"),
         ("beam", "1", "[]", "holds no beam question"),
+        ("beam", ".", '[{"turns": [[{"role": "user", "content": null}]]}]', "cannot be read as beam"),
         ("beam", ".", "[]", "probing_questions.json"),
     ],
 )
