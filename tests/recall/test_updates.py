@@ -18,6 +18,8 @@ async def pair(user, older, newer):
         ("Tom is my manager", "Sara is my manager", "who is my manager?"),
         ("My dentist is Dr Okafor", "My dentist is Dr Lindqvist.", "who is my dentist?"),
         ("I live in Bristol", "I live in Leeds", "where do I live?"),
+        ("My favourite colour is blue", "My favourite colour is green", "favourite colour"),
+        ("The wifi password is maple42", "The wifi password is birch77", "wifi password"),
         (
             "The dentist appointment is on May 3",
             "They moved it: dentist on May 9",
@@ -42,6 +44,10 @@ async def test_the_newer_statement_comes_first_and_the_older_is_marked(user, old
         ("I visited Rome", "I visited Paris", "which cities did I visit?"),
         ("Tom is my neighbour", "Sara is my neighbour", "is Tom my neighbour?"),
         ("Invoice 1041 was for the roof", "Invoice 1042 was for the roof", "invoice 1041"),
+        ("Invoice 1041 is due on 3 May", "Invoice 1042 is due on 9 June", "when is invoice 1041 due?"),
+        ("Mum's phone number is 555-0142", "Dad's phone number is 555-0199", "Mum's phone number"),
+        ("The front door code is 4711", "The back door code is 9035", "front door code"),
+        ("The wifi password is maple42", "The router password is birch77", "password"),
     ],
 )
 async def test_different_facts_both_stay_current(user, older, newer, question):

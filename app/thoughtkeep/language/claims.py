@@ -40,7 +40,9 @@ _LOOKING_BACK = re.compile(
 _NAME = re.compile(r"\b(?!(?:I|My|Our|We|The)\b)[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ][\w'’-]*)*")
 # What a person has only one of at a time, as a rule.
 _OWN_STATE = re.compile(r"# is (?:my|our) |^(?:my|our) [\w ]+ is (?:called )?#|^(?:i|we) (?:live|work|use) ")
-_LONGEST_STATE = 120
+# A favourite, or a code of letters and digits.
+_SETTING = re.compile(r"(.*\bfavou?rite [\w ]+? is |.+(?: is|:) (?=\S*[a-z]\d\S*$))(.+)")
+LONGEST_STATE = 120
 
 
 class Value(NamedTuple):
@@ -65,12 +67,20 @@ def find_changes(text: str) -> list[int]:
 
 def swaps_a_name(older: str, newer: str) -> bool:
     """Whether two English texts state one's own situation in the same words, but for one name."""
-    if max(len(older), len(newer)) > _LONGEST_STATE:
+    if max(len(older), len(newer)) > LONGEST_STATE:
         return False
     frame, other = (_NAME.sub("#", text).lower().rstrip(".! ") for text in (older, newer))
     if frame != other or not _OWN_STATE.search(frame):
         return False
     return len(set(_NAME.findall(newer)) - set(_NAME.findall(older))) == 1
+
+
+def swaps_a_setting(older: str, newer: str) -> bool:
+    """Whether two English texts give another favourite or another code in the same words."""
+    if max(len(older), len(newer)) > LONGEST_STATE:
+        return False
+    was, now = (_SETTING.fullmatch(text.lower().rstrip(".! ")) for text in (older, newer))
+    return bool(was and now and was[1] == now[1] and was[2] != now[2])
 
 
 def looks_back(question: str) -> bool:

@@ -10,7 +10,8 @@ from datetime import datetime
 from functools import cached_property
 
 from thoughtkeep.inference.encoder import Floats
-from thoughtkeep.language.claims import Value, find_changes, find_values, swaps_a_name
+from thoughtkeep.language.claims import Value, find_changes, find_values, swaps_a_name, swaps_a_setting
+from thoughtkeep.language.topics import tell_of_two_things
 from thoughtkeep.language.words import Word, content_words
 
 # How many of the first results are compared with each other.
@@ -104,7 +105,7 @@ def _strength(
     if (likeness := newer.likeness(older)) < ALIKE_WITH_BOTH:
         return 0
     alike_for_change = ALIKE_WITH_CHANGE if newer.speaker_key is None else ALIKE_WITH_SPOKEN_CHANGE
-    renamed = swaps_a_name(older.text, newer.text)
+    renamed = swaps_a_name(older.text, newer.text) or swaps_a_setting(older.text, newer.text)
     if not (renamed or (likeness > alike_for_change and newer.changes) or (newer.values and older.values)):
         return 0  # Most pairs end here, before their words are analysed.
     subject = newer.terms & older.terms & idfs.keys()
@@ -113,6 +114,8 @@ def _strength(
         return 0
     if renamed and (older.terms - newer.terms).isdisjoint(idfs):  # Unless it asks about the older name.
         return likeness - ALIKE_WITH_BOTH
+    if newer.speaker_key is None and tell_of_two_things(older.text, newer.text, newer.language, named):
+        return 0
     # A value that the question names says which thing is meant, as in "invoice 1041".
     was = older.values_near(subject) - named
     fresh = newer.values_near(subject) - {(value.kind, value.text) for value in older.values}
