@@ -119,7 +119,10 @@ async def read_chats(db: Db, tenant: Tenant) -> list[saved.SavedChat]:
     exchanges = defaultdict(list)
     for row in await db.all(
         """
-        SELECT *, ARRAY(SELECT thought_id FROM exchange_source WHERE exchange_id = e.id) AS drew_on
+        SELECT *, ARRAY(
+            SELECT t.id FROM exchange_source s JOIN thought t ON t.id = s.thought_id
+            WHERE s.exchange_id = e.id ORDER BY t.captured_at, t.seq
+        ) AS drew_on
         FROM exchange e ORDER BY asked_at
         """
     ):
