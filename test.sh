@@ -5,6 +5,8 @@ cd "$(dirname "$0")"
 . scripts/dev-env.sh
 
 [ $# = 0 ] || exec pytest "$@"
-sdk/run.sh check
+sdk/run.sh check &
 python -m evals smoke
-pytest --quiet
+wait $!
+# Three keep two cores busy, since tests often wait for a server. Each has a Postgres of its own.
+pytest --quiet --numprocesses 3 --dist loadfile
