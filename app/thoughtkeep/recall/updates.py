@@ -105,14 +105,14 @@ def _strength(
     if (likeness := newer.likeness(older)) < ALIKE_WITH_BOTH:
         return 0
     alike_for_change = ALIKE_WITH_CHANGE if newer.speaker_key is None else ALIKE_WITH_SPOKEN_CHANGE
-    renamed = swaps_a_name(older.text, newer.text) or swaps_a_setting(older.text, newer.text)
-    if not (renamed or (likeness > alike_for_change and newer.changes) or (newer.values and older.values)):
+    swapped = swaps_a_name(older.text, newer.text) or swaps_a_setting(older.text, newer.text)
+    if not (swapped or (likeness > alike_for_change and newer.changes) or (newer.values and older.values)):
         return 0  # Most pairs end here, before their words are analysed.
     subject = newer.terms & older.terms & idfs.keys()
     weight, asked = (sum(idfs.get(term, 0) for term in terms) for terms in (subject, older.terms))
     if not subject or weight < max(SAME_SUBJECT * asked, LEAST_SUBJECT * sum(idfs.values())):
         return 0
-    if renamed and (older.terms - newer.terms).isdisjoint(idfs):  # Unless it asks about the older name.
+    if swapped and (older.terms - newer.terms).isdisjoint(idfs):  # Unless it asks about the older one.
         return likeness - ALIKE_WITH_BOTH
     if newer.speaker_key is None and tell_of_two_things(older.text, newer.text, newer.language, named):
         return 0
