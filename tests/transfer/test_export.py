@@ -114,6 +114,30 @@ async def test_an_export_imported_into_an_empty_account_gives_everything_back(us
     ]
 
 
+async def test_a_notes_links_come_back_in_the_order_in_which_they_were_made(user, other_user):
+    note = await user.call("POST", "/api/notes", {"title": "Garden", "text": "Dig"})
+    ids = {text: (await user.capture(text))["id"] for text in ("Beans", "Kale", "Leeks", "Peas", "Rye")}
+    order = ["Peas", "Beans", "Rye", "Leeks", "Kale"]
+    for text in order:
+        await user.call("PUT", f"/api/notes/{note['id']}/links/{ids[text]}")
+    await imported(other_user, await exported(user))
+    (copy,) = (await other_user.call("GET", "/api/notes"))["items"]
+    links = await other_user.call("GET", f"/api/notes/{copy['id']}/links")
+    assert [each["text"] for each in links["linked"]] == order
+
+
+async def test_spaces_and_kinds_come_back_in_the_order_in_which_they_were_made(user, other_user):
+    names = ["peas", "beans", "rye", "leeks", "kale", "oats"]
+    for name in names:
+        await user.capture("Sown today", space=name)
+        await user.call("PUT", f"/api/ontology/category/{name}", {})
+    await imported(other_user, await exported(user))
+    spaces = (await other_user.call("GET", "/api/spaces"))["items"]
+    categories = (await other_user.call("GET", "/api/ontology"))["categories"]
+    for listed in (spaces, categories):
+        assert [each["name"] for each in listed if each["name"] in names] == names
+
+
 async def test_undoing_our_own_export_leaves_the_account_as_it_was(user, other_user):
     await live_a_little(user, random.Random(0))
     await other_user.capture("Mine")

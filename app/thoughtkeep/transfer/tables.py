@@ -21,11 +21,10 @@ PAGE = 200
 
 async def read_ontology(db: Db, tenant: Tenant) -> list[saved.SavedKind]:
     """What the user added to the built-in kinds, changed or removed."""
-    kinds = [
+    return [
         saved.SavedKind(**_opened(tenant, row, "ontology_kind", "name", "description"))
-        for row in await db.all("SELECT * FROM ontology_kind")
+        for row in await db.all("SELECT * FROM ontology_kind ORDER BY created_at, id")
     ]
-    return sorted(kinds, key=lambda kind: (kind.axis, kind.name))
 
 
 async def read_spaces(db: Db, tenant: Tenant) -> list[saved.SavedSpace]:

@@ -6,7 +6,7 @@ CREATE TABLE space (
   name bytea NOT NULL,
   name_key bytea NOT NULL,
   kind text NOT NULL CHECK (kind IN ('personal', 'repository', 'pack')),
-  created_at timestamptz NOT NULL DEFAULT now(),
+  created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (user_id, id),
   UNIQUE (user_id, name_key)
 );
@@ -17,7 +17,7 @@ CREATE TABLE layer (
   space_id uuid NOT NULL,
   mounted_id uuid NOT NULL CHECK (mounted_id <> space_id),
   kind text NOT NULL CHECK (kind IN ('shared', 'base')),
-  created_at timestamptz NOT NULL DEFAULT now(),
+  created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (user_id, space_id, mounted_id),
   FOREIGN KEY (user_id, space_id) REFERENCES space ON DELETE CASCADE,
   FOREIGN KEY (user_id, mounted_id) REFERENCES space ON DELETE CASCADE

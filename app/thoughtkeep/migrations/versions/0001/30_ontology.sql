@@ -10,7 +10,7 @@ CREATE TABLE ontology_kind (
   shape double precision CHECK (shape > 0),
   made_by text NOT NULL CHECK (made_by IN ('user', 'llm')),
   removed boolean NOT NULL DEFAULT false,
-  created_at timestamptz NOT NULL DEFAULT now(),
+  created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (user_id, id),
   UNIQUE (user_id, axis, name_key)
 );

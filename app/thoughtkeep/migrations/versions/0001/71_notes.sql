@@ -3,7 +3,7 @@ CREATE TABLE note_link (
   user_id uuid NOT NULL DEFAULT current_tenant(),
   note_id uuid NOT NULL,
   thought_id uuid NOT NULL CHECK (thought_id <> note_id),
-  created_at timestamptz NOT NULL DEFAULT now(),
+  created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (user_id, note_id, thought_id),
   FOREIGN KEY (user_id, note_id) REFERENCES thought ON DELETE CASCADE,
   FOREIGN KEY (user_id, thought_id) REFERENCES thought ON DELETE CASCADE

@@ -20,7 +20,7 @@ CREATE TABLE repository_link (
     'depends-on', 'uses-library', 'forked-from', 'related', 'supports', 'conflicts', 'refines'
   )),
   thought_id uuid,  -- One memory of the target, if the link is to that alone.
-  created_at timestamptz NOT NULL DEFAULT now(),
+  created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (user_id, id),
   UNIQUE NULLS NOT DISTINCT (user_id, space_id, target_id, relation, thought_id),
   FOREIGN KEY (user_id, space_id) REFERENCES space ON DELETE CASCADE,
