@@ -3,6 +3,7 @@
 from tests.users import until
 from thoughtkeep.ops.backup.erasures import read_erasures
 from thoughtkeep.ops.backup.folder import backup_dir
+from thoughtkeep.overview import activity
 
 
 async def rows_of(admin_db, user_id):
@@ -19,13 +20,20 @@ async def rows_of(admin_db, user_id):
     return {table: count for table, count in counts.items() if count}
 
 
+async def counted(admin_db, user):
+    """Have the user's activity written now, or it could arrive between two counts of their rows."""
+    await activity.flush(user.tenant.runtime, user.id)
+    await until(lambda: admin_db.fetchval("SELECT count(*) FROM activity WHERE user_id = $1", user.id))
+
+
 async def test_it_takes_the_key_every_row_and_the_graph_and_nothing_of_another(
     user, other_user, admin_db, settings
 ):
     for each in (user, other_user):
         await each.capture("Yesterday Anna Schmidt flew to Berlin", tags=["travel"])
         await each.settled()
-    assert {"account", "thought", "entity", "graph"} <= set(await rows_of(admin_db, user.id))
+        await counted(admin_db, each)
+    assert {"account", "thought", "entity", "graph", "activity"} <= set(await rows_of(admin_db, user.id))
     others = await rows_of(admin_db, other_user.id)
 
     await user.call("DELETE", "/api/account", confirm=user.tenant.email.upper())
