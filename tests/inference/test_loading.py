@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,7 +14,9 @@ from thoughtkeep.inference import loading, prepared
 from thoughtkeep.inference.encoder import Encoder
 from thoughtkeep.inference.models import Models
 from thoughtkeep.inference.prepare import convert
+from thoughtkeep.inference.prepare.download import REVISIONS
 from thoughtkeep.settings import Settings
+from thoughtkeep.settings.models import ModelSettings
 
 WIDTH = 32
 COMMIT = "c" * 40
@@ -135,3 +138,8 @@ def test_a_folder_that_cannot_be_used_says_why(checkpoint, start):
     assert "has no model.safetensors" in start(checkpoint / "missing").degraded("en")[0]
     (checkpoint / "config.json").write_text('{"model_type": "mpnet"}')
     assert "its architecture is mpnet" in start(checkpoint).degraded("en")[0]
+
+
+def test_every_default_model_is_pinned_to_a_commit():
+    defaults = {field.default for field in ModelSettings.model_fields.values()}
+    assert {name for name, commit in REVISIONS.items() if re.fullmatch("[0-9a-f]{40}", commit)} == defaults

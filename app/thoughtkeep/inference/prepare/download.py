@@ -20,6 +20,13 @@ SMALL_FILES = [
     "vocab.txt",
 ]
 PROGRESS_STEP = 10
+# Stored vectors and fitted weights hold for these very files, whatever the hub's `main` becomes.
+REVISIONS = {
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+}
 
 
 def download(name: str, into: Path, report: Callable[[str], None]) -> Path:
@@ -40,7 +47,9 @@ def download(name: str, into: Path, report: Callable[[str], None]) -> Path:
 
     report("is downloading")
     try:
-        folder = Path(snapshot_download(name, cache_dir=into, allow_patterns=SMALL_FILES))
+        folder = Path(
+            snapshot_download(name, revision=REVISIONS.get(name), cache_dir=into, allow_patterns=SMALL_FILES)
+        )
         hf_hub_download(name, WEIGHTS, cache_dir=into, revision=folder.name, tqdm_class=Progress)
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
         raise ModelError(
