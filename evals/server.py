@@ -79,7 +79,13 @@ class OwnServer(Server):
         data_dir.mkdir(parents=True, exist_ok=True)
         # An operator's own DATABASE_URL and master key must not draw a benchmark into their real store.
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DATABASE_", "TENANT_MASTER_"))}
-        ours = {"THOUGHTKEEP_DATA_DIR": str(data_dir), "THOUGHTKEEP_RATE_LIMIT": "0"}
+        ours = {
+            "THOUGHTKEEP_DATA_DIR": str(data_dir),
+            "THOUGHTKEEP_RATE_LIMIT": "0",
+            # A benchmark's folder is kept or thrown away whole, and leaves nothing in the user's own.
+            "TENANT_MASTER_KEY_FILE": str(data_dir / "master.key"),
+            "XDG_CONFIG_HOME": str(data_dir / "config"),
+        }
         port = free_port()
         super().__init__(
             f"http://127.0.0.1:{port}", {**inherited, **ours, **env}, data_dir / "evals-keys.json"

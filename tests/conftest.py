@@ -34,6 +34,9 @@ hypothesis_settings.load_profile("seeded")
 for name in list(os.environ):
     if name.startswith(("THOUGHTKEEP_", "DATABASE_", "TENANT_MASTER_")) and name != "THOUGHTKEEP_CACHE_DIR":
         del os.environ[name]
+# Nor may a test's master key land among theirs.
+_config_home = tempfile.TemporaryDirectory(prefix="thoughtkeep-config-")
+os.environ["XDG_CONFIG_HOME"] = _config_home.name
 
 
 @pytest.fixture(scope="session")
