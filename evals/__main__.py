@@ -12,7 +12,6 @@ from uuid import uuid4
 
 import click
 import httpx2
-from openai import OpenAI
 
 from evals import speed, suites
 from evals.answers import Examiner
@@ -205,7 +204,8 @@ def _thoughtkeep(url: str | None, data_dir: Path | None) -> Iterator[Thoughtkeep
 
 def _examiner(url: str | None, model: str | None) -> Examiner | None:
     if url and model:
-        return Examiner(OpenAI(base_url=url, api_key=os.environ.get("EVALS_LLM_KEY", "none")), model)
+        headers = {"Authorization": f"Bearer {os.environ.get('EVALS_LLM_KEY', 'none')}"}
+        return Examiner(httpx2.Client(base_url=url, headers=headers, timeout=600), model)
     if url or model:
         raise click.UsageError("To score answers, give both --llm-url and --llm-model.")
     return None

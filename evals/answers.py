@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from openai import OpenAI
+import httpx2
 
 from evals.quality import Asked
 
@@ -24,7 +24,7 @@ Reply with one word: yes or no."""
 class Examiner:
     """A model behind an OpenAI-compatible API."""
 
-    client: OpenAI
+    client: httpx2.Client
     model: str
 
     def score(self, asked: Sequence[Asked]) -> dict[str, float]:
@@ -46,11 +46,9 @@ class Examiner:
         return "".join(verdict.lower().split()[:1]).strip(".,!*\"'")
 
     def _reply(self, instructions: str, **data: object) -> str:
-        completion = self.client.chat.completions.create(
-            model=self.model,
-            messages=[
-                {"role": "system", "content": instructions},
-                {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-            ],
-        )
-        return completion.choices[0].message.content or ""
+        messages = [
+            {"role": "system", "content": instructions},
+            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+        ]
+        reply = self.client.post("chat/completions", json={"model": self.model, "messages": messages})
+        return reply.raise_for_status().json()["choices"][0]["message"]["content"] or ""

@@ -1,7 +1,7 @@
 import asyncio
 from datetime import UTC, datetime
 
-from openai import OpenAI
+import httpx2
 
 from evals.answers import Examiner
 from evals.datasets.conversation import Conversation, Question, Turn
@@ -42,7 +42,7 @@ def test_a_score_under_its_floor_is_named():
 
 async def test_answers_come_from_the_retrieved_turns_and_an_unclear_verdict_is_wrong(llm):
     llm.script("950", "Yes.", "900", "no", "950", "It depends", "950", "")
-    examiner = Examiner(OpenAI(base_url=llm.url, api_key="none"), "scripted")
+    examiner = Examiner(httpx2.Client(base_url=llm.url), "scripted")
 
     scores = await asyncio.to_thread(examiner.score, [Asked(STORE, UPDATE, ["old"])] * 4)
 

@@ -1,14 +1,13 @@
-"""A connection to a provider through the `openai` SDK, with every failure put in our own words.
+"""A request to an OpenAI-compatible provider, with every failure put in our own words.
 
 A provider's own messages may repeat a prompt or a key, so they are never stored, shown or logged.
 """
 
 import asyncio
-import importlib
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx2
 
@@ -16,17 +15,12 @@ from thoughtkeep.errors import Problem, Unavailable
 from thoughtkeep.llm.providers import Provider
 from thoughtkeep.outbound import UrlRefused, open_client
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+Json = dict[str, Any]
 
 MAX_REPLY_BYTES = 16 * 2**20
 BUSY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 3_600
 
-# The SDK adds details of this machine, and headers from OPENAI_* variables meant for another server.
-_SENT_HEADERS = frozenset(
-    ["host", "accept", "accept-encoding", "authorization", "content-length", "content-type", "user-agent"]
-)
 _STATUS_CAUSES = {
     401: "refused the key. Check it",
     402: "wants payment. Add credit there",
@@ -53,37 +47,38 @@ class Refused(LlmError):
 
 
 @asynccontextmanager
-async def connect(provider: Provider, seconds: float) -> AsyncIterator["AsyncOpenAI"]:
-    """A client that waits `seconds` at most for each part of a reply. A failure becomes an LlmError."""
-    # The SDK takes a second and 25 MB to import, which a server with no LLM never pays.
-    await asyncio.to_thread(importlib.import_module, "openai.resources.chat")
-    import openai
+async def post(
+    provider: Provider, path: str, request: Json, seconds: float, deadline: float | None = None
+) -> AsyncIterator[httpx2.Response]:
+    """The provider's reply, not yet read, waiting `seconds` at most for each part of it.
 
-    http = open_client(max_bytes=MAX_REPLY_BYTES, seconds=seconds, allow_private=provider.allow_private)
-    http.event_hooks["request"].append(_drop_other_headers)
-    key = provider.api_key or "none"
+    The whole exchange ends at `deadline` on the loop's clock, if there is one. A failure, here or inside
+    the block, becomes an LlmError. Nothing is retried: the queue does that.
+    """
+    headers = {"Authorization": f"Bearer {provider.api_key or 'none'}", "Content-Type": "application/json"}
+    body = well_formed({"model": provider.model, **request})
     try:
-        async with openai.AsyncOpenAI(
-            base_url=provider.url,
-            api_key=key,
-            default_headers={"Authorization": f"Bearer {key}"},
-            http_client=http,
-            timeout=http.timeout,
-            max_retries=0,  # The queue owns retries.
-        ) as client:
-            yield client
+        base = httpx2.URL(provider.url)
+        url = base.copy_with(path=f"{base.path.rstrip('/')}/{path}")
+        async with (
+            asyncio.timeout_at(deadline),
+            open_client(
+                max_bytes=MAX_REPLY_BYTES, seconds=seconds, allow_private=provider.allow_private
+            ) as client,
+            client.stream("POST", url, headers=headers, content=body) as response,
+        ):
+            if not response.is_success:
+                await response.aread()
+                raise _status_error(response)
+            yield response
     except LlmError:
         raise
-    except openai.APIStatusError as error:
-        raise _status_error(error.response) from None
-    except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+    except (httpx2.TimeoutException, TimeoutError):
         raise LlmError(f"The provider took over {seconds:g} seconds.", retry_after=BUSY_SECONDS) from None
-    except (openai.APIConnectionError, httpx2.HTTPError, Problem) as error:
-        raise _connection_error(error) from None
-    except openai.APIError:
-        raise reported_error() from None
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, httpx2.SSEError):
         raise LlmError("The provider's reply is not in OpenAI's format. Check the URL.") from None
+    except (httpx2.HTTPError, Problem) as error:
+        raise _connection_error(error) from None
 
 
 def reported_error() -> LlmError:
@@ -94,12 +89,6 @@ def reported_error() -> LlmError:
 def well_formed(value: Any) -> bytes:
     """JSON in which half an emoji, which has no UTF-8 form, has become a question mark."""
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
-
-
-async def _drop_other_headers(request: httpx2.Request) -> None:
-    for name in set(request.headers) - _SENT_HEADERS:
-        if not name.startswith("x-stainless-raw"):  # The SDK reads this one back.
-            del request.headers[name]
 
 
 def _status_error(response: httpx2.Response) -> LlmError:
@@ -117,9 +106,8 @@ def _status_error(response: httpx2.Response) -> LlmError:
 
 
 def _connection_error(error: Exception) -> LlmError:
-    guard = error if isinstance(error, Problem) else error.__cause__
-    if isinstance(guard, Problem):
-        return LlmError(guard.detail, retry_after=None if isinstance(guard, UrlRefused) else BUSY_SECONDS)
+    if isinstance(error, Problem):
+        return LlmError(error.detail, retry_after=None if isinstance(error, UrlRefused) else BUSY_SECONDS)
     return LlmError(
         "The connection to the provider failed. Check its URL, and that it runs.", retry_after=BUSY_SECONDS
     )

@@ -13,7 +13,7 @@ from pydantic import BaseModel, FiniteFloat
 from thoughtkeep.inference.embedder import Embedder, Embedding
 from thoughtkeep.inference.encoder import unit
 from thoughtkeep.inference.passages import Range, passage_ranges
-from thoughtkeep.llm.connection import LlmError, connect, well_formed
+from thoughtkeep.llm.connection import LlmError, post
 from thoughtkeep.llm.ledger import EMBEDDING, metered
 from thoughtkeep.llm.providers import Provider
 from thoughtkeep.llm.replies import Envelope
@@ -120,13 +120,10 @@ class _Remote:
             text[: _guess_passages(text, REMOTE_MAX_TOKENS, 0)[0][1]].strip() or "." for text in texts
         ]
         async with metered(self.tenant, self.provider, EMBEDDING) as meter:
-            async with connect(self.provider, seconds) as client, asyncio.timeout(seconds):
-                raw = await client.embeddings.with_raw_response.create(
-                    model=self.provider.model,
-                    input=json.loads(well_formed(openings)),
-                    encoding_format="float",
-                )
-                reply = _Vectors.read(json.loads(raw.content))
+            deadline = asyncio.get_running_loop().time() + seconds
+            request = {"input": openings, "encoding_format": "float"}
+            async with post(self.provider, "embeddings", request, seconds, deadline) as response:
+                reply = _Vectors.read(json.loads(await response.aread()))
             meter.add(reply.usage, sum(map(len, openings)), 0)
             rows = [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
             if len(rows) != len(texts) or len(set(map(len, rows))) != 1 or not all(map(any, rows)):

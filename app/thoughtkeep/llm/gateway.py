@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Output
-from thoughtkeep.llm.connection import LlmError, Refused, connect, reported_error, well_formed
+from thoughtkeep.llm.connection import LlmError, Refused, post, reported_error, well_formed
 from thoughtkeep.llm.dialects import dialect_of, remember_dialect
 from thoughtkeep.llm.ledger import Meter, metered
 from thoughtkeep.llm.providers import Provider, Purpose, provider_for, provider_of
@@ -100,17 +100,12 @@ async def _ask(
         {"role": "system", "content": FRAME.format(instructions=instructions, schema=as_data(shape))},
         {"role": "user", "content": as_data(data)},
     ]
-    dialect, deadline = dialect_of(provider), None
+    dialect, deadline = dialect_of(provider), asyncio.get_running_loop().time() + seconds
     while True:
         request = {"messages": messages, **dialect.limits(max_tokens), **dialect.response_format(shape)}
         try:
-            async with connect(provider, seconds) as client:
-                deadline = deadline or asyncio.get_running_loop().time() + seconds
-                async with asyncio.timeout_at(deadline):
-                    raw = await client.chat.completions.with_raw_response.create(
-                        model=provider.model, **request
-                    )
-                completion = Completion.read(json.loads(raw.content))
+            async with post(provider, "chat/completions", request, seconds, deadline) as response:
+                completion = Completion.read(json.loads(await response.aread()))
         except Refused as refusal:
             dialect = dialect.after(refusal, request)
             continue

@@ -5,9 +5,10 @@ import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any
 
-from thoughtkeep.llm.connection import BUSY_SECONDS, LlmError, Refused, connect, reported_error
+import httpx2
+
+from thoughtkeep.llm.connection import BUSY_SECONDS, Json, LlmError, Refused, post, reported_error
 from thoughtkeep.llm.dialects import dialect_of, remember_dialect
 from thoughtkeep.llm.ledger import Meter, metered
 from thoughtkeep.llm.providers import Provider, Purpose
@@ -16,8 +17,6 @@ from thoughtkeep.tenant import Tenant
 
 # A stream that keeps coming may last this many times the time-out for a whole reply.
 STREAM_PATIENCE = 5
-
-Json = dict[str, Any]
 
 
 @dataclass
@@ -60,13 +59,14 @@ async def _stream(
     answer, calls = TraceFilter(), dict[int, ToolCall]()
     usage, ending, received = None, None, 0
     deadline = time.monotonic() + seconds * STREAM_PATIENCE
-    async with connect(provider, seconds) as client:
-        stream = await client.chat.completions.create(model=provider.model, stream=True, **request)
+    async with post(provider, "chat/completions", {**request, "stream": True}, seconds) as response:
         try:
-            async for raw in stream:
+            async for event in httpx2.EventSource(response):
+                if event.data.startswith("[DONE]"):
+                    break
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                chunk = Completion.read(raw.to_dict(warnings=False) if hasattr(raw, "to_dict") else raw)
+                chunk = Completion.read(json.loads(event.data or "{}"))
                 usage, ending = chunk.usage or usage, chunk.choice.finish_reason or ending
                 delta = chunk.choice.delta
                 received += len(delta.content or "")
@@ -75,7 +75,6 @@ async def _stream(
                     yield text
         finally:
             meter.add(usage, len(json.dumps(request)), received)
-            await stream.close()
     if ending is None:
         raise LlmError("The provider's answer broke off. Ask again.", retry_after=BUSY_SECONDS)
     if ending == "error":
