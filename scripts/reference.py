@@ -78,7 +78,14 @@ def tools_page() -> Iterator[str]:
         for tool in tools_offered(offered).values():
             schema = tool.arguments.model_json_schema()
             names = (f"`{name}{'*' * (name in schema.get('required', ()))}`" for name in schema["properties"])
-            rows.append((f"`{tool.name}`", ", ".join(names), f"`{tool.scope}`", tool.description))
+            rows.append(
+                (
+                    f"`{tool.name}`",
+                    ", ".join(names),
+                    " and ".join(f"`{each}`" for each in tool.reach.scopes),
+                    tool.description,
+                )
+            )
         yield table("Tool | Arguments | Needs | Description", rows)
 
 

@@ -33,6 +33,17 @@ _INCLUDED_IN = {
 }
 
 
+class Reach:
+    """What a route or a tool touches, and so what a credential needs for it.
+
+    Whatever replies with anything stored needs `Scope.READ`, also when it writes. Whatever shows or changes
+    rows that belong to no space is `whole_account`, since row-level security cannot limit a key there.
+    """
+
+    def __init__(self, *scopes: Scope, whole_account: bool = False) -> None:
+        self.scopes, self.whole_account = scopes, whole_account or Scope.ADMIN in scopes
+
+
 @dataclass(frozen=True, slots=True)
 class Grant:
     """What a credential allows. The default is for jobs and commands, which act as the account itself."""
@@ -46,6 +57,9 @@ class Grant:
 
     def allows(self, scope: Scope) -> bool:
         return not self.scopes.isdisjoint(_INCLUDED_IN[scope])
+
+    def covers(self, reach: Reach) -> bool:
+        return all(map(self.allows, reach.scopes)) and (self.space_ids is None or not reach.whole_account)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +84,16 @@ class Tenant:
         if not self.grant.allows(scope):
             raise Forbidden(
                 f"This needs the scope {scope}. Use a key that has it.", code="insufficient_scope"
+            )
+
+    def admit(self, reach: Reach) -> None:
+        """Every route and every tool passes here."""
+        for scope in reach.scopes:
+            self.require(scope)
+        if not self.grant.covers(reach):
+            raise Forbidden(
+                "This concerns the whole account. Use a key that is not limited to some spaces.",
+                code="space_not_allowed",
             )
 
     @overload

@@ -6,13 +6,13 @@ from litestar import delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
 from thoughtkeep.accounts import accounts, credentials, keys
-from thoughtkeep.edge.access import OPERATOR, CurrentRuntime, CurrentTenant, needs
+from thoughtkeep.edge.access import OPERATOR, READS, CurrentRuntime, CurrentTenant, needs
 from thoughtkeep.fields import Page
 from thoughtkeep.spaces import spaces
 from thoughtkeep.tenant import Scope
 
 
-@get("/api/account", opt=needs(None))
+@get("/api/account", opt=needs())
 async def get_account(tenant: CurrentTenant) -> accounts.Account:
     """Whose key this is."""
     return await accounts.get_account(tenant)
@@ -42,7 +42,7 @@ async def revoke_key(tenant: CurrentTenant, id: FromPath[UUID]) -> None:
     await credentials.revoke(tenant, "key", id)
 
 
-@get("/api/spaces")
+@get("/api/spaces", opt=READS)
 async def list_spaces(tenant: CurrentTenant) -> Page[spaces.SpaceSummary]:
     """Your spaces, and how many thoughts each holds."""
     return Page(items=await spaces.list_spaces(tenant))

@@ -3,13 +3,13 @@
 from litestar import Response, delete, get, post
 from litestar.params import FromQuery
 
-from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, CurrentTenant, HttpRequest, needs
+from thoughtkeep.edge.access import PUBLIC, READS_ACCOUNT, CurrentRuntime, CurrentTenant, HttpRequest, needs
 from thoughtkeep.edge.origins import base_url
 from thoughtkeep.projects import calendar
 from thoughtkeep.tenant import Scope
 
 
-@get("/api/calendar")
+@get("/api/calendar", opt=READS_ACCOUNT)
 async def get_calendar_feed(tenant: CurrentTenant) -> calendar.Feed:
     """Whether you have a calendar feed."""
     return await calendar.get_feed(tenant)

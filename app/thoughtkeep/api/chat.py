@@ -12,20 +12,20 @@ from litestar.response import Stream
 from thoughtkeep.chat import actions, conversations
 from thoughtkeep.chat.answer import ask_memory
 from thoughtkeep.chat.schemas import ChatEvent, Conversation, ConversationSummary, Exchange, Question
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant
 from thoughtkeep.fields import Page
 
 NDJSON = "application/x-ndjson"
 
 
-@post("/api/chat", status_code=200, media_type=NDJSON)
+@post("/api/chat", opt=EDITS_ACCOUNT, status_code=200, media_type=NDJSON)
 async def ask_chat(tenant: CurrentTenant, data: JSONBody[Question]) -> Stream:
     """Ask a question. The answer streams as lines of JSON, the last of which holds all of it."""
     events = await ask_memory(tenant, data)
     return Stream(_lines(events), media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
 
 
-@post("/api/exchanges/{id:uuid}/actions/{number:int}", status_code=200)
+@post("/api/exchanges/{id:uuid}/actions/{number:int}", opt=EDITS_ACCOUNT, status_code=200)
 async def decide_action(
     tenant: CurrentTenant, id: FromPath[UUID], number: FromPath[int], data: JSONBody[actions.Decision]
 ) -> Exchange:
@@ -33,7 +33,7 @@ async def decide_action(
     return await actions.decide(tenant, id, number, data)
 
 
-@get("/api/conversations")
+@get("/api/conversations", opt=READS_ACCOUNT)
 async def list_conversations(
     tenant: CurrentTenant,
     limit: Annotated[int | None, QueryParameter(ge=1)] = None,
@@ -43,13 +43,13 @@ async def list_conversations(
     return await conversations.list_conversations(tenant, limit, cursor)
 
 
-@get("/api/conversations/{id:uuid}")
+@get("/api/conversations/{id:uuid}", opt=READS_ACCOUNT)
 async def get_conversation(tenant: CurrentTenant, id: FromPath[UUID]) -> Conversation:
     """Read a conversation."""
     return await conversations.get_conversation(tenant, id)
 
 
-@delete("/api/conversations/{id:uuid}")
+@delete("/api/conversations/{id:uuid}", opt=EDITS_ACCOUNT)
 async def delete_conversation(tenant: CurrentTenant, id: FromPath[UUID]) -> None:
     """Erase a conversation for good."""
     await conversations.delete_conversation(tenant, id)

@@ -6,7 +6,7 @@ from litestar import delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS, READS, WRITES, CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.enrich import browse, curate, entities
 from thoughtkeep.enrich.entities import Entity
@@ -15,19 +15,19 @@ from thoughtkeep.enrich.neighbourhood import Neighbourhood, Picture, PictureFilt
 from thoughtkeep.fields import Page
 
 
-@get("/api/entities", dependencies={"wanted": QueryModel(browse.EntityFilter)})
+@get("/api/entities", opt=READS, dependencies={"wanted": QueryModel(browse.EntityFilter)})
 async def list_entities(tenant: CurrentTenant, wanted: NamedDependency[browse.EntityFilter]) -> Page[Entity]:
     """List entities, newest first, or search them by name and meaning."""
     return await browse.list_entities(tenant, wanted)
 
 
-@get("/api/entities/{id:uuid}")
+@get("/api/entities/{id:uuid}", opt=READS)
 async def get_entity(tenant: CurrentTenant, id: FromPath[UUID]) -> Entity:
     """Read one entity."""
     return await entities.get_entity(tenant, id)
 
 
-@patch("/api/entities/{id:uuid}")
+@patch("/api/entities/{id:uuid}", opt=EDITS)
 async def edit_entity(
     tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[curate.EntityChange]
 ) -> Entity:
@@ -35,31 +35,31 @@ async def edit_entity(
     return await curate.edit_entity(tenant, id, data)
 
 
-@delete("/api/entities/{id:uuid}")
+@delete("/api/entities/{id:uuid}", opt=WRITES)
 async def delete_entity(tenant: CurrentTenant, id: FromPath[UUID]) -> None:
     """Delete an entity for good. Its thoughts stay."""
     await curate.delete_entity(tenant, id)
 
 
-@post("/api/entities/{id:uuid}/merge", status_code=200)
+@post("/api/entities/{id:uuid}/merge", opt=EDITS, status_code=200)
 async def merge_entities(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[curate.Merger]) -> Entity:
     """Fold other entities into this one."""
     return await curate.merge(tenant, id, data)
 
 
-@get("/api/entities/{id:uuid}/neighbourhood")
+@get("/api/entities/{id:uuid}/neighbourhood", opt=READS)
 async def get_neighbourhood(tenant: CurrentTenant, id: FromPath[UUID]) -> Neighbourhood:
     """The entities, thoughts and events next to an entity in the graph."""
     return await neighbourhood(tenant, id)
 
 
-@get("/api/events", dependencies={"wanted": QueryModel(browse.EventFilter)})
+@get("/api/events", opt=READS, dependencies={"wanted": QueryModel(browse.EventFilter)})
 async def list_events(tenant: CurrentTenant, wanted: NamedDependency[browse.EventFilter]) -> Page[Event]:
     """List the events that thoughts tell of, the earliest first, or search them by meaning."""
     return await browse.list_events(tenant, wanted)
 
 
-@get("/api/graph", dependencies={"wanted": QueryModel(PictureFilter)})
+@get("/api/graph", opt=READS, dependencies={"wanted": QueryModel(PictureFilter)})
 async def get_graph(tenant: CurrentTenant, wanted: NamedDependency[PictureFilter]) -> Picture:
     """The most mentioned entities and their relations, for drawing."""
     return await picture(tenant, wanted)

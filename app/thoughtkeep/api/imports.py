@@ -10,7 +10,7 @@ from litestar.openapi.spec import OpenAPIMediaType, OpenAPIType, Operation, Requ
 from litestar.params import FromPath
 from litestar.response import Stream
 
-from thoughtkeep.edge.access import CurrentTenant, HttpRequest
+from thoughtkeep.edge.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant, HttpRequest
 from thoughtkeep.edge.bodies import STREAMS_BODY
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.edge.uploads import StreamedForm
@@ -39,7 +39,7 @@ class TakesFile(Operation):
     "/api/imports",
     operation_class=TakesFile,
     status_code=202,
-    opt=STREAMS_BODY,
+    opt={**STREAMS_BODY, **EDITS_ACCOUNT},
     request_max_body_size=None,
     dependencies={"options": QueryModel(ImportOptions)},
 )
@@ -58,31 +58,31 @@ async def start_import(
     )
 
 
-@get("/api/imports")
+@get("/api/imports", opt=READS_ACCOUNT)
 async def list_imports(tenant: CurrentTenant) -> Page[imports.Import]:
     """List the latest imports."""
     return Page(items=await imports.list_imports(tenant))
 
 
-@get("/api/imports/{id:uuid}")
+@get("/api/imports/{id:uuid}", opt=READS_ACCOUNT)
 async def get_import(tenant: CurrentTenant, id: FromPath[UUID]) -> imports.Import:
     """An import's progress and report."""
     return await imports.get_import(tenant, id)
 
 
-@post("/api/imports/{id:uuid}/enrich", status_code=200)
+@post("/api/imports/{id:uuid}/enrich", opt=EDITS_ACCOUNT, status_code=200)
 async def accept_import_estimate(tenant: CurrentTenant, id: FromPath[UUID]) -> imports.Import:
     """Accept an import's `llm_estimate`, so that your LLM enriches it."""
     return await imports.accept_llm(tenant, id)
 
 
-@delete("/api/imports/{id:uuid}", status_code=202)
+@delete("/api/imports/{id:uuid}", opt=EDITS_ACCOUNT, status_code=202)
 async def undo_import(tenant: CurrentTenant, id: FromPath[UUID]) -> imports.Import:
     """Undo an import as a whole. Its state is `undoing`, and then `undone`."""
     return await imports.undo_import(tenant, id)
 
 
-@get("/api/export", media_type="application/zip")
+@get("/api/export", opt=READS_ACCOUNT, media_type="application/zip")
 async def export_account(tenant: CurrentTenant) -> Stream:
     """Everything that you own, as a zip that `/api/imports` takes back."""
     imports.require_whole_account(tenant)

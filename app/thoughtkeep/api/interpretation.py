@@ -8,32 +8,32 @@ from litestar.response import Stream
 
 from thoughtkeep.capture.read import get_thought
 from thoughtkeep.capture.schemas import Thought
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS, READS, CurrentTenant
 from thoughtkeep.enrich import interpret
 from thoughtkeep.enrich.progress import NDJSON, stage_lines
 from thoughtkeep.enrich.understanding import Understanding, understand
 
 
-@get("/api/thoughts/{id:uuid}/understanding")
+@get("/api/thoughts/{id:uuid}/understanding", opt=READS)
 async def get_understanding(tenant: CurrentTenant, id: FromPath[UUID]) -> Understanding:
     """A thought's one-liner, summary, parts, entities, events and links."""
     return await understand(tenant, id)
 
 
-@get("/api/thoughts/{id:uuid}/stages", media_type=NDJSON)
+@get("/api/thoughts/{id:uuid}/stages", opt=READS, media_type=NDJSON)
 async def stream_stages(tenant: CurrentTenant, id: FromPath[UUID]) -> Stream:
     """A line of JSON for each stage that the thought reaches, until it is fully enriched."""
     await get_thought(tenant, id)  # A 404 has to come before the stream begins.
     return Stream(stage_lines(tenant, id), media_type=NDJSON)
 
 
-@post("/api/thoughts/{id:uuid}/interpret", status_code=200)
+@post("/api/thoughts/{id:uuid}/interpret", opt=EDITS, status_code=200)
 async def interpret_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> interpret.Proposal:
     """Propose a cleaned-up text, and say whether it deviates. Nothing changes."""
     return await interpret.propose(tenant, id)
 
 
-@post("/api/thoughts/{id:uuid}/interpret/confirm", status_code=200)
+@post("/api/thoughts/{id:uuid}/interpret/confirm", opt=EDITS, status_code=200)
 async def confirm_interpretation(
     tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[interpret.Confirmation]
 ) -> Thought:

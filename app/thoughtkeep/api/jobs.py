@@ -7,7 +7,7 @@ from litestar import get, post
 from litestar.params import FromPath, JSONBody
 from pydantic import Field
 
-from thoughtkeep.edge.access import OPERATOR, CurrentRuntime, CurrentTenant
+from thoughtkeep.edge.access import OPERATOR, READS_ACCOUNT, WRITES_ACCOUNT, CurrentRuntime, CurrentTenant
 from thoughtkeep.fields import Input, Output, Page
 from thoughtkeep.jobs import failed
 
@@ -21,13 +21,13 @@ class Retried(Output):
     retried: int
 
 
-@get("/api/jobs/failed")
+@get("/api/jobs/failed", opt=READS_ACCOUNT)
 async def list_failed_jobs(tenant: CurrentTenant) -> Page[failed.FailedJob]:
     """Your jobs that were set aside after failing."""
     return Page(items=await failed.failed_jobs(tenant.runtime, tenant.id))
 
 
-@post("/api/jobs/retry", status_code=200)
+@post("/api/jobs/retry", opt=WRITES_ACCOUNT, status_code=200)
 async def retry_jobs(tenant: CurrentTenant, data: JSONBody[RetryRequest | None] = None) -> Retried:
     """Try your failed jobs again."""
     return Retried(retried=await failed.retry_failed(tenant.runtime, tenant.id, data.ids if data else None))

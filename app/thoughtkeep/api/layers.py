@@ -4,26 +4,26 @@ from litestar import delete, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery, JSONBody
 
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS, READS, WRITES, CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.fields import Page
 from thoughtkeep.spaces import layers
 from thoughtkeep.spaces.spaces import DEFAULT_SPACE
 
 
-@get("/api/layers")
+@get("/api/layers", opt=READS)
 async def list_layers(tenant: CurrentTenant, space: FromQuery[str] = DEFAULT_SPACE) -> Page[layers.Layer]:
     """List a space's layers."""
     return Page(items=await layers.list_layers(tenant, space))
 
 
-@post("/api/layers")
+@post("/api/layers", opt=EDITS)
 async def mount_layer(tenant: CurrentTenant, data: JSONBody[layers.Mount]) -> layers.Layer:
     """Let a space read another space, or a pack."""
     return await layers.mount(tenant, data)
 
 
-@delete("/api/layers", dependencies={"wanted": QueryModel(layers.Mount)})
+@delete("/api/layers", opt=WRITES, dependencies={"wanted": QueryModel(layers.Mount)})
 async def unmount_layer(tenant: CurrentTenant, wanted: NamedDependency[layers.Mount]) -> None:
     """Stop reading a layer."""
     await layers.unmount(tenant, wanted)

@@ -6,7 +6,7 @@ from typing import Annotated
 from litestar import delete, get, post, put
 from litestar.params import JSONBody, QueryParameter
 
-from thoughtkeep.edge.access import CurrentTenant, needs
+from thoughtkeep.edge.access import READS_ACCOUNT, CurrentTenant, needs
 from thoughtkeep.llm import gateway, ledger, providers
 from thoughtkeep.tenant import Scope
 
@@ -37,7 +37,7 @@ async def try_llm(tenant: CurrentTenant) -> gateway.Trial:
     return await gateway.try_provider(tenant)
 
 
-@get("/api/llm/usage")
+@get("/api/llm/usage", opt=READS_ACCOUNT)
 async def get_llm_usage(tenant: CurrentTenant, month: Month = None) -> ledger.MonthUsage:
     """Tokens, cost and latency by purpose, for this month or one given as YYYY-MM."""
     return await ledger.month_usage(tenant, date.fromisoformat(f"{month[:7]}-01") if month else None)

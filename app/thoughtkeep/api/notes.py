@@ -8,7 +8,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from thoughtkeep.capture.schemas import Thought
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS, READS, WRITES, CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.fields import Output
 from thoughtkeep.notes import links, read, write
@@ -18,19 +18,19 @@ class SplitCaptures(Output):
     items: list[read.SplitCapture]
 
 
-@get("/api/notes", dependencies={"wanted": QueryModel(read.NoteFilter)})
+@get("/api/notes", opt=READS, dependencies={"wanted": QueryModel(read.NoteFilter)})
 async def list_notes(tenant: CurrentTenant, wanted: NamedDependency[read.NoteFilter]) -> read.Notes:
     """List notes, newest first, or search them."""
     return await read.list_notes(tenant, wanted)
 
 
-@post("/api/notes")
+@post("/api/notes", opt=WRITES)
 async def create_note(tenant: CurrentTenant, data: JSONBody[write.NewNote]) -> Thought:
     """Keep a note."""
     return await write.create_note(tenant, data)
 
 
-@get("/api/notes/parts")
+@get("/api/notes/parts", opt=READS)
 async def list_split_captures(
     tenant: CurrentTenant, limit: Annotated[int | None, QueryParameter(ge=1)] = None
 ) -> SplitCaptures:
@@ -38,19 +38,19 @@ async def list_split_captures(
     return SplitCaptures(items=await read.split_captures(tenant, limit))
 
 
-@get("/api/notes/{id:uuid}")
+@get("/api/notes/{id:uuid}", opt=READS)
 async def get_note(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
     """Read a note."""
     return await read.get_note(tenant, id)
 
 
-@patch("/api/notes/{id:uuid}")
+@patch("/api/notes/{id:uuid}", opt=EDITS)
 async def edit_note(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[write.NoteChange]) -> Thought:
     """Rewrite or rename a note. An edit based on an older version gets a 409."""
     return await write.edit_note(tenant, id, data)
 
 
-@post("/api/notes/{id:uuid}/append", status_code=200)
+@post("/api/notes/{id:uuid}/append", opt=EDITS, status_code=200)
 async def append_to_note(
     tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[write.Addition]
 ) -> Thought:
@@ -58,25 +58,25 @@ async def append_to_note(
     return await write.append_to_note(tenant, id, data)
 
 
-@delete("/api/notes/{id:uuid}")
+@delete("/api/notes/{id:uuid}", opt=WRITES)
 async def delete_note(tenant: CurrentTenant, id: FromPath[UUID], purge: FromQuery[bool] = False) -> None:
     """Move a note to the trash, or with `purge` erase it for good."""
     await write.delete_note(tenant, id, purge=purge)
 
 
-@get("/api/notes/{id:uuid}/links")
+@get("/api/notes/{id:uuid}/links", opt=READS)
 async def list_note_links(tenant: CurrentTenant, id: FromPath[UUID]) -> links.NoteLinks:
     """The thoughts that a note is linked to, and a few that it might be."""
     return await links.links_of(tenant, id)
 
 
-@put("/api/notes/{id:uuid}/links/{thought_id:uuid}", status_code=204)
+@put("/api/notes/{id:uuid}/links/{thought_id:uuid}", opt=WRITES, status_code=204)
 async def link_note(tenant: CurrentTenant, id: FromPath[UUID], thought_id: FromPath[UUID]) -> None:
     """Link a thought to a note."""
     await links.link_thought(tenant, id, thought_id)
 
 
-@delete("/api/notes/{id:uuid}/links/{thought_id:uuid}")
+@delete("/api/notes/{id:uuid}/links/{thought_id:uuid}", opt=WRITES)
 async def unlink_note(tenant: CurrentTenant, id: FromPath[UUID], thought_id: FromPath[UUID]) -> None:
     """Remove a link."""
     await links.unlink_thought(tenant, id, thought_id)

@@ -3,18 +3,18 @@
 from litestar import delete, get, put
 from litestar.params import FromPath, JSONBody
 
-from thoughtkeep.edge.access import CurrentTenant
+from thoughtkeep.edge.access import EDITS_ACCOUNT, READS_ACCOUNT, WRITES_ACCOUNT, CurrentTenant
 from thoughtkeep.ontology import edit
 from thoughtkeep.ontology.kinds import Axis, Kind
 
 
-@get("/api/ontology")
+@get("/api/ontology", opt=READS_ACCOUNT)
 async def get_ontology(tenant: CurrentTenant) -> edit.Kinds:
     """List the categories, entity types and relation types."""
     return await edit.list_kinds(tenant)
 
 
-@put("/api/ontology/{axis:str}/{name:str}")
+@put("/api/ontology/{axis:str}/{name:str}", opt=EDITS_ACCOUNT)
 async def define_kind(
     tenant: CurrentTenant, axis: FromPath[Axis], name: FromPath[str], data: JSONBody[edit.Definition]
 ) -> Kind:
@@ -22,7 +22,7 @@ async def define_kind(
     return await edit.define_kind(tenant, axis, name, data)
 
 
-@delete("/api/ontology/{axis:str}/{name:str}")
+@delete("/api/ontology/{axis:str}/{name:str}", opt=WRITES_ACCOUNT)
 async def remove_kind(tenant: CurrentTenant, axis: FromPath[Axis], name: FromPath[str]) -> None:
     """Remove a kind. What already has it keeps it."""
     await edit.remove_kind(tenant, axis, name)

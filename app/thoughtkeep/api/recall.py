@@ -5,19 +5,18 @@ from uuid import UUID
 from litestar import delete, get, post
 from litestar.params import FromPath, JSONBody
 
-from thoughtkeep.edge.access import CurrentTenant, needs
+from thoughtkeep.edge.access import EDITS, READS, READS_ACCOUNT, WRITES_ACCOUNT, CurrentTenant
 from thoughtkeep.recall import feedback, search, tuning
 from thoughtkeep.recall.schemas import Query, Recalled
-from thoughtkeep.tenant import Scope
 
 
-@post("/api/recall", status_code=200, opt=needs(Scope.READ))
+@post("/api/recall", status_code=200, opt=READS)
 async def recall(tenant: CurrentTenant, data: JSONBody[Query]) -> Recalled:
     """Find the thoughts that best answer a question, best first."""
     return await search.recall(tenant, data)
 
 
-@post("/api/thoughts/{id:uuid}/feedback", status_code=200)
+@post("/api/thoughts/{id:uuid}/feedback", opt=EDITS, status_code=200)
 async def give_feedback(
     tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[feedback.Feedback]
 ) -> feedback.Standing:
@@ -25,13 +24,13 @@ async def give_feedback(
     return await feedback.give_feedback(tenant, id, data.used)
 
 
-@get("/api/recall/weights")
+@get("/api/recall/weights", opt=READS_ACCOUNT)
 async def get_weights(tenant: CurrentTenant) -> tuning.Tuning:
     """The weight of each ranking signal, as your feedback has moved it."""
     return await tuning.get_tuning(tenant)
 
 
-@delete("/api/recall/weights")
+@delete("/api/recall/weights", opt=WRITES_ACCOUNT)
 async def reset_weights(tenant: CurrentTenant) -> None:
     """Go back to the default weights."""
     await tuning.reset_tuning(tenant)

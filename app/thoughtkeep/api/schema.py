@@ -1,5 +1,6 @@
 """The OpenAPI document."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -10,10 +11,9 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from thoughtkeep import __version__
-from thoughtkeep.edge.access import HttpRequest, requirement
+from thoughtkeep.edge.access import HttpRequest, declared
 from thoughtkeep.edge.problems import MEDIA_TYPE, ProblemDetails
 from thoughtkeep.edge.queries import QueryModel
-from thoughtkeep.tenant import Scope
 
 _PROBLEM = {
     "description": "A refusal or a failure.",
@@ -50,15 +50,16 @@ def openapi_document(app: Litestar) -> dict[str, Any]:
         for handler in getattr(route, "route_handlers", ()):
             for method in handler.http_methods:
                 if operation := document["paths"].get(route.path_format, {}).get(method.lower()):
-                    _complete(operation, handler, requirement(method, route.path_format, handler.opt))
+                    _complete(operation, handler, declared(route.path_format, handler.opt))
     return document
 
 
-def _complete(
-    operation: dict[str, Any], handler: HTTPRouteHandler, required: tuple[Scope | None, bool]
-) -> None:
-    scope, only_admins = required
-    operation["x-needs"] = "an admin user" if only_admins else scope or "any key"
+def _complete(operation: dict[str, Any], handler: HTTPRouteHandler, options: Mapping[str, Any]) -> None:
+    if reach := options.get("reach"):
+        operation["x-reach"] = {"scopes": list(reach.scopes), "whole_account": reach.whole_account}
+        scopes = " and ".join(reach.scopes) or "any key"
+        in_words = f"{scopes}, in all spaces" if reach.whole_account else scopes
+        operation["x-needs"] = "an admin user" if "operator" in options else in_words
     operation["responses"].pop("400", None)
     operation["responses"]["default"] = _PROBLEM
     operation["summary"] = operation["operationId"].replace("_", " ").capitalize()

@@ -6,13 +6,13 @@ from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 
-from thoughtkeep.edge.access import OPERATOR, CurrentRuntime, CurrentTenant
+from thoughtkeep.edge.access import EDITS, OPERATOR, READS, CurrentRuntime, CurrentTenant
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.fields import Page
 from thoughtkeep.sleep import actions, communities, runs, start
 
 
-@get("/api/communities", dependencies={"wanted": QueryModel(communities.CommunityQuery)})
+@get("/api/communities", opt=READS, dependencies={"wanted": QueryModel(communities.CommunityQuery)})
 async def list_communities(
     tenant: CurrentTenant, wanted: NamedDependency[communities.CommunityQuery]
 ) -> Page[communities.Community]:
@@ -20,7 +20,7 @@ async def list_communities(
     return await communities.page_communities(tenant, wanted)
 
 
-@get("/api/communities/{community_id:uuid}")
+@get("/api/communities/{community_id:uuid}", opt=READS)
 async def get_community(tenant: CurrentTenant, community_id: FromPath[UUID]) -> communities.CommunityDetail:
     """A community with those above and below it, its entities and its top thoughts."""
     return await communities.get_community(tenant, community_id)
@@ -34,25 +34,25 @@ async def consolidate(
     return await start.consolidate(runtime, data or start.ConsolidationRequest())
 
 
-@post("/api/sleep/runs", status_code=200)
+@post("/api/sleep/runs", opt=EDITS, status_code=200)
 async def start_sleep_run(tenant: CurrentTenant, data: JSONBody[start.RunRequest | None] = None) -> runs.Run:
     """Consolidate your memory now."""
     return await start.request_run(tenant, data or start.RunRequest())
 
 
-@get("/api/sleep/runs", dependencies={"paging": QueryModel(runs.Paging)})
+@get("/api/sleep/runs", opt=READS, dependencies={"paging": QueryModel(runs.Paging)})
 async def list_sleep_runs(tenant: CurrentTenant, paging: NamedDependency[runs.Paging]) -> Page[runs.Run]:
     """Your runs, newest first."""
     return await runs.list_runs(tenant, paging)
 
 
-@get("/api/sleep/runs/{run_id:uuid}")
+@get("/api/sleep/runs/{run_id:uuid}", opt=READS)
 async def get_sleep_run(tenant: CurrentTenant, run_id: FromPath[UUID]) -> runs.Run:
     """A run, with each finished step's counts and time."""
     return await runs.get_run(tenant, run_id)
 
 
-@get("/api/sleep/runs/{run_id:uuid}/actions", dependencies={"paging": QueryModel(runs.Paging)})
+@get("/api/sleep/runs/{run_id:uuid}/actions", opt=READS, dependencies={"paging": QueryModel(runs.Paging)})
 async def list_sleep_actions(
     tenant: CurrentTenant, run_id: FromPath[UUID], paging: NamedDependency[runs.Paging]
 ) -> Page[actions.Action]:
@@ -60,7 +60,7 @@ async def list_sleep_actions(
     return await actions.list_actions(tenant, run_id, paging)
 
 
-@post("/api/sleep/actions/{action_id:uuid}/undo", status_code=200)
+@post("/api/sleep/actions/{action_id:uuid}/undo", opt=EDITS, status_code=200)
 async def undo_sleep_action(tenant: CurrentTenant, action_id: FromPath[UUID]) -> actions.Action:
     """Take an action back. No later run does it again."""
     return await actions.undo(tenant, action_id)

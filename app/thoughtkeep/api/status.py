@@ -27,7 +27,7 @@ async def head_health(runtime: CurrentRuntime) -> None:
     await _reach_database(runtime)
 
 
-@get("/api/status", opt=needs(None))
+@get("/api/status", opt=needs())
 async def get_status(request: HttpRequest, tenant: CurrentTenant) -> status.StoreStatus:
     """Your counts, your backlog, and anything that is degraded."""
     return await status.get_status(tenant, request.app.state.health_checks)

@@ -12,7 +12,7 @@ from pydantic import SkipValidation, ValidationError
 
 from thoughtkeep.capture import browse, edit, forget, read, write
 from thoughtkeep.capture.schemas import Draft, Thought
-from thoughtkeep.edge.access import CurrentTenant, HttpRequest, needs
+from thoughtkeep.edge.access import EDITS, READS, WRITES, CurrentTenant, HttpRequest, needs
 from thoughtkeep.edge.problems import ProblemDetails, as_problem, details_of
 from thoughtkeep.edge.queries import QueryModel
 from thoughtkeep.enrich.progress import NDJSON, stage_lines
@@ -91,7 +91,7 @@ async def capture_batch(tenant: CurrentTenant, data: JSONBody[Batch]) -> Respons
     )
 
 
-@get("/api/thoughts", dependencies={"wanted": QueryModel(browse.ThoughtFilter)})
+@get("/api/thoughts", opt=READS, dependencies={"wanted": QueryModel(browse.ThoughtFilter)})
 async def list_thoughts(
     tenant: CurrentTenant, wanted: NamedDependency[browse.ThoughtFilter]
 ) -> Page[Thought]:
@@ -99,25 +99,25 @@ async def list_thoughts(
     return await browse.list_thoughts(tenant, wanted)
 
 
-@get("/api/thoughts/{id:uuid}")
+@get("/api/thoughts/{id:uuid}", opt=READS)
 async def get_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
     """Read one thought, also from the trash."""
     return await read.get_thought(tenant, id)
 
 
-@get("/api/thoughts/{id:uuid}/history")
+@get("/api/thoughts/{id:uuid}/history", opt=READS)
 async def get_history(tenant: CurrentTenant, id: FromPath[UUID]) -> read.History:
     """A thought's versions, and the thoughts that it replaced or was replaced by."""
     return await read.get_history(tenant, id)
 
 
-@patch("/api/thoughts/{id:uuid}")
+@patch("/api/thoughts/{id:uuid}", opt=EDITS)
 async def edit_thought(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[edit.Change]) -> Thought:
     """Change a thought. A new text makes a version."""
     return await edit.edit_thought(tenant, id, data)
 
 
-@delete("/api/thoughts/{id:uuid}")
+@delete("/api/thoughts/{id:uuid}", opt=WRITES)
 async def delete_thought(
     tenant: CurrentTenant,
     id: FromPath[UUID],
@@ -128,13 +128,13 @@ async def delete_thought(
     await forget.forget_thought(tenant, id, purge=purge, reason=reason)
 
 
-@post("/api/thoughts/{id:uuid}/restore", status_code=200)
+@post("/api/thoughts/{id:uuid}/restore", opt=EDITS, status_code=200)
 async def restore_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
     """Bring a thought back from the trash."""
     return await forget.restore_thought(tenant, id)
 
 
-@get("/api/tags")
+@get("/api/tags", opt=READS)
 async def list_tags(
     tenant: CurrentTenant, limit: Annotated[int, QueryParameter(ge=1, le=1_000)] = 100
 ) -> TagList:

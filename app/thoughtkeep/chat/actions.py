@@ -17,7 +17,7 @@ from thoughtkeep.fields import Input, explain
 from thoughtkeep.llm.connection import well_formed
 from thoughtkeep.llm.gateway import as_data
 from thoughtkeep.llm.streaming import Json, ToolCall
-from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.tenant import Tenant
 from thoughtkeep.tools.tool import Offered, Tool, tools_offered
 
 RESULT_CHARACTERS = 8_000
@@ -46,7 +46,7 @@ def tool_definitions(tenant: Tenant) -> list[Json]:
             },
         }
         for tool in tools_offered(Offered.CHAT).values()
-        if tenant.grant.allows(tool.scope)
+        if tenant.grant.covers(tool.reach)
     ]
 
 
@@ -60,7 +60,7 @@ async def use_tool(tenant: Tenant, call: ToolCall, sources: Sources, actions: li
                 actions.append(action)
             return WAITING
         result = tool.text_of(await tool.call(tenant, arguments))
-        if tool.scope is not Scope.READ:
+        if not tool.read_only:
             actions.append(await _action(tenant, tool, arguments, "done", sources))
     except Problem as problem:
         return as_data({"error": problem.detail})
@@ -103,7 +103,7 @@ async def _record_failure(tenant: Tenant, exchange_id: UUID, number: int, proble
 
 def _needs_confirmation(tool: Tool[Any, Any], arguments: Json) -> bool:
     only_adds = tool.name in ONLY_ADDING and not arguments.get("supersedes")
-    return tool.scope is not Scope.READ and not only_adds
+    return not tool.read_only and not only_adds
 
 
 def _tool(name: str) -> Tool[Any, Any]:
@@ -115,7 +115,7 @@ def _tool(name: str) -> Tool[Any, Any]:
 def _understand(tenant: Tenant, call: ToolCall) -> tuple[Tool[Any, Any], Json]:
     """The tool, and its arguments in their checked form, so that what is shown is what runs."""
     tool = _tool(call.name)
-    tenant.require(tool.scope)
+    tenant.admit(tool.reach)
     try:
         arguments = tool.arguments.model_validate_json(well_formed(json.loads(call.arguments or "{}")))
     except ValidationError as error:

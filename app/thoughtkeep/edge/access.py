@@ -1,4 +1,4 @@
-"""Every route needs a credential, unless it says otherwise with `opt=`."""
+"""Each route says with `opt=` what a credential needs for it. One that does not is closed to narrow keys."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ from litestar.params import SkipValidation
 from thoughtkeep.accounts.credentials import authenticate
 from thoughtkeep.errors import Forbidden, Unauthorized
 from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.tenant import Reach, Scope, Tenant
 
 HttpRequest: TypeAlias = Request[Any, Any, State]
 CurrentTenant: TypeAlias = NamedDependency[SkipValidation[Tenant]]
@@ -22,14 +22,23 @@ CurrentRuntime: TypeAlias = NamedDependency[SkipValidation[Runtime]]
 SESSION_COOKIE = "tk_session"
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
+
+def needs(*scopes: Scope | None, whole_account: bool = False) -> Mapping[str, Any]:
+    """A route's `Reach`. With no scope, any key will do."""
+    return {"reach": Reach(*filter(None, scopes), whole_account=whole_account)}
+
+
 PUBLIC: Mapping[str, Any] = {"public": True}
-OPERATOR: Mapping[str, Any] = {"scope": Scope.ADMIN, "operator": True}
+READS = needs(Scope.READ)
+WRITES = needs(Scope.WRITE)
+"""Its reply holds nothing but what was sent."""
+EDITS = needs(Scope.WRITE, Scope.READ)
+"""It writes, and its reply shows what is stored."""
+READS_ACCOUNT = needs(Scope.READ, whole_account=True)
+WRITES_ACCOUNT = needs(Scope.WRITE, whole_account=True)
+EDITS_ACCOUNT = needs(Scope.WRITE, Scope.READ, whole_account=True)
+OPERATOR: Mapping[str, Any] = {**needs(Scope.ADMIN), "operator": True}
 """The admin scope, of an admin user. Everything under /api/admin needs this, whatever it says."""
-
-
-def needs(scope: Scope | None) -> Mapping[str, Any]:
-    """The scope that a route needs, in place of `read:all` to GET and `write:all` for the rest."""
-    return {"scope": scope}
 
 
 def runtime_of(request: HttpRequest) -> Runtime:
@@ -69,18 +78,14 @@ async def admit(request: HttpRequest) -> Tenant:
         raise Unauthorized(
             "Send a valid key as `Authorization: Bearer tk_…`. `thoughtkeep key add` makes one."
         )
-    scope, only_admins = requirement(
-        request.method, request.scope["path_template"], request.route_handler.opt
-    )
-    if scope:
-        tenant.require(scope)
-    if only_admins and not tenant.is_admin:
+    options = declared(request.scope["path_template"], request.route_handler.opt)
+    tenant.admit(options.get("reach", EDITS_ACCOUNT["reach"]))
+    if "operator" in options and not tenant.is_admin:
         raise Forbidden("Only an admin user may do this.", code="admin_only")
     return tenant
 
 
-def requirement(method: str, path: str, options: Mapping[str, Any]) -> tuple[Scope | None, bool]:
-    """The scope that a route needs, and whether it needs an admin user."""
-    if path.startswith("/api/admin"):
-        options = OPERATOR
-    return options.get("scope", Scope.READ if method in SAFE_METHODS else Scope.WRITE), "operator" in options
+def declared(path: str, options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A route's options, or those that its path gives it."""
+    by_path = {"/api/admin": OPERATOR, "/api/schema": READS}
+    return next((given for start, given in by_path.items() if path.startswith(start)), options)

@@ -13,8 +13,8 @@ from thoughtkeep.repos.brief import count_tokens, fit, one_liner
 from thoughtkeep.repos.context import personal_highlights
 from thoughtkeep.repos.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS
 from thoughtkeep.spaces.spaces import DEFAULT_SPACE
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import CamelOutput, Offered, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import READS, CamelOutput, Offered, Tool
 
 AHEAD = timedelta(days=14)
 MOST_OF_EACH = 7
@@ -81,7 +81,7 @@ TOOLS = [
         arguments=Arguments,
         result=PersonalContext,
         run=get_context,
-        scope=Scope.READ,
+        reach=READS,
         offered=Offered.MEMORY,
         render=lambda result: result.text,
     )

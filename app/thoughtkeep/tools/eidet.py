@@ -11,8 +11,8 @@ from thoughtkeep.fields import Input, Name
 from thoughtkeep.recall.feedback import Standing
 from thoughtkeep.repos import context, export, intake, links, memories, packs, search, upkeep
 from thoughtkeep.sleep.runs import Run
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import Offered, Tool
+from thoughtkeep.tenant import Reach, Tenant
+from thoughtkeep.tools.tool import EDITS, OBSERVES, READS, Offered, Tool
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -115,7 +115,7 @@ def _tool(
     use_case: Callable[[Tenant, str, Any], Awaitable[R]],
     arguments: type[InRepository],
     result: type[R],
-    scope: Scope = Scope.WRITE,
+    reach: Reach,
     **traits: Any,
 ) -> Tool[InRepository, R]:
     return Tool(
@@ -125,7 +125,7 @@ def _tool(
         arguments=arguments,
         result=result,
         run=lambda tenant, given: use_case(tenant, given.repo, given),
-        scope=scope,
+        reach=reach,
         offered=Offered.REPOSITORY,
         **traits,
     )
@@ -140,7 +140,7 @@ TOOLS = [
         context.get_context,
         GetContext,
         context.Context,
-        Scope.READ,
+        READS,
         render=lambda result: result.text,
     ),
     _tool(
@@ -151,7 +151,7 @@ TOOLS = [
         search.search_memories,
         Recall,
         search.Matches,
-        Scope.READ,
+        READS,
     ),
     _tool(
         "store",
@@ -161,7 +161,7 @@ TOOLS = [
         memories.store_memory,
         Store,
         memories.Stored,
-        Scope.OBSERVE,
+        OBSERVES,
     ),
     _tool(
         "feedback",
@@ -170,6 +170,7 @@ TOOLS = [
         memories.judge_memory,
         Feedback,
         Standing,
+        EDITS,
     ),
     _tool(
         "forget",
@@ -178,6 +179,7 @@ TOOLS = [
         memories.forget_memory,
         Forget,
         memories.Memory,
+        EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -188,7 +190,7 @@ TOOLS = [
         memories.trace_memory,
         History,
         memories.Lineage,
-        Scope.READ,
+        READS,
     ),
     _tool(
         "intake",
@@ -198,6 +200,7 @@ TOOLS = [
         intake.take_in,
         Intake,
         intake.IntakeReport,
+        EDITS,
         idempotent=True,
     ),
     _tool(
@@ -208,6 +211,7 @@ TOOLS = [
         links.link_repository,
         Link,
         links.Link,
+        EDITS,
         idempotent=True,
     ),
     _tool(
@@ -217,6 +221,7 @@ TOOLS = [
         upkeep.consolidate,
         Upkeep,
         Run,
+        EDITS,
         idempotent=True,
     ),
     _tool(
@@ -226,6 +231,7 @@ TOOLS = [
         upkeep.maintain,
         Upkeep,
         Run,
+        EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -236,7 +242,7 @@ TOOLS = [
         _export,
         Export,
         File,
-        Scope.READ,
+        READS,
         render=lambda result: result.content,
     ),
     _tool(
@@ -246,7 +252,7 @@ TOOLS = [
         _export_pack,
         PackExport,
         File,
-        Scope.READ,
+        READS,
         render=lambda result: result.content,
     ),
     _tool(
@@ -256,6 +262,7 @@ TOOLS = [
         packs.import_pack,
         PackImport,
         packs.PackReport,
+        EDITS,
         idempotent=True,
     ),
 ]

@@ -8,8 +8,8 @@ from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Input, Name, Output
 from thoughtkeep.notes import read, write
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import Offered, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import EDITS, READS, WRITES, Offered, Tool
 
 PAGE_CHARACTERS = 6_000
 
@@ -92,7 +92,7 @@ TOOLS = [
         arguments=CreateArguments,
         result=NoteResult,
         run=create_note,
-        scope=Scope.WRITE,
+        reach=WRITES,
         offered=Offered.CHAT,
     ),
     Tool(
@@ -102,7 +102,7 @@ TOOLS = [
         arguments=ReadArguments,
         result=ReadResult,
         run=read_note,
-        scope=Scope.READ,
+        reach=READS,
         offered=Offered.CHAT,
     ),
     Tool(
@@ -112,7 +112,7 @@ TOOLS = [
         arguments=UpdateArguments,
         result=NoteResult,
         run=update_note,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
         offered=Offered.CHAT,
     ),
@@ -123,7 +123,7 @@ TOOLS = [
         arguments=NoteArguments,
         result=DeleteResult,
         run=delete_note,
-        scope=Scope.WRITE,
+        reach=WRITES,
         destructive=True,
         offered=Offered.CHAT,
     ),

@@ -10,8 +10,8 @@ from thoughtkeep.capture.schemas import Status
 from thoughtkeep.fields import AnyCase, Input, Moment, Name
 from thoughtkeep.projects import change, milestones, order, plan, read
 from thoughtkeep.projects.schemas import ProjectStatus
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import CamelOutput, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import EDITS, READS, CamelOutput, Tool
 
 
 class Shown(CamelOutput):
@@ -172,7 +172,7 @@ TOOLS = [
         arguments=ListArguments,
         result=ListResult,
         run=list_projects,
-        scope=Scope.READ,
+        reach=READS,
     ),
     Tool(
         name="get_project_timeline",
@@ -181,7 +181,7 @@ TOOLS = [
         arguments=ProjectArguments,
         result=ProjectResult,
         run=get_project_timeline,
-        scope=Scope.READ,
+        reach=READS,
     ),
     Tool(
         name="create_project",
@@ -191,7 +191,7 @@ TOOLS = [
         arguments=change.NewProject,
         result=CreateResult,
         run=create_project,
-        scope=Scope.WRITE,
+        reach=EDITS,
         idempotent=True,
     ),
     Tool(
@@ -202,7 +202,7 @@ TOOLS = [
         arguments=OrderArguments,
         result=ProjectResult,
         run=order_task_in_project,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -213,7 +213,7 @@ TOOLS = [
         arguments=MilestoneArguments,
         result=MilestoneResult,
         run=set_project_milestone,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -224,7 +224,7 @@ TOOLS = [
         arguments=DeadlineArguments,
         result=ProjectResult,
         run=set_project_deadline,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -235,7 +235,7 @@ TOOLS = [
         arguments=StatusArguments,
         result=ProjectResult,
         run=set_project_status,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
         idempotent=True,
     ),
@@ -248,7 +248,7 @@ TOOLS = [
         arguments=PlanArguments,
         result=PlanResult,
         run=generate_project_plan,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
     ),
 ]

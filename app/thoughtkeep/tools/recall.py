@@ -15,8 +15,8 @@ from thoughtkeep.recall.search import recall
 from thoughtkeep.recall.times import TemporalStatus, temporal_statuses
 from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
 from thoughtkeep.spaces.spaces import DEFAULT_SPACE
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import CamelOutput, Offered, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import EDITS, READS, CamelOutput, Offered, Tool
 
 SNIPPET_CHARACTERS = 1_000
 NOTHING_FOUND = (
@@ -168,7 +168,7 @@ TOOLS = [
         arguments=RetrieveArguments,
         result=RetrieveResult,
         run=retrieve_thoughts,
-        scope=Scope.READ,
+        reach=READS,
     ),
     Tool(
         name="give_feedback",
@@ -178,7 +178,7 @@ TOOLS = [
         arguments=FeedbackArguments,
         result=FeedbackResult,
         run=give_feedback,
-        scope=Scope.WRITE,
+        reach=EDITS,
         offered=Offered.MEMORY,
     ),
 ]

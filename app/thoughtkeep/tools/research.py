@@ -10,8 +10,8 @@ from thoughtkeep.recall.schemas import Query
 from thoughtkeep.recall.search import recall
 from thoughtkeep.recall.weights import DEFAULT_THRESHOLD
 from thoughtkeep.settings.core import LOCAL_URL
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import Offered, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import READS, Offered, Tool
 
 TITLE_LENGTH = 120
 
@@ -74,7 +74,7 @@ TOOLS = [
         arguments=SearchArguments,
         result=SearchResults,
         run=search,
-        scope=Scope.READ,
+        reach=READS,
         offered=Offered.MEMORY,
     ),
     Tool(
@@ -84,7 +84,7 @@ TOOLS = [
         arguments=FetchArguments,
         result=Fetched,
         run=fetch,
-        scope=Scope.READ,
+        reach=READS,
         offered=Offered.MEMORY,
     ),
 ]

@@ -9,8 +9,8 @@ from thoughtkeep.capture.requests import change_for
 from thoughtkeep.capture.schemas import Author, Draft, Enrichment, Status, Thought
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Input, Moment, Name, Reason, Tags
-from thoughtkeep.tenant import Scope, Tenant
-from thoughtkeep.tools.tool import CamelOutput, Tool
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.tools.tool import EDITS, OBSERVES, READS, WRITES, CamelOutput, Tool
 
 
 class ShownThought(CamelOutput):
@@ -165,7 +165,7 @@ TOOLS = [
         arguments=CaptureArguments,
         result=CaptureResult,
         run=capture_thought,
-        scope=Scope.OBSERVE,
+        reach=OBSERVES,
     ),
     Tool(
         name="get_thought",
@@ -175,7 +175,7 @@ TOOLS = [
         arguments=GetArguments,
         result=GetResult,
         run=get_thought,
-        scope=Scope.READ,
+        reach=READS,
     ),
     Tool(
         name="edit_thought",
@@ -186,7 +186,7 @@ TOOLS = [
         arguments=EditArguments,
         result=EditResult,
         run=edit_thought,
-        scope=Scope.WRITE,
+        reach=EDITS,
         destructive=True,
     ),
     Tool(
@@ -197,7 +197,7 @@ TOOLS = [
         arguments=DeleteArguments,
         result=DeleteResult,
         run=delete_thought,
-        scope=Scope.WRITE,
+        reach=WRITES,
         destructive=True,
         idempotent=True,
     ),

@@ -12,10 +12,15 @@ from pydantic.alias_generators import to_camel
 from thoughtkeep.discovery import exported
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Output, explain
-from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.tenant import Reach, Scope, Tenant
 
 A = TypeVar("A", bound=BaseModel)
 R = TypeVar("R", bound=BaseModel)
+
+READS = Reach(Scope.READ)
+OBSERVES = Reach(Scope.OBSERVE)
+WRITES = Reach(Scope.WRITE)
+EDITS = Reach(Scope.WRITE, Scope.READ)
 
 
 class Offered(Flag):
@@ -40,7 +45,7 @@ class Tool(Generic[A, R]):
     arguments: type[A]
     result: type[R]
     run: Callable[[Tenant, A], Awaitable[R]]
-    scope: Scope
+    reach: Reach
     destructive: bool = False
     """It changes or removes what is stored, rather than only adding to it."""
     idempotent: bool = False
@@ -50,10 +55,10 @@ class Tool(Generic[A, R]):
 
     @property
     def read_only(self) -> bool:
-        return self.scope is Scope.READ
+        return self.reach.scopes == READS.scopes
 
     async def call(self, tenant: Tenant, arguments: Mapping[str, Any]) -> R:
-        tenant.require(self.scope)
+        tenant.admit(self.reach)
         try:
             return await self.run(tenant, self.arguments.model_validate(arguments))
         except ValidationError as error:
