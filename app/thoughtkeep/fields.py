@@ -2,12 +2,13 @@
 
 import json
 import re
-import unicodedata
 from datetime import date, datetime, time
 from functools import partial
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from thoughtkeep.normal_forms import normalize
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d{1,9})?) (?=\d\d:?\d\d$)")
 
 def fold(name: str) -> str:
     """The form in which two names count as the same: a tag, a space, a speaker, a category."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    return normalize("NFKC", name).strip().casefold()
 
 
 def _moment(value: Any, time_of_a_bare_date: time) -> datetime:

@@ -1,14 +1,9 @@
 """What one process holds: its settings, connections, keys and models."""
 
 import asyncio
-import os
-import sys
-import threading
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import ParamSpec, TypeVar
 
 import asyncpg
@@ -18,13 +13,18 @@ from thoughtkeep.inference.models import Models
 from thoughtkeep.settings import Settings
 from thoughtkeep.store.database import Database
 from thoughtkeep.store.schema import prepare_database, refuse_privileged_role
+from thoughtkeep.turns import FairThreads
 from thoughtkeep.vault.master import Keyring
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-BACKGROUND_THREADS = 4
-BACKGROUND_NICENESS = 10
+# They keep their priority: one that the system set aside while it held the GIL would hold up the event loop.
+BACKGROUND_THREADS = 12
+# Python runs one thread at a time, so more would only take more turns from everyone else.
+BACKGROUND_THREADS_EACH = 2
+# In bytes. Analysing less than this is quicker than handing it to a thread.
+SHORT_TEXT = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,19 @@ class Runtime:
     admin_url: str
     keyring: Keyring
     models: Models
-    background: ThreadPoolExecutor
+    background: FairThreads
 
     async def in_background(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run CPU-bound work in a thread that yields the processor to requests."""
-        return await asyncio.wrap_future(self.background.submit(partial(work, *args, **kwargs)))
+        """Run work whose cost the sender chooses, on one of the threads that are its owner's share."""
+        return await asyncio.wrap_future(self.background.submit(work, *args, **kwargs))
+
+    async def in_background_if_long(
+        self, text: str, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run work whose cost follows from this text: at once if it is short, as most are."""
+        if len(text) <= SHORT_TEXT and len(text.encode(errors="replace")) <= SHORT_TEXT:
+            return work(*args, **kwargs)
+        return await self.in_background(work, *args, **kwargs)
 
 
 @asynccontextmanager
@@ -49,7 +57,7 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
     database = Database(
         settings.database_url, pool_size=settings.pool_size, prepared_statements=settings.prepared_statements
     )
-    background = ThreadPoolExecutor(BACKGROUND_THREADS, "background", _lower_priority)
+    background = FairThreads(BACKGROUND_THREADS, "background", each=BACKGROUND_THREADS_EACH)
     models = Models(settings)
     try:
         try:
@@ -67,9 +75,3 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
         models.close()
         background.shutdown(wait=False, cancel_futures=True)
         await database.close()
-
-
-def _lower_priority() -> None:
-    if sys.platform == "linux":  # Elsewhere niceness belongs to the whole process.
-        thread = threading.get_native_id()
-        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + BACKGROUND_NICENESS)

@@ -1,7 +1,6 @@
 """Passwords, hashed with argon2id, and the throttle on guessing them."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -14,6 +13,7 @@ from thoughtkeep.accounts.throttle import Limit, refund, spend
 from thoughtkeep.errors import Forbidden, Invalid
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.tenant import Tenant, load_tenant
+from thoughtkeep.turns import FairThreads
 
 MIN_LENGTH = 10
 MAX_LENGTH = 1_000
@@ -23,7 +23,7 @@ ACCOUNTS_AT_AN_ADDRESS = 5
 
 _hasher = PasswordHasher()
 # Each hash takes 64 MiB, so few run at once. They do not queue behind the models' background work.
-_hashing = ThreadPoolExecutor(2, "password")
+_hashing = FairThreads(2, "password", each=1)
 
 
 @dataclass(frozen=True, repr=False)

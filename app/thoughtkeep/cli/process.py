@@ -11,9 +11,11 @@ from thoughtkeep.cli.local import with_database
 from thoughtkeep.logs import configure_logging
 from thoughtkeep.runtime import Runtime, open_runtime
 from thoughtkeep.settings import Settings, load_settings
+from thoughtkeep.turns import FairThreads
 
 # At Python's default of 5 ms, a busy background thread would add that much to every step of a request.
 SWITCH_SECONDS = 0.0002
+THREADS, THREADS_EACH = 12, 4
 
 
 def run_until_stopped(
@@ -22,6 +24,8 @@ def run_until_stopped(
     """Run `work`, which should return soon after its event is set by SIGTERM or Ctrl-C."""
 
     async def run(settings: Settings) -> None:
+        # `asyncio.to_thread` runs on these: short work, such as embedding a question.
+        asyncio.get_running_loop().set_default_executor(FairThreads(THREADS, "short", each=THREADS_EACH))
         async with open_runtime(settings) as runtime:
             stop = asyncio.Event()
             for each in (signal.SIGTERM, signal.SIGINT):

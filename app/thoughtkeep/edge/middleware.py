@@ -15,6 +15,7 @@ from thoughtkeep.edge.access import SAFE_METHODS, HttpRequest, admit
 from thoughtkeep.edge.bodies import checked_body
 from thoughtkeep.edge.origins import check_origin
 from thoughtkeep.runtime import Runtime
+from thoughtkeep.turns import owner
 
 Observer = Callable[[Scope, int, float], None]
 """Told of each finished request: its scope, its status and its seconds."""
@@ -31,13 +32,21 @@ class Admission(ASGIMiddleware):
         request: HttpRequest = Request(scope, receive)
         options = request.route_handler.opt
         check_origin(request)
+        address = request.client.host if request.client else None
+        # Until the account is known. Everyone behind a proxy may have one address.
+        owner.set(address if options.get("public") else _credential(request))
         if not options.get("public"):
             tenant = await admit(request)
+            owner.set(tenant.id)
             await self._rate.count(tenant.id)
             scope["state"]["tenant"] = tenant
         if request.method not in SAFE_METHODS and not options.get("streams_body"):
             receive = await checked_body(request, self._settings)
         await next_app(scope, receive, send)
+
+
+def _credential(request: HttpRequest) -> int:
+    return hash(request.headers.get("authorization") or request.headers.get("cookie"))
 
 
 def observed(app: ASGIApp, observer: Observer) -> ASGIApp:

@@ -8,7 +8,6 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,12 +17,13 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from thoughtkeep.inference import prepared
+from thoughtkeep.turns import FairThreads
 
 Floats = NDArray[np.float32]
 
 # Larger batches are no faster on a CPU, and attention's memory grows with them.
 BATCH_TOKENS = 256
-BACKGROUND_NICENESS = 5
+BACKGROUND_NICENESS = 10
 THREADS = min(os.cpu_count() or 1, 8)
 
 # The least mean cosine between a token's vector and the unquantised model's.
@@ -48,8 +48,8 @@ def _give_way() -> None:
         os.nice(max(0, server + BACKGROUND_NICENESS - os.nice(0)))
 
 
-_foreground = ThreadPoolExecutor(THREADS, "model")
-_background = ThreadPoolExecutor(THREADS, "model-background", initializer=_give_way)
+_foreground = FairThreads(THREADS, "model", each=THREADS)
+_background = FairThreads(THREADS, "model-background", each=THREADS, initializer=_give_way)
 
 
 @dataclass(frozen=True, slots=True)

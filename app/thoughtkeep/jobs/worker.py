@@ -14,6 +14,7 @@ from thoughtkeep.jobs.queue import Batch
 from thoughtkeep.runtime import Runtime
 from thoughtkeep.store.database import Db, direct_connection
 from thoughtkeep.tenant import load_tenant
+from thoughtkeep.turns import owner
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +102,8 @@ class Worker:
 
     async def _run(self, batch: Batch) -> Settlement:
         kind = self._kinds[batch.kind]
+        # An account's import holds up neither its requests nor the thought that it has just captured.
+        owner.set((batch.user_id, batch.priority))
         try:
             if isinstance(kind, ServerJobKind):
                 await kind.run(self._runtime)

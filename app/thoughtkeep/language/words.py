@@ -1,7 +1,6 @@
 """The analyser: turns text into the terms that keyword search matches."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import Stemmer
 
 from thoughtkeep.language.irregular import BASE_FORMS
 from thoughtkeep.language.stop_words import STOP_WORDS
+from thoughtkeep.normal_forms import normalize
 
 # Raise this whenever a text would give other terms: stored thoughts are then indexed again.
 ANALYSER_VERSION = 1
@@ -66,8 +66,8 @@ def fold(text: str) -> str:
     """Drop case and accents, so that "Café" and "cafe" compare equal."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    bare = _ACCENT.sub("", normalize("NFKD", text).casefold())
+    return normalize("NFC", bare).translate(_STROKED)
 
 
 @cache
@@ -79,7 +79,7 @@ def stop_words(language: str) -> frozenset[str]:
 def analyse(text: str, language: str) -> list[str]:
     """List a text's terms in order, with repeats. Identifiers and paths count whole and in parts."""
     terms: list[str] = []
-    for token in _TOKEN.finditer(unicodedata.normalize("NFKC", text).replace("’", "'")):
+    for token in _TOKEN.finditer(normalize("NFKC", text).replace("’", "'")):
         if token.lastgroup == "unspaced":
             terms.extend(_ngrams(token[0]))
         elif token.lastgroup == "emoji":

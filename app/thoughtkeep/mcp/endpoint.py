@@ -19,6 +19,7 @@ from thoughtkeep.edge.problems import as_problem
 from thoughtkeep.overview import activity
 from thoughtkeep.settings import Settings
 from thoughtkeep.tools.tool import Offered, Tool, tools_offered
+from thoughtkeep.turns import owner
 
 Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
@@ -90,6 +91,7 @@ class Endpoint:
             dict(params.arguments or {}),
             perf_counter(),
         )
+        owner.set(tenant.id)  # The SDK calls tools from a task of its own.
         if self._passes_repo and "repo" in tool.arguments.model_fields and "repo" in request.query_params:
             arguments["repo"] = request.query_params["repo"]
         try:

@@ -3,8 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Hashable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
@@ -13,6 +13,7 @@ import asyncpg
 from pgvector.asyncpg import register_vector
 
 from thoughtkeep.errors import DatabaseUnavailable
+from thoughtkeep.turns import Turns, owner
 
 CONNECT_SECONDS = 3
 POOL_WAIT_SECONDS = 10
@@ -100,6 +101,8 @@ class Database:
             init=_add_codecs,
             reset=_nothing_to_reset,
         )
+        # An account waits for its own half of the pool, outside the queue that everyone shares.
+        self._turns = Turns(max(2, pool_size // 2))
 
     @asynccontextmanager
     async def transaction(self, user_id: UUID, space_ids: Sequence[UUID] | None = None) -> AsyncIterator[Db]:
@@ -110,7 +113,7 @@ class Database:
             f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; "
             f"SET LOCAL app.current_space_ids = '{spaces}'"
         )
-        async with self._connection() as connection:
+        async with self._connection(user_id) as connection:
             try:
                 with _outages():
                     await connection.execute(begin)
@@ -127,7 +130,7 @@ class Database:
     @asynccontextmanager
     async def shared(self) -> AsyncIterator[Db]:
         """A connection with no tenant, on which each statement commits. It is for definer functions."""
-        async with self._connection() as connection:
+        async with self._connection(owner.get()) as connection:
             yield Db(connection)
 
     async def close(self) -> None:
@@ -136,16 +139,18 @@ class Database:
             await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
 
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator[asyncpg.Connection]:
+    async def _connection(self, who: Hashable) -> AsyncIterator[asyncpg.Connection]:
         await self._pool  # Sets it up, the first time.
-        with _outages():
-            async with asyncio.timeout(POOL_WAIT_SECONDS):
-                connection = await self._pool.acquire()
-        try:
-            yield connection
-        finally:
-            with suppress(DatabaseUnavailable), _outages():
-                await self._pool.release(connection)
+        async with AsyncExitStack() as held:
+            with _outages():
+                async with asyncio.timeout(POOL_WAIT_SECONDS):
+                    await held.enter_async_context(self._turns.of(who))
+                    connection = await self._pool.acquire()
+            try:
+                yield connection
+            finally:
+                with suppress(DatabaseUnavailable), _outages():
+                    await self._pool.release(connection)
 
 
 @asynccontextmanager

@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 import stat
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
+from thoughtkeep.normal_forms import normalize
 from thoughtkeep.transfer.folder import is_hidden
 from thoughtkeep.transfer.readers.records import Unreadable
 
@@ -141,7 +141,7 @@ class _Gunzipped(_Stream):
 
 def as_file(name: str, source: IO[bytes], modified: datetime | None = None) -> File:
     """Wrap a seekable stream."""
-    return File(unicodedata.normalize("NFC", name), io.BufferedReader(_Stream(source), HEAD_BYTES), modified)
+    return File(normalize("NFC", name), io.BufferedReader(_Stream(source), HEAD_BYTES), modified)
 
 
 def gunzip(file: File, allowance: Allowance) -> File:
@@ -198,7 +198,7 @@ def _name(entry: zipfile.ZipInfo) -> str:
     if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names, and does not say so.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    return unicodedata.normalize("NFC", name.replace("\\", "/").removeprefix("./"))
+    return normalize("NFC", name.replace("\\", "/").removeprefix("./"))
 
 
 def _is_content(entry: zipfile.ZipInfo) -> bool:
