@@ -38,6 +38,7 @@ from thoughtkeep.runtime import Runtime
 from thoughtkeep.sleep import jobs as sleep_jobs
 from thoughtkeep.transfer import jobs as transfer_jobs
 from thoughtkeep.web.errors import error_page
+from thoughtkeep.web.repeats import AnswerOnce
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +75,12 @@ def create_app(runtime: Runtime) -> Litestar:
         [
             *exported("thoughtkeep.api", "routes"),
             *(endpoint.route for endpoint in mcp),
-            Router("/", route_handlers=exported("thoughtkeep.web", "routes"), include_in_schema=False),
+            Router(
+                "/",
+                route_handlers=exported("thoughtkeep.web", "routes"),
+                middleware=[AnswerOnce()],
+                include_in_schema=False,
+            ),
         ],
         state=State({"runtime": runtime, "health_checks": HEALTH_CHECKS}),
         dependencies=DEPENDENCIES,

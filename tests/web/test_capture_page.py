@@ -3,11 +3,13 @@
 import json
 import re
 from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 import pytest
 from playwright.async_api import expect
 
 from tests.users import until
+from thoughtkeep.accounts.passwords import set_password
 from thoughtkeep.accounts.sessions import open_session
 
 OUTBOX = re.compile(r"/capture/[0-9a-f-]{36}$")
@@ -19,6 +21,11 @@ async def write(page, text):
     await box.fill(text)
     await page.get_by_role("button", name="Save").click()
     await expect(box).to_have_value("")
+
+
+async def open_capture(page, **shared):
+    await page.goto(f"/capture?{urlencode(shared)}")
+    await expect(page.get_by_role("button", name="Save")).to_be_enabled()
 
 
 async def stored(user):
@@ -135,11 +142,18 @@ async def test_a_page_that_cannot_be_reached_leads_back_to_capture_and_says_why(
     page = await installed(new_page, user)
     await page.get_by_role("link", name="Notes").click()
     await expect(page.get_by_text("No notes yet")).to_be_visible()
-    await page.goto("/capture")
-    await page.context.route("**/search", lambda route: route.abort())  # Online, but far from the server.
-    await page.get_by_role("link", name="Search").click()
-    await expect(page.get_by_text("That page needs the server")).to_be_visible()
-    await expect(page.get_by_role("button", name="Save")).to_be_enabled()
+    failures = (
+        lambda route: route.abort(),
+        lambda route: route.fulfill(status=502, body="Bad gateway"),
+        lambda route: None,  # It hangs.
+    )
+    for failure in failures:
+        await page.goto("/notes")
+        await page.context.route(re.compile("/$|/api/health"), failure)
+        await page.get_by_role("link", name="Home").click()
+        await expect(page.get_by_text("That page needs the server")).to_be_visible()
+        await expect(page.get_by_role("button", name="Save")).to_be_enabled()
+        await page.context.unroute_all()
 
 
 async def test_background_sync_sends_with_no_page_open(new_page, user, server):
@@ -172,15 +186,60 @@ async def test_drafts_of_two_tabs_survive_closing_both(page):
     for tab in tabs:
         await tab.close()
     await until(lambda: reopened(again))
-    assert sorted((await again.locator("#text").input_value()).split("\n\n")) == [
-        "Another half",
-        "Half a thought",
-    ]
+    await expect(again.locator("#text")).to_have_value("Another half")
+    await expect(again.locator("#drafts .words")).to_have_text(["Half a thought"])
 
 
 async def reopened(page):
-    await page.goto("/capture")
-    return "\n\n" in await page.locator("#text").input_value()
+    await open_capture(page)
+    return await page.locator("#text").input_value() and await page.locator("#drafts li").count()
+
+
+async def test_a_draft_keeps_its_tags_and_a_share_never_joins_it(page, user):
+    box, tags, link = page.locator("#text"), page.get_by_label("Tags"), "https://example.org/dal"
+    await open_capture(page)
+    await box.fill("Half a thought")
+    await tags.fill("home")
+    await page.reload()
+    await expect(box).to_have_value("Half a thought")
+    await expect(tags).to_have_value("home")
+
+    await open_capture(page, title="Dal", text=f"Try this ({link})", url=f"{link}/")
+    await expect(box).to_have_value(f"Dal\nTry this ({link})")
+    await expect(tags).to_have_value("")
+    await page.get_by_role("button", name="Continue").click()
+    await expect(page.locator("#drafts .words")).to_have_text([f"Dal\nTry this ({link})"])
+    await page.get_by_role("button", name="Save").dblclick()
+    await expect(page.locator("#kept li")).to_have_count(1)
+    assert [(each["text"], each["tags"]) for each in await stored(user)] == [("Half a thought", ["home"])]
+
+
+async def test_open_tabs_show_nothing_more_once_their_account_signs_out(page, user, other_user):
+    async def sign_in(tab, who):
+        await set_password(who.tenant, "plum tree in summer")
+        await tab.get_by_label("Email").fill(who.tenant.email)
+        await tab.get_by_label("Password").fill("plum tree in summer")
+        await tab.keyboard.press("Enter")
+
+    await open_capture(page)
+    await page.locator("#text").fill("Only for my eyes")
+    second = await page.context.new_page()
+    await second.goto("/settings")
+    await second.get_by_role("button", name="Sign out").click()
+    await expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    await sign_in(second, other_user)
+    await expect(second.get_by_role("heading", name="Your memory")).to_be_visible()
+    await open_capture(second)
+    await expect(second.locator("#text")).to_have_value("")
+    await expect(second.locator("#drafts li")).to_have_count(0)
+    await second.locator("#text").fill("The neighbour's")
+
+    await sign_in(page, user)
+    await expect(page.locator("#text")).to_have_value("Only for my eyes")
+    await expect(second.locator("#text")).to_have_value("")
+    await expect(page.locator("#drafts li")).to_have_count(0)
+    assert await texts(user) == await texts(other_user) == []
 
 
 async def test_a_refused_secret_stays_to_be_edited_and_blocks_nothing(page, user):
@@ -188,7 +247,8 @@ async def test_a_refused_secret_stays_to_be_edited_and_blocks_nothing(page, user
     await write(page, "The bucket's key is AKIA" + "IOSFODNN7EXAMPLE")
     await write(page, "Water the beans")
     await expect(page.get_by_role("list", name="Just kept")).to_contain_text("Water the beans")
-    await page.reload()
+    await page.goto("/")
+    await page.get_by_role("link", name="1 thought was refused").click()
     await expect(page.get_by_role("alert")).to_contain_text("AWS")
     await page.get_by_label("Refused thought").fill("The bucket's key is in the vault")
     await page.get_by_role("button", name="Try again").click()
@@ -229,7 +289,7 @@ async def test_an_outbox_waits_for_its_own_account(page, user, other_user, serve
     async with page.expect_response(OUTBOX) as refused:
         await page.evaluate("dispatchEvent(new Event('online'))")
     assert (await refused.value).status == 401
-    await page.reload()
+    await open_capture(page)
     await write(page, "The neighbour's own")
     await expect(page.locator("#kept li")).to_have_count(1)
     await expect(page.get_by_text("Only for my own account")).to_have_count(0)

@@ -22,8 +22,7 @@ async def visitor(server):
 
 async def submit(client, path, form_at=None, **fields):
     """Post a form as a browser would, with the token of the page that holds it."""
-    token = re.search(r'name="form_token" value="(\w+)"', (await client.get(form_at or path)).text)[1]
-    return await client.post(path, data={"form_token": token, **fields})
+    return await client.post(path, data={"form_token": await token_at(client, form_at or path), **fields})
 
 
 async def test_the_first_start_prints_a_link_that_makes_the_admin(spawn, new_page, check_accessibility):
@@ -90,7 +89,7 @@ async def test_a_qr_code_signs_a_phone_in_once_and_it_can_be_signed_out(page, ne
 
     phone = await new_page(user_agent="Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Safari/604.1")
     await phone.goto(link)
-    await phone.get_by_role("button", name="Sign in").click()
+    await phone.get_by_role("button", name="Sign in").dblclick()
     await expect(phone.get_by_label("What's on your mind?")).to_be_visible()
     assert (await phone.goto(link)).status == 410
 
@@ -129,11 +128,61 @@ async def test_a_password_link_ends_other_sessions_and_other_links(runtime, user
     assert (await visitor.get(older)).status_code == 410
 
 
-async def test_a_link_works_once_even_when_used_twice_at_once(runtime, user, visitor):
+async def token_at(client, path):
+    return re.search(r'name="form_token" value="(\w+)"', (await client.get(path)).text)[1]
+
+
+@pytest.mark.parametrize("kind", ["phone", "invitation"])
+async def test_a_link_that_is_posted_twice_signs_in_that_browser_and_no_other(
+    runtime, server, user, visitor, kind
+):
+    link = await make_link(runtime, kind, user.id)
+    fields = {"email": f"twice-{user.tenant.email}", "password": PASSWORD}
+    form = fields | {"form_token": await token_at(visitor, link)}
+    async with http_client(server.url) as other:
+        own_form = fields | {"form_token": await token_at(other, link)}
+        replies = await asyncio.gather(*(visitor.post(link, data=form) for _ in range(2)))
+        replies.append(await visitor.post(link, data=form))
+        assert [reply.status_code for reply in replies] == [303] * 3
+        assert len({reply.cookies["tk_session"] for reply in replies}) == 1
+        assert (await visitor.get("/api/account")).is_success
+        assert [(await other.post(link, data=each)).status_code for each in (form, own_form)] == [403, 410]
+
+
+async def test_of_two_browsers_that_use_a_link_at_once_one_gets_in(runtime, server, user, visitor):
     link = await make_link(runtime, "phone", user.id)
-    token = re.search(r'name="form_token" value="(\w+)"', (await visitor.get(link)).text)[1]
-    replies = await asyncio.gather(*(visitor.post(link, data={"form_token": token}) for _ in range(2)))
+    async with http_client(server.url) as other:
+        forms = {each: {"form_token": await token_at(each, link)} for each in (visitor, other)}
+        replies = await asyncio.gather(*(each.post(link, data=form) for each, form in forms.items()))
     assert sorted(reply.status_code for reply in replies) == [303, 410]
+
+
+async def test_a_form_left_open_works_for_its_own_account_only(user, other_user, visitor):
+    async def sign_in(who):
+        form = {"form_token": left_open, "email": who.tenant.email, "password": PASSWORD}
+        assert (await visitor.post("/login", data=form)).status_code == 303
+
+    for each in (user, other_user):
+        await set_password(each.tenant, PASSWORD)
+    left_open = await token_at(visitor, "/login")
+    await sign_in(user)
+    mine = {"form_token": await token_at(visitor, "/settings")}
+    named = {"Thoughtkeep-Account": str(user.id)}
+
+    await sign_in(other_user)
+    for path in ("/settings/phone", "/logout"):
+        assert (await visitor.post(path, data=mine)).status_code == 403
+    for reply in (
+        await visitor.get("/api/thoughts", headers=named),
+        await visitor.post("/api/thoughts", json={"text": "Mine"}, headers=named),
+    ):
+        assert (reply.status_code, reply.json()["code"]) == (401, "other_account")
+    assert (await other_user.status())["thoughts"] == 0
+
+    await sign_in(user)
+    assert (await visitor.post("/settings/phone", data=mine)).status_code == 200
+    assert [(await visitor.post("/logout", data=mine)).status_code for _ in range(2)] == [303, 303]
+    assert (await visitor.get("/api/account")).status_code == 401
 
 
 async def test_an_expired_link_is_gone(runtime, user, visitor, admin_db):

@@ -20,6 +20,8 @@ CurrentRuntime: TypeAlias = NamedDependency[SkipValidation[Runtime]]
 """The type of a handler's `runtime` parameter."""
 
 SESSION_COOKIE = "tk_session"
+ACCOUNT_HEADER = "Thoughtkeep-Account"
+"""A page's script says whose page it is, since someone else may have signed in at that browser since."""
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -71,6 +73,14 @@ async def identify(request: HttpRequest) -> Tenant | None:
     return tenant if tenant.grant.audience in (None, request.scope["path_template"]) else None
 
 
+def require_account(tenant: Tenant, expected: str | None) -> None:
+    """Refuse what was meant for another account than the one that is signed in."""
+    if expected and expected != str(tenant.id):
+        raise Unauthorized(
+            "This was written under another account. Sign in to that one.", code="other_account"
+        )
+
+
 async def admit(request: HttpRequest) -> Tenant:
     """The caller, if they may use this route."""
     tenant = await identify(request)
@@ -78,6 +88,7 @@ async def admit(request: HttpRequest) -> Tenant:
         raise Unauthorized(
             "Send a valid key as `Authorization: Bearer tk_…`. `thoughtkeep key add` makes one."
         )
+    require_account(tenant, request.headers.get(ACCOUNT_HEADER))
     options = declared(request.scope["path_template"], request.route_handler.opt)
     tenant.admit(options.get("reach", EDITS_ACCOUNT["reach"]))
     if "operator" in options and not tenant.is_admin:

@@ -8,16 +8,14 @@ from litestar.params import FromPath, JSONBody
 from thoughtkeep.accounts.sessions import extend_session
 from thoughtkeep.capture.schemas import Draft, Thought
 from thoughtkeep.capture.write import capture
-from thoughtkeep.edge.access import PUBLIC, CurrentTenant
-from thoughtkeep.errors import Unauthorized
+from thoughtkeep.edge.access import PUBLIC, CurrentTenant, require_account
 from thoughtkeep.web.assets import JAVASCRIPT, messages_url, static
 from thoughtkeep.web.languages import LANGUAGES, SOURCE_LANGUAGE
 from thoughtkeep.web.render import Page, PageRequest, page, reader_language, templates
-from thoughtkeep.web.sessions import account_cookie
 
 OFFLINE_FILES = (
     *("app.css", "capture.css", "icon.svg", "icon-192.png"),
-    *("api.js", "app.js", "dom.js", "i18n.js"),
+    *("account.js", "api.js", "app.js", "dom.js", "forms.js", "i18n.js"),
     *("capture.js", "cleanup.js", "drafts.js", "outbox.js", "sender.js", "stages.js"),
 )
 
@@ -25,9 +23,7 @@ OFFLINE_FILES = (
 @get("/capture")
 async def capture_page(request: PageRequest, tenant: CurrentTenant) -> Page:
     await extend_session(tenant)
-    response = page(request, "capture.html")
-    response.set_cookie(account_cookie(request, tenant))
-    return response
+    return page(request, "capture.html")
 
 
 @post("/capture/{account:uuid}")
@@ -35,10 +31,7 @@ async def capture_from_outbox(
     tenant: CurrentTenant, account: FromPath[UUID], data: JSONBody[Draft]
 ) -> Thought:
     """Like `POST /api/thoughts`, but only for the account that wrote it, whoever has signed in since."""
-    if account != tenant.id:
-        raise Unauthorized(
-            "This was written under another account. Sign in to that one.", code="other_account"
-        )
+    require_account(tenant, str(account))
     return (await capture(tenant, data)).thought
 
 

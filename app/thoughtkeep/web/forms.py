@@ -1,4 +1,8 @@
-"""Forms that post to a page. Beside the edge's check of the origin, each carries a token."""
+"""Forms that post to a page. Beside the edge's check of the origin, each carries a token.
+
+A token is a random part, which tells one showing of a form from the next, and a proof of whom it was
+shown to: an account, or before sign-in a browser.
+"""
 
 import hmac
 import secrets
@@ -8,23 +12,36 @@ from urllib.parse import parse_qsl
 from litestar.datastructures import Cookie
 from pydantic import BaseModel
 
-from thoughtkeep.edge.access import SESSION_COOKIE, HttpRequest
+from thoughtkeep.edge.access import HttpRequest
 from thoughtkeep.errors import Forbidden, TooLarge
-from thoughtkeep.web.cookies import cookie
+from thoughtkeep.tenant import Tenant
+from thoughtkeep.web.cookies import VISITOR_COOKIE, cookie
 
 Model = TypeVar("Model", bound=BaseModel)
 
-VISITOR_COOKIE = "tk_visitor"
 TOKEN_FIELD = "form_token"
 MAX_FIELDS = 1_000
+RANDOM_DIGITS = 16
+
+
+def account_proof(tenant: Tenant) -> str:
+    """What only this account's pages hold. It outlasts a session, as an open tab may."""
+    return tenant.keys.digest("form", str(tenant.id)).hex()
 
 
 def form_token(request: HttpRequest) -> tuple[str, list[Cookie]]:
-    """This browser's token, and the cookie that it is derived from, if the browser has none yet."""
-    known = request.cookies.get(SESSION_COOKIE) or request.cookies.get(VISITOR_COOKIE)
+    """A new token, and the cookie that a visitor's is derived from, if the browser has none yet."""
+    proof, cookies = _proof(request)
+    return secrets.token_hex(RANDOM_DIGITS // 2) + proof, cookies
+
+
+def _proof(request: HttpRequest) -> tuple[str, list[Cookie]]:
+    if tenant := request.state.get("tenant"):
+        return account_proof(tenant), []
+    known = request.cookies.get(VISITOR_COOKIE)
     secret = known or secrets.token_urlsafe(32)
-    token = hmac.digest(secret.encode(errors="replace"), b"form", "sha256").hex()
-    return token, [] if known else [cookie(request, VISITOR_COOKIE, secret)]
+    proof = hmac.digest(secret.encode(errors="replace"), b"form", "sha256").hex()
+    return proof, [] if known else [cookie(request, VISITOR_COOKIE, secret)]
 
 
 async def read_form(request: HttpRequest, model: type[Model]) -> Model:
@@ -36,7 +53,7 @@ async def read_form(request: HttpRequest, model: type[Model]) -> Model:
         raise TooLarge(f"A form can have at most {MAX_FIELDS:,} fields.") from None
     for name, value in pairs:
         values.setdefault(name, []).append(value)
-    sent = values.pop(TOKEN_FIELD, [""])[0]
-    if not hmac.compare_digest(sent.encode(), form_token(request)[0].encode()):
+    sent = values.pop(TOKEN_FIELD, [""])[0][RANDOM_DIGITS:]
+    if not hmac.compare_digest(sent.encode(), _proof(request)[0].encode()):
         raise Forbidden("This form is out of date. Go back, reload it and try again.", code="bad_form_token")
     return model.model_validate({name: each[0] if len(each) == 1 else each for name, each in values.items()})

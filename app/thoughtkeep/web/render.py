@@ -3,6 +3,7 @@
 from datetime import UTC
 from functools import cache
 from typing import Any, TypeAlias
+from urllib.parse import urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import MediaType, Response
@@ -12,6 +13,7 @@ from thoughtkeep.edge.access import HttpRequest
 from thoughtkeep.errors import Problem
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.assets import messages_url, static
+from thoughtkeep.web.cookies import ACCOUNT_COOKIE, account_cookie
 from thoughtkeep.web.filters import FILTERS
 from thoughtkeep.web.forms import form_token
 from thoughtkeep.web.languages import WEB, interface_language, regional, translations
@@ -58,6 +60,12 @@ def _accepted(request: PageRequest) -> list[str]:
     return [part.partition(";")[0].strip() for part in request.headers.get("accept-language", "").split(",")]
 
 
+def _form_address(request: PageRequest) -> str:
+    """The page whose form was posted, which is what a reload should show."""
+    referrer = urlsplit(request.headers.get("referer", ""))
+    return "/" + referrer.path.lstrip("/\\") + (f"?{referrer.query}" if referrer.query else "")
+
+
 def page(request: PageRequest, template: str, /, *, status_code: int = 200, **context: Any) -> Page:
     """Render a template. It also gets `tenant`, `language`, `locale`, `timezone`, `path` and `token`.
 
@@ -66,6 +74,8 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
     tenant: Tenant | None = request.state.get("tenant")
     language = reader_language(request)
     token, cookies = form_token(request)
+    if tenant and request.cookies.get(ACCOUNT_COOKIE) != str(tenant.id):
+        cookies.append(account_cookie(request, tenant))
     headers = {CSP_HEADER: CSP, "Referrer-Policy": "same-origin"}
     if isinstance(problem := context.get("problem"), Problem):
         status_code = problem.status
@@ -77,6 +87,7 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
         "timezone": tenant.timezone if tenant else UTC,
         "path": request.url.path,
         "token": token,
+        "address": _form_address(request) if request.method == "POST" else None,
     }
     return Response(
         templates(language).get_template(template).render(frame | context),

@@ -2,18 +2,14 @@
 
 import re
 
-from litestar.datastructures import Cookie
 from litestar.response import Redirect
 
 from thoughtkeep.accounts.credentials import revoke
 from thoughtkeep.accounts.sessions import open_session
 from thoughtkeep.edge.access import SESSION_COOKIE, HttpRequest, identify
 from thoughtkeep.tenant import Tenant
-from thoughtkeep.web.cookies import cookie
+from thoughtkeep.web.cookies import ACCOUNT_COOKIE, account_cookie, cookie
 from thoughtkeep.web.render import see_other
-
-ACCOUNT_COOKIE = "tk_account"
-"""Tells scripts whose outbox to use. It grants nothing, and outlasts an expired session."""
 
 # Browsers read a backslash as a slash and drop tabs, so either could turn a path into another host.
 LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -44,11 +40,6 @@ def local_path(wanted: str | None) -> str:
 def client_address(request: HttpRequest) -> str:
     """What a throttle counts against. Behind a trusted proxy it is the forwarded address."""
     return request.client.host if request.client else ""
-
-
-def account_cookie(request: HttpRequest, tenant: Tenant) -> Cookie:
-    """The cookie that names the account to scripts."""
-    return cookie(request, ACCOUNT_COOKIE, str(tenant.id), for_scripts=True)
 
 
 async def start_session(request: HttpRequest, tenant: Tenant, next_path: str | None = None) -> Redirect:

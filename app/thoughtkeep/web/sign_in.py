@@ -6,11 +6,12 @@ from litestar.response import Redirect
 
 from thoughtkeep.accounts.links import needs_setup
 from thoughtkeep.accounts.passwords import Attempt, check_password
-from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, runtime_of
+from thoughtkeep.edge.access import PUBLIC, CurrentRuntime, identify, runtime_of
 from thoughtkeep.errors import Forbidden, Problem, TooMany
 from thoughtkeep.fields import Input
 from thoughtkeep.web.forms import read_form
 from thoughtkeep.web.render import Page, PageRequest, page
+from thoughtkeep.web.repeats import REPEATABLE
 from thoughtkeep.web.sessions import client_address, end_session, local_path, start_session
 
 
@@ -25,7 +26,7 @@ async def login_page(request: PageRequest, next: FromQuery[str] = "/") -> Page:
     return await _login_page(request, SignIn(next=next))
 
 
-@post("/login", opt=PUBLIC)
+@post("/login", opt={**PUBLIC, **REPEATABLE})
 async def login(request: PageRequest, runtime: CurrentRuntime) -> Page | Redirect:
     form = await read_form(request, SignIn)
     try:
@@ -37,7 +38,9 @@ async def login(request: PageRequest, runtime: CurrentRuntime) -> Page | Redirec
 
 @post("/logout", opt=PUBLIC)
 async def logout(request: PageRequest) -> Redirect:
-    await read_form(request, Input)
+    if tenant := await identify(request):  # Otherwise another tab has signed out already.
+        request.state.tenant = tenant
+        await read_form(request, Input)
     return await end_session(request)
 
 

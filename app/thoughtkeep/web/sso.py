@@ -13,7 +13,7 @@ from thoughtkeep.edge.origins import base_url
 from thoughtkeep.oauth import identities, provider
 from thoughtkeep.tenant import Scope
 from thoughtkeep.web.cookies import cookie
-from thoughtkeep.web.forms import form_token, read_form
+from thoughtkeep.web.forms import account_proof, read_form
 from thoughtkeep.web.render import PageRequest, see_other
 from thoughtkeep.web.sessions import local_path, start_session
 
@@ -29,7 +29,7 @@ class Trip(BaseModel):
     attempt: provider.Attempt
     next: str
     linking: str | None
-    """The form token of the session that asked to be linked, which nobody else can know."""
+    """The proof of the account that asked to be linked, which nobody else can know."""
 
 
 class LinkForm(BaseModel):
@@ -46,7 +46,7 @@ async def change_sso_link(request: PageRequest, tenant: CurrentTenant) -> Redire
     if (await read_form(request, LinkForm)).unlink:
         await identities.unlink(tenant)
         return see_other(SETTINGS_PAGE)
-    return await _set_off(request, SETTINGS_PAGE, form_token(request)[0])
+    return await _set_off(request, SETTINGS_PAGE, account_proof(tenant))
 
 
 @get(CALLBACK, opt=PUBLIC)
@@ -61,7 +61,7 @@ async def finish_sso(request: PageRequest, runtime: CurrentRuntime) -> Redirect:
         response = await start_session(request, await identities.account_for(runtime, identity), trip.next)
     else:
         tenant = await identify(request)
-        if tenant is None or not hmac.compare_digest(trip.linking.encode(), form_token(request)[0].encode()):
+        if tenant is None or not hmac.compare_digest(trip.linking.encode(), account_proof(tenant).encode()):
             raise provider.not_started_here()
         tenant.require(Scope.ADMIN)
         await identities.link(tenant, identity)

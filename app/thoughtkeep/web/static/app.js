@@ -4,11 +4,13 @@
 // a {name} in the URL takes that field instead, and data-body adds fixed JSON. data-confirm asks first,
 // and data-done is shown afterwards. Then the page reloads, unless data-then is "stay" or an address, in
 // which {id} is the reply's id. The element also emits "api:done", whose detail is the reply.
+// A refusal emits "api:failed", whose detail is the Problem; cancel that to show it in your own way.
 // data-undo="METHOD /url", with data-undo-body, puts a button that takes it back beside data-done's message.
 //
 // A button with data-copy="ID" copies that element's text. data-open="ID" opens a dialog, and data-close its own.
 import { api } from "./api.js";
 import { el, toast } from "./dom.js";
+import { sendOnce, servedValue } from "./forms.js";
 import { _ } from "./i18n.js";
 
 /** Tags as people type them: "home, diy" or "#home #diy". */
@@ -23,11 +25,6 @@ function valueOf(field) {
   return ["number", "range"].includes(field.type) ? field.valueAsNumber : field.value;
 }
 
-function isUnchanged(field) {
-  if (!field.options) return field.value === field.defaultValue.replaceAll("\r\n", "\n");
-  return field.selectedIndex === Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
-}
-
 /**
  * A form's fields as an object. Checkboxes that have a value make a list under their shared name.
  * A form with data-changes-only leaves out the texts and choices that were not touched.
@@ -36,7 +33,7 @@ export function fieldsOf(form) {
   const fields = {};
   for (const field of form.elements) {
     if (!field.name || field.disabled || (field.type === "radio" && !field.checked)) continue;
-    if ("changesOnly" in form.dataset && isUnchanged(field)) continue;
+    if ("changesOnly" in form.dataset && field.value === servedValue(field)) continue;
     if (field.type === "checkbox" && field.hasAttribute("value")) {
       fields[field.name] = [...(fields[field.name] ?? []), ...(field.checked ? [field.value] : [])];
     } else {
@@ -52,26 +49,28 @@ function take(fields, name) {
   return value;
 }
 
+/** Gives the address to go to, if any. */
 async function call(source, fields) {
   const { api: target, body, confirm: question, done, then, undo, undoBody } = source.dataset;
-  if (source.ariaBusy === "true" || (question && !confirm(question))) return;
+  if (question && !confirm(question)) return;
   const [method, address] = target.split(" ");
   const url = address.replace(/\{(\w+)\}/g, (_match, name) => encodeURIComponent(take(fields, name)));
-  source.ariaBusy = "true";
+  let reply;
   try {
-    const reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
-    source.dispatchEvent(new CustomEvent("api:done", { detail: reply, bubbles: true }));
-    if (then === "stay") return done && toast(done);
-    const label = source.ariaLabel ? `[aria-label="${CSS.escape(source.ariaLabel)}"]` : "";
-    const used = then ? null : `${source.tagName}[data-api="${CSS.escape(target)}"]${label}`;
-    sessionStorage.setItem("carried", JSON.stringify({ done, undo, undoBody, used }));
-    if (then) location.assign(then.replace("{id}", reply?.id));
-    else location.reload();
+    reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
   } catch (problem) {
-    toast(problem.message, "error");
-  } finally {
-    source.ariaBusy = null;
+    if (source.dispatchEvent(new CustomEvent("api:failed", { detail: problem, bubbles: true, cancelable: true }))) throw problem;
+    return;
   }
+  source.dispatchEvent(new CustomEvent("api:done", { detail: reply, bubbles: true }));
+  if (then === "stay") {
+    if (done) toast(done);
+    return source.reset?.();
+  }
+  const label = source.ariaLabel ? `[aria-label="${CSS.escape(source.ariaLabel)}"]` : "";
+  const used = then ? null : `${source.tagName}[data-api="${CSS.escape(target)}"]${label}`;
+  sessionStorage.setItem("carried", JSON.stringify({ done, undo, undoBody, used }));
+  return then ? then.replace("{id}", reply?.id) : location.href;
 }
 
 async function copy(node) {
@@ -85,20 +84,16 @@ async function copy(node) {
 document.addEventListener("submit", (event) => {
   if (!event.target.dataset.api) return;
   event.preventDefault();
-  call(event.target, fieldsOf(event.target));
+  sendOnce(event.target, () => call(event.target, fieldsOf(event.target)));
 });
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  if (button?.dataset.api) call(button);
+  if (button?.dataset.api) sendOnce(button, () => call(button));
   if (button?.dataset.copy) copy(document.getElementById(button.dataset.copy));
   if (button?.dataset.open) document.getElementById(button.dataset.open).showModal();
   if (button?.hasAttribute("data-close")) button.closest("dialog").close();
 });
-
-// A page that shows a secret answers a POST. Under another address, reloading it does not post again.
-const address = document.querySelector("[data-address]")?.dataset.address;
-if (address) history.replaceState(null, "", address);
 
 /** After a reload, say what was done, and put the keyboard back where it was. */
 function carryOn({ done, undo, undoBody, used }) {

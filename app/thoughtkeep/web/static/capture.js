@@ -1,13 +1,13 @@
 // The capture page. Saving writes to the outbox and returns; sender.js does the rest.
+import { account } from "./account.js";
 import { tagsIn } from "./app.js";
 import { el, toast } from "./dom.js";
-import { keepDraft } from "./drafts.js";
+import { Drafts, dropDraft } from "./drafts.js";
 import { _, locale, ngettext } from "./i18n.js";
 import * as outbox from "./outbox.js";
-import { currentAccount, sendSoon } from "./sender.js";
+import { sendSoon } from "./sender.js";
 import { keptItem } from "./stages.js";
 
-const account = currentAccount();
 const [form, box, tags, obstacleNotice, waitingList, keptList] = ["composer", "text", "tags", "obstacle", "outbox", "kept"].map(
   (id) => document.getElementById(id),
 );
@@ -15,8 +15,9 @@ const signIn = `/login?${new URLSearchParams({ next: location.pathname + locatio
 const shown = new Set();
 let obstacle = null;
 let saving = false;
+let drafts;
 
-async function save(keep) {
+async function save() {
   const text = box.value;
   if (!text.trim() || saving) return;
   saving = true;
@@ -30,7 +31,7 @@ async function save(keep) {
   // Whatever was typed while the disk was busy begins the next thought.
   box.value = box.value.startsWith(text) ? box.value.slice(text.length) : box.value;
   tags.value = "";
-  keep();
+  drafts.keep();
   box.focus();
   sendSoon();
 }
@@ -48,6 +49,23 @@ function refusedItem(entry) {
   const discard = () => confirm(_("Discard this thought? It was never saved.")) && outbox.discard(entry);
   return el("li", { class: "stack" }, el("p", { class: "notice error", role: "alert" }, entry.refusal), editor, labels,
     el("div", { class: "row" }, el("button", { onclick: retry }, _("Try again")), el("button", { class: "quiet", onclick: discard }, _("Discard"))));
+}
+
+function draftItem(draft) {
+  const act = (work) => () => {
+    work();
+    showDrafts();
+    box.focus();
+  };
+  const resume = el("button", { class: "small", onclick: act(() => drafts.take(draft)) }, _("Continue"));
+  const discard = act(() => confirm(_("Discard this thought? It was never saved.")) && dropDraft(draft.key));
+  const meta = el("div", { class: "meta grow" }, el("span", { class: "badge" }, _("Draft")), tagsIn(draft.tags).map((tag) => el("span", {}, `#${tag}`)));
+  const actions = el("div", { class: "row" }, meta, resume, el("button", { class: "small quiet", onclick: discard }, _("Discard")));
+  return el("li", { class: "thought" }, el("p", { class: "words" }, draft.text), actions);
+}
+
+async function showDrafts() {
+  document.getElementById("drafts").replaceChildren(...(await drafts.left()).map(draftItem));
 }
 
 function explain(count) {
@@ -75,34 +93,36 @@ async function showOutbox() {
 function onNews({ data }) {
   if (data.account === account && !shown.has(data.sent.id)) {
     shown.add(data.sent.id);
+    document.getElementById("unreached").hidden = true;
     keptList.prepend(keptItem(data.sent));
   }
   showOutbox();
 }
 
-/** What another app shared arrives in the address. */
+/** Whether `text` has all the words of `part` in a row, whatever marks stand around them. */
+function holds(text, part) {
+  const bare = (words) => ` ${words.split(/\s+/).map((word) => word.replace(/^[("'<„“]+|[)"'>“”.,:;!?/]+$/g, "")).join(" ")} `;
+  return bare(text).includes(bare(part));
+}
+
+/** What another app shared arrives in the address. Apps often repeat the title or the link in the text. */
 function takeShared() {
   const query = new URLSearchParams(location.search);
-  const parts = ["title", "text", "url"].map((name) => query.get(name)).filter(Boolean);
+  let parts = [];
+  for (const part of ["title", "text", "url"].map((name) => query.get(name)?.trim()).filter(Boolean)) {
+    if (!parts.some((earlier) => holds(earlier, part))) parts = [...parts.filter((earlier) => !holds(part, earlier)), part];
+  }
   if (!parts.length) return;
-  box.value = [...new Set(parts)].join("\n");
+  box.value = parts.join("\n");
   history.replaceState(null, "", location.pathname);
 }
 
-/** The service worker sends here whoever cannot reach another page. */
-function explainDetour() {
-  if (location.search !== "?unreached") return;
-  toast(_("That page needs the server, which cannot be reached. You can still capture."), "error");
-  history.replaceState(null, "", location.pathname);
-}
-
-function start() {
+async function start() {
   takeShared();
-  explainDetour();
-  const keep = keepDraft(box, account);
+  drafts = new Drafts(account, box, tags);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    save(keep);
+    save();
   });
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
@@ -112,11 +132,24 @@ function start() {
     showOutbox();
   });
   new BroadcastChannel(outbox.CHANNEL).onmessage = onNews;
+  await drafts.resume();
+  await showDrafts();
+  addEventListener("storage", showDrafts);
   document.getElementById("save").disabled = false;
   document.getElementById("plain-http").hidden = isSecureContext;
   showOutbox();
   sendSoon(); // Its first attempt may have ended before this page was listening.
 }
 
-if (account) start();
-else location.replace(signIn);
+// The service worker sends here whoever cannot reach another page, which may be the sign-in page.
+const unreached = location.search === "?unreached";
+if (unreached) history.replaceState(null, "", location.pathname);
+if (account) {
+  if (unreached) document.getElementById("unreached").hidden = false;
+  start();
+} else if (unreached) {
+  const retry = el("a", { href: "/login" }, _("Sign in"));
+  form.replaceWith(el("p", { class: "notice error" }, _("The server cannot be reached. Check your connection and try again."), " ", retry));
+} else {
+  location.replace(signIn);
+}

@@ -1,27 +1,72 @@
-// Unsaved text. localStorage writes at once, so closing the tab mid-word loses nothing.
+// Unsaved thoughts. localStorage writes at once, so closing the tab mid-word loses nothing.
+//
+// Each tab writes under an id of its own, and holds a lock of that name while it is open. Drafts are never
+// joined: one is in the box, and those that no open tab holds are offered beside it.
 import { randomId } from "./outbox.js";
 
-/** Keep a box's text under a key of this tab's own, and take over one that a closed tab left. */
-export function keepDraft(box, account) {
-  const prefix = `draft:${account}:`;
-  const own = prefix + randomId();
-  const keep = () => (box.value.trim() ? localStorage.setItem(own, box.value) : localStorage.removeItem(own));
+const TAGS = "tags-of-";
+const LAST = "last-draft";
 
-  async function adopt() {
-    // A lock shows that a draft's tab is still open. Plain HTTP has no locks, so there an open tab's
-    // draft may be taken; that tab writes it again when it closes.
-    navigator.locks?.request(own, () => new Promise(() => {}));
-    const inUse = ((await navigator.locks?.query())?.held ?? []).map((lock) => lock.name);
-    const left = Object.keys(localStorage).filter((key) => key.startsWith(prefix) && key !== own && !inUse.includes(key));
-    if (!left.length) return;
-    box.value = [...new Set([...left.map((key) => localStorage.getItem(key)), box.value])].filter(Boolean).join("\n\n");
-    keep();
-    for (const key of left) localStorage.removeItem(key);
+const read = (key) => ({ key, text: localStorage.getItem(key) ?? "", tags: localStorage.getItem(TAGS + key) ?? "" });
+
+export function dropDraft(key) {
+  localStorage.removeItem(key);
+  localStorage.removeItem(TAGS + key);
+}
+
+export class Drafts {
+  #prefix;
+  #own;
+
+  constructor(account, box, tags) {
+    Object.assign(this, { box, tags });
+    this.#prefix = `draft:${account}:`;
+    this.#own = this.#newKey();
+    navigator.locks?.request(this.#own, () => new Promise(() => {}));
+    // Set only between two pages of one tab, so that a duplicated tab does not inherit it.
+    this.last = sessionStorage.getItem(LAST);
+    sessionStorage.removeItem(LAST);
+    box.form.addEventListener("input", () => this.keep());
+    addEventListener("pagehide", () => {
+      this.keep();
+      sessionStorage.setItem(LAST, this.#own);
+    });
+    this.keep();
   }
 
-  box.addEventListener("input", keep);
-  addEventListener("pagehide", keep);
-  keep();
-  adopt();
-  return keep;
+  get isEmpty() {
+    return !(this.box.value + this.tags.value).trim();
+  }
+
+  keep(key = this.#own) {
+    if (this.isEmpty) return dropDraft(key);
+    localStorage.setItem(key, this.box.value);
+    localStorage.setItem(TAGS + key, this.tags.value);
+  }
+
+  /** The drafts that no open tab holds, the newest first. Plain HTTP has no locks, so there it is all others. */
+  async left() {
+    const held = ((await navigator.locks?.query())?.held ?? []).map((lock) => lock.name);
+    // The lock of this tab's last page may outlive that page by a moment.
+    const isLeft = (key) => key.startsWith(this.#prefix) && key !== this.#own && (key === this.last || !held.includes(key));
+    return Object.keys(localStorage).filter(isLeft).sort().reverse().map(read);
+  }
+
+  /** Fill an empty box with this tab's last draft, or else with the newest that is left. */
+  async resume() {
+    const left = await this.left();
+    if (this.isEmpty && left.length) this.take(left.find(({ key }) => key === this.last) ?? left[0]);
+  }
+
+  /** Put a left draft in the box, and set aside what was there. */
+  take({ key, text, tags }) {
+    this.keep(this.#newKey());
+    [this.box.value, this.tags.value] = [text, tags];
+    this.keep();
+    dropDraft(key);
+  }
+
+  #newKey() {
+    return `${this.#prefix}${Date.now()}-${randomId()}`;
+  }
 }

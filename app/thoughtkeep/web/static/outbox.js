@@ -76,7 +76,7 @@ async function send(entry) {
     // The address names the author, so the server can refuse it under anyone else's session.
     response = await fetch(`/capture/${entry.account}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", Accept: "application/json" },
+      headers: { "Content-Type": "application/json", Accept: "application/json", "Thoughtkeep-Account": entry.account },
       body: JSON.stringify(entry.draft),
       redirect: "manual",
       signal: AbortSignal.timeout(SEND_TIMEOUT_MS),

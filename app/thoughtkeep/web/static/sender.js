@@ -1,10 +1,11 @@
 // Runs on every signed-in page: installs the service worker, and empties the outbox whenever it can.
+import { account } from "./account.js";
 import { drain } from "./outbox.js";
 
 const RETRY_MS = 15000;
 
-/** Who last signed in on this device. It comes from a cookie, since a cached page must not hold it. */
-export const currentAccount = () => document.cookie.match(/(?:^|; )tk_account=([\w-]+)/)?.[1];
+/** Whose tab this is. */
+export const currentAccount = () => account;
 
 let queue = Promise.resolve();
 let retry;
@@ -16,7 +17,7 @@ export function sendSoon() {
 
 async function attempt() {
   clearTimeout(retry);
-  const obstacle = await drain(currentAccount());
+  const obstacle = await drain(account);
   document.dispatchEvent(new CustomEvent("outbox:tried", { detail: obstacle }));
   if (!obstacle) return;
   retry = setTimeout(sendSoon, RETRY_MS);

@@ -4,6 +4,8 @@ import { drain, entries } from "{{ static('outbox.js') }}";
 const STATIC = "{{ static('') }}";
 const FILES = {{ files | tojson }};
 const PAGE = "/capture";
+const PATIENCE_MS = 3000;
+const BAD_GATEWAY = 502;
 
 /** Keep the page, unless this is the sign-in page instead, or a newer release's whose files we lack. */
 async function refreshPage() {
@@ -31,6 +33,25 @@ async function sendAll() {
   }
 }
 
+/** Rejects once the server stops answering. A page that is merely slow may take its time. */
+async function watch(isWaiting) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+    if (!isWaiting()) return;
+    await fetch("/api/health", { signal: AbortSignal.timeout(PATIENCE_MS) });
+  }
+}
+
+/** A phone may be online and not reach the server, and an installed app has no way back from an error page. */
+async function pageOrCapture(request) {
+  let waiting = true;
+  const response = await Promise.race([fetch(request), watch(() => waiting)]).catch(() => null);
+  waiting = false;
+  // The server's own error pages name their cause, and a proxy's have no request id.
+  const reached = response && (response.status < BAD_GATEWAY || response.headers.has("x-request-id"));
+  return reached ? response : Response.redirect(`${PAGE}?unreached`);
+}
+
 const cached = async (key, request) => (await caches.match(key, { cacheName: STATIC, ignoreVary: true })) ?? fetch(request);
 
 addEventListener("install", (event) => event.waitUntil(install()));
@@ -48,9 +69,8 @@ addEventListener("fetch", (event) => {
     event.waitUntil(refreshPage().catch(console.info));
   } else if (FILES.includes(pathname)) {
     event.respondWith(cached(pathname, request));
-  } else if (request.mode === "navigate" && (!navigator.onLine || request.referrer === location.origin + PAGE)) {
-    // A phone away from home is online, yet may not reach the server; an installed app has no way back from an error.
-    event.respondWith(fetch(request).catch(() => Response.redirect(`${PAGE}?unreached`)));
+  } else if (request.mode === "navigate" && !pathname.startsWith("/api/")) {
+    event.respondWith(pageOrCapture(request));
   }
 });
 
