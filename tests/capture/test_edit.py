@@ -107,3 +107,46 @@ async def test_an_unknown_id_is_not_found(user, method):
             method, f"/api/thoughts/{unknown}", json={} if method == "PATCH" else None
         )
         assert (reply.status_code, reply.headers["content-type"]) == (404, "application/problem+json")
+
+
+async def test_edits_that_cross_are_both_kept_unless_they_collide(user):
+    thought = await user.capture("Fix the gate", tags=["home", "old"])
+    path, read = f"/api/thoughts/{thought['id']}", {"version": 1, "base": {"tags": ["home", "old"]}}
+    await edit(user, thought, tags=["home", "old", "diy"], **read)
+    await edit(user, thought, title="Gate", **read)
+    await edit(user, thought, text="Fix the gate today", tags=["home", "old"], **read)
+    await edit(user, thought, text="Fix the gate today", **read)  # A retry.
+    await edit(user, thought, importance=0.9, base={"importance": 0.5})
+    await edit(user, thought, category="goal")
+    both = await edit(user, thought, tags=["Home", "urgent"], **read)
+    assert (both["text"], both["title"], both["version"]) == ("Fix the gate today", "Gate", 3)
+    assert both["tags"] == ["Home", "diy", "urgent"]
+    for change in (
+        {"text": "Paint the gate", "tags": [], **read},
+        {"text": "Paint the gate", "base": {"text": "Fix the gate"}},
+        {"text": "Paint the gate", "version": 9, "base": {}},
+        {"title": "Fence", **read},
+        {"importance": 0.1, "base": {"importance": 0.5}},
+        {"category": "idea", "base": {"category": None}},
+        {"tags": [], "version": 1},
+    ):
+        assert (await user.client.patch(path, json=change)).json()["code"] == "stale_version", change
+    for stale in ({"version": 1}, {"purge": True, "if_trashed": True}):
+        assert (await user.client.delete(path, params=stale)).status_code == 409
+    after = await user.call("GET", path)
+    assert after | {"enrichment": ""} == both | {"enrichment": ""}
+
+
+async def test_a_category_that_enrichment_chose_meanwhile_is_no_conflict(user):
+    thought = await user.capture("Call the plumber")
+    await user.settled()
+    assert (await edit(user, thought, category="idea", base={"category": None}))["category"] == "idea"
+
+
+async def test_renames_of_an_entity_that_cross_are_refused_and_its_aliases_merged(user):
+    path = f"/api/entities/{(await user.call('POST', '/api/projects', {'label': 'Shed'}))['id']}"
+    base = {"label": "Shed", "aliases": []}
+    await user.call("PATCH", path, {"label": "Workshop", "aliases": ["Hut"], "base": base})
+    both = await user.call("PATCH", path, {"label": "Shed", "aliases": ["Cabin"], "base": base})
+    assert (both["label"], both["aliases"]) == ("Workshop", ["Cabin", "Hut"])
+    assert (await user.client.patch(path, json={"label": "Barn", "base": base})).status_code == 409

@@ -201,3 +201,43 @@ async def test_conversations_are_private_paged_and_can_be_deleted(user, other_us
     await user.call("DELETE", path)
     (left,) = (await user.call("GET", "/api/conversations"))["items"]
     assert left["id"] == second["conversation_id"]
+
+
+async def test_a_confirmed_action_overwrites_nothing_that_changed_since_it_was_shown(user, key, model):
+    project = (await user.call("POST", "/api/projects", {"label": "Shed"}))["id"]
+    calls = [
+        ("edit_thought", {"thought_id": key["id"], "raw_text": "There is no key"}),
+        ("delete_thought", {"thought_id": key["id"]}),
+        ("capture_thought", {"raw": "There is no key", "supersedes": key["id"]}),
+        ("set_project_deadline", {"project_entity_id": project, "target_date": "2030-01-01"}),
+    ]
+    tagging = ("edit_thought", {"thought_id": key["id"], "tags": ["keys"]})
+    model.script(Say(calls=calls), Say(calls=[tagging]), "Please confirm.")
+    exchange = await ask(user)
+    await user.call("PATCH", f"/api/thoughts/{key['id']}", {"text": "It is in the shed", "tags": ["home"]})
+    await user.call("PATCH", f"/api/projects/{project}", {"target_date": "2031-01-01"})
+    for number in range(1, 6):
+        actions = (await decide(user, exchange, number)).json()["answer"]["actions"]
+    assert ["edited since" in (each["detail"] or "") for each in actions] == [True] * 4 + [False]
+    thought = await user.call("GET", f"/api/thoughts/{key['id']}")
+    assert (thought["text"], thought["tags"]) == ("It is in the shed", ["home", "keys"])
+    assert (thought["trashed_at"], thought["superseded_by"]) == (None, None)
+
+
+async def test_an_edit_asked_for_in_words_shows_the_text_that_it_will_write(user, key, model):
+    call = ("edit_thought", {"thought_id": key["id"], "edit_request": "It is red"})
+    red = KEY.replace("blue", "red")
+    model.script(Say(calls=[call]), json.dumps({"text": red, "status": "open"}), "Please confirm.")
+    exchange = await ask(user)
+    assert exchange["answer"]["actions"][0]["arguments"]["raw_text"] == red
+    await decide(user, exchange)
+    assert ((await user.call("GET", f"/api/thoughts/{key['id']}"))["text"], len(model.requests)) == (red, 3)
+
+
+async def test_the_chat_and_its_tools_search_every_space(user, model):
+    thought = await user.capture(KEY, space="cottage")
+    model.script(
+        "Under the pot [1].", Say(calls=[("retrieve_thoughts", {"query": "spare key"})]), "There [1]."
+    )
+    for question in (QUESTION, "What is the boiling point of tungsten?"):
+        assert [each["id"] for each in (await ask(user, question))["answer"]["sources"]] == [thought["id"]]

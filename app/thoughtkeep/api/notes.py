@@ -46,7 +46,7 @@ async def get_note(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
 
 @patch("/api/notes/{id:uuid}", opt=EDITS)
 async def edit_note(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[write.NoteChange]) -> Thought:
-    """Rewrite or rename a note. An edit based on an older version gets a 409."""
+    """Rewrite or rename a note. An edit that would overwrite a later one gets a 409."""
     return await write.edit_note(tenant, id, data)
 
 
@@ -59,9 +59,14 @@ async def append_to_note(
 
 
 @delete("/api/notes/{id:uuid}", opt=WRITES)
-async def delete_note(tenant: CurrentTenant, id: FromPath[UUID], purge: FromQuery[bool] = False) -> None:
-    """Move a note to the trash, or with `purge` erase it for good."""
-    await write.delete_note(tenant, id, purge=purge)
+async def delete_note(
+    tenant: CurrentTenant,
+    id: FromPath[UUID],
+    purge: FromQuery[bool] = False,
+    version: FromQuery[int | None] = None,
+) -> None:
+    """Move a note to the trash, or with `purge` erase it for good. A stale `version` gets a 409."""
+    await write.delete_note(tenant, id, purge=purge, version=version)
 
 
 @get("/api/notes/{id:uuid}/links", opt=READS)

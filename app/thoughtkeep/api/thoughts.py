@@ -106,9 +106,14 @@ async def get_thought(tenant: CurrentTenant, id: FromPath[UUID]) -> Thought:
 
 
 @get("/api/thoughts/{id:uuid}/history", opt=READS)
-async def get_history(tenant: CurrentTenant, id: FromPath[UUID]) -> read.History:
-    """A thought's versions, and the thoughts that it replaced or was replaced by."""
-    return await read.get_history(tenant, id)
+async def get_history(
+    tenant: CurrentTenant,
+    id: FromPath[UUID],
+    limit: Annotated[int | None, QueryParameter(ge=1)] = None,
+    cursor: FromQuery[str | None] = None,
+) -> read.History:
+    """A thought's versions, the latest page first, and the thoughts that it replaced or was replaced by."""
+    return await read.get_history(tenant, id, browse.page_size(tenant.settings, limit), cursor)
 
 
 @patch("/api/thoughts/{id:uuid}", opt=EDITS)
@@ -123,9 +128,16 @@ async def delete_thought(
     id: FromPath[UUID],
     purge: FromQuery[bool] = False,
     reason: Annotated[str | None, QueryParameter(max_length=2_000)] = None,
+    version: FromQuery[int | None] = None,
+    if_trashed: FromQuery[bool] = False,
 ) -> None:
-    """Move a thought to the trash, or with `purge` erase it for good."""
-    await forget.forget_thought(tenant, id, purge=purge, reason=reason)
+    """Move a thought to the trash, or with `purge` erase it for good.
+
+    It is a 409 if the thought has left the `version` given, or with `if_trashed` the trash.
+    """
+    await forget.forget_thought(
+        tenant, id, purge=purge, reason=reason, version=version, if_trashed=if_trashed
+    )
 
 
 @post("/api/thoughts/{id:uuid}/restore", opt=EDITS, status_code=200)

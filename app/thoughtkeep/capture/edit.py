@@ -6,21 +6,23 @@ from uuid import UUID
 from thoughtkeep import hooks
 from thoughtkeep.capture.gates import check_category, check_labels, check_text, check_writable
 from thoughtkeep.capture.labels import content_key, distinct_tags, document_of, label_columns, open_labels
-from thoughtkeep.capture.read import load_thought, lock_thought, open_thought
+from thoughtkeep.capture.read import check_version, load_thought, lock_thought, open_thought
 from thoughtkeep.capture.schemas import Labels, Status, Thought
-from thoughtkeep.errors import Conflict
+from thoughtkeep.capture.versions import keep_version, load_version
 from thoughtkeep.fields import AnyCase, Input, Moment, Name, Share, Tags
 from thoughtkeep.index.terms import blind_terms, index_terms
 from thoughtkeep.jobs.queue import enqueue
 from thoughtkeep.ontology.kinds import category_names
 from thoughtkeep.store.database import Db
+from thoughtkeep.store.edits import rebase
 from thoughtkeep.tenant import Scope, Tenant
 
 _LABELS = {"tags", "category", "thread", "speaker", "title"}
+_TIMES = {"captured_at", "forget_after"}
 
 
-class Change(Input):
-    """Fields that are left out stay as they are. Null clears one that may be empty."""
+class Editable(Input):
+    """What an edit of a thought can change."""
 
     text: str | None = None
     title: Name | None = None
@@ -34,8 +36,18 @@ class Change(Input):
     confidence: Share | None = None
     captured_at: Moment | None = None
     forget_after: Moment | None = None
+
+
+class Change(Editable):
+    """Fields that are left out stay as they are. Null clears one that may be empty."""
+
     version: int | None = None
-    """The version that this edit is based on. If the thought has moved on, the reply is a 409."""
+    """The version that this edit is based on. With no `base`, any later version makes the reply a 409."""
+    base: Editable | None = None
+    """What you read of the fields that you change; `version` may stand for the text and the title.
+
+    What others have changed since is then kept, and tags are merged. If both changed one field, it is a 409.
+    """
 
 
 async def edit_thought(tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
@@ -58,11 +70,10 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
     row = await lock_thought(db, thought_id)
     old = open_thought(tenant, row)
     check_writable(row.space_kind)
-    if change.version not in (None, old.version):
-        raise Conflict(
-            f"This has been edited since: it is at version {old.version}. Read it again, and redo your edit.",
-            code="stale_version",
-        )
+    if change.base is None:
+        check_version(old, change.version)
+    else:
+        change = await _rebased(db, tenant, old, change, change.base, category_given=row.category_given)
     labels = await _changed_labels(db, tenant, open_labels(tenant, old.id, row.labels), change)
     text = old.text if change.text is None else change.text
     columns = label_columns(tenant, old.id, labels) | _plain_columns(tenant, change)
@@ -80,6 +91,25 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
     await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
     await enqueue(db, "changed", [old.id])
     return await load_thought(db, tenant, old.id)
+
+
+async def _rebased(
+    db: Db, tenant: Tenant, old: Thought, change: Change, base: Editable, *, category_given: bool
+) -> Change:
+    wanted, read = (_comparable(tenant, each) for each in (change, base))
+    if change.version is not None and wanted.keys() & {"text", "title"} - read.keys():
+        if then := await load_version(db, tenant, old, change.version):
+            read = {"text": then.text, "title": then.title} | read
+        else:
+            check_version(old, change.version)
+    if not category_given and wanted.get("category") != read.get("category"):
+        read.pop("category", None)  # A choice that enrichment made meanwhile yields to the user's.
+    return Change.model_construct(**rebase(wanted, read, vars(old)))
+
+
+def _comparable(tenant: Tenant, fields: Editable) -> dict[str, Any]:
+    values = fields.model_dump(include=set(Editable.model_fields), exclude_unset=True)
+    return values | {name: tenant.localize(values[name]) for name in values.keys() & _TIMES}
 
 
 async def _changed_labels(db: Db, tenant: Tenant, labels: Labels, change: Change) -> Labels:
@@ -103,13 +133,7 @@ def _plain_columns(tenant: Tenant, change: Change) -> dict[str, Any]:
 
 
 async def _next_version(db: Db, tenant: Tenant, old: Thought, text: str) -> dict[str, Any]:
-    content = {"text": old.text, "title": old.title}
-    await db.insert(
-        "thought_version",
-        thought_id=old.id,
-        version=old.version,
-        content=tenant.keys.seal_json(content, "thought_version.content", f"{old.id}/{old.version}"),
-    )
+    await keep_version(db, tenant, old, text)
     columns = {
         "version": old.version + 1,
         "text": tenant.keys.seal(text, "thought.text", old.id),

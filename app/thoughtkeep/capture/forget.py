@@ -6,16 +6,23 @@ from uuid import UUID
 from thoughtkeep import hooks
 from thoughtkeep.capture.gates import check_writable
 from thoughtkeep.capture.labels import label_columns, open_labels
-from thoughtkeep.capture.read import load_thought, lock_thought
+from thoughtkeep.capture.read import check_version, load_thought, lock_thought
 from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.capture.secrets import refuse_secrets
 from thoughtkeep.jobs.queue import Priority, enqueue
 from thoughtkeep.store.database import Db
+from thoughtkeep.store.edits import edited_since
 from thoughtkeep.tenant import Scope, Tenant
 
 
 async def forget_thought(
-    tenant: Tenant, thought_id: UUID, *, purge: bool = False, reason: str | None = None
+    tenant: Tenant,
+    thought_id: UUID,
+    *,
+    purge: bool = False,
+    reason: str | None = None,
+    version: int | None = None,
+    if_trashed: bool = False,
 ) -> None:
     tenant.require(Scope.WRITE)
     refuse_secrets(reason or "")
@@ -23,6 +30,9 @@ async def forget_thought(
     await hooks.before(tenant.settings, "preForget", lambda: payload)
     async with tenant.transaction() as db:
         row = await lock_thought(db, thought_id)
+        check_version(row, version)
+        if if_trashed and not row.trashed_at:
+            raise edited_since("it is no longer in the trash")
         if purge:
             await purge_thoughts(db, [thought_id])
         else:

@@ -1,14 +1,17 @@
 """Load thoughts by id, and their history."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from itertools import islice
 from uuid import UUID
 
 from thoughtkeep.capture.labels import open_labels
-from thoughtkeep.capture.schemas import Thought
+from thoughtkeep.capture.schemas import Thought, Version
+from thoughtkeep.capture.versions import open_versions, sealed_versions
 from thoughtkeep.errors import NotFound
 from thoughtkeep.fields import Output
+from thoughtkeep.store.cursors import read_cursor, write_cursor
 from thoughtkeep.store.database import Db, Row
+from thoughtkeep.store.edits import edited_since
 from thoughtkeep.tenant import Tenant
 
 THOUGHT_COLUMNS = """
@@ -22,18 +25,15 @@ THOUGHT_COLUMNS = """
 
 _TIMES = ("captured_at", "created_at", "updated_at", "forget_after", "trashed_at")
 MAX_CHAIN = 100
-
-
-class Version(Output):
-    version: int
-    text: str
-    title: str | None
-    written_at: datetime
+VERSIONS_A_PAGE = 50
+CHARACTERS_A_PAGE = 250_000
 
 
 class History(Output):
     versions: list[Version]
-    """Oldest first. The last is the present text."""
+    """One page of them, oldest first. The first page ends with the present text."""
+    next_cursor: str | None = None
+    """Gives the versions before these."""
     chain: list[Thought]
     """The thoughts that superseded one another, this one among them, oldest first."""
 
@@ -90,10 +90,14 @@ async def get_thought(tenant: Tenant, thought_id: UUID) -> Thought:
         return await load_thought(db, tenant, thought_id)
 
 
-async def get_history(tenant: Tenant, thought_id: UUID) -> History:
+async def get_history(
+    tenant: Tenant, thought_id: UUID, limit: int = VERSIONS_A_PAGE, cursor: str | None = None
+) -> History:
+    listing = f"versions/{thought_id}"
     async with tenant.transaction() as db:
         thought = await load_thought(db, tenant, thought_id)
-        versions = await load_versions(db, tenant, thought)
+        newest = read_cursor(tenant.keys, listing, cursor) if cursor else thought.version
+        rows = await sealed_versions(db, thought, newest - limit + 1, newest)
         chain = await db.column(
             """
             WITH RECURSIVE chain (id, step) AS (
@@ -110,20 +114,21 @@ async def get_history(tenant: Tenant, thought_id: UUID) -> History:
             id=thought_id,
             most=MAX_CHAIN,
         )
-        return History(versions=versions, chain=list((await load_thoughts(db, tenant, chain)).values()))
-
-
-async def load_versions(db: Db, tenant: Tenant, thought: Thought) -> list[Version]:
-    versions, written_at = [], thought.created_at
-    for row in await db.all(
-        "SELECT * FROM thought_version WHERE thought_id = :id AND version < :version ORDER BY version",
-        id=thought.id,
-        version=thought.version,
+        thoughts = list((await load_thoughts(db, tenant, chain)).values())
+    versions, characters = list[Version](), 0
+    for version in islice(
+        (each for each in open_versions(tenant, thought, rows) if each.version <= newest), limit
     ):
-        content = tenant.keys.unseal_json(
-            row.content, "thought_version.content", f"{thought.id}/{row.version}"
-        )
-        versions.append(Version(version=row.version, written_at=written_at, **content))
-        written_at = tenant.localize(row.replaced_at)
-    present = Version(version=thought.version, text=thought.text, title=thought.title, written_at=written_at)
-    return [*versions, present]
+        characters += len(version.text)
+        if versions and characters > CHARACTERS_A_PAGE:
+            break
+        versions.insert(0, version)
+    earlier = versions[0].version - 1
+    next_cursor = write_cursor(tenant.keys, listing, earlier) if earlier else None
+    return History(versions=versions, next_cursor=next_cursor, chain=thoughts)
+
+
+def check_version(row: Row | Thought, version: int | None) -> None:
+    """Refuse a write that is based on another version than the present one."""
+    if version not in (None, row.version):
+        raise edited_since(f"it is at version {row.version}")

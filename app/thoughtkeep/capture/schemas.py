@@ -108,3 +108,10 @@ class Thought(Output):
     """Whether an import masked a secret in it."""
     created_at: datetime
     updated_at: datetime
+
+
+class Version(Output):
+    version: int
+    text: str
+    title: str | None
+    written_at: datetime

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from thoughtkeep.capture.read import load_thoughts
 from thoughtkeep.chat.citations import Sources
 from thoughtkeep.chat.conversations import check_access, lock_exchange, save_answer
+from thoughtkeep.chat.premises import check_premises, premises_of
 from thoughtkeep.chat.schemas import Action, Exchange
 from thoughtkeep.enrich.entities import load_entities
 from thoughtkeep.errors import Conflict, Invalid, NotFound, Problem
@@ -54,8 +55,14 @@ async def use_tool(tenant: Tenant, call: ToolCall, sources: Sources, actions: li
     """What the model is told in reply. Changes join `actions`, and thoughts shown to it join `sources`."""
     try:
         tool, arguments = _understand(tenant, call)
+        if "all_spaces" in tool.arguments.model_fields and not arguments.get("space"):
+            arguments["all_spaces"] = True
         if _needs_confirmation(tool, arguments):
+            if tool.pin:
+                pinned = await tool.pin(tenant, tool.arguments.model_validate(arguments), sources.seen)
+                arguments = pinned.model_dump(mode="json", exclude_unset=True)
             action = await _action(tenant, tool, arguments, "waiting", sources)
+            action.premises = await premises_of(tenant, arguments)
             if action not in actions:
                 actions.append(action)
             return WAITING
@@ -86,6 +93,7 @@ async def decide(tenant: Tenant, exchange_id: UUID, number: int, decision: Decis
         await save_answer(db, tenant, exchange)
     if decision.confirm:
         try:
+            await check_premises(tenant, action)
             await _tool(action.tool).call(tenant, action.arguments)
         except Problem as problem:
             return await _record_failure(tenant, exchange_id, number, problem)

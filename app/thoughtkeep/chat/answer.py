@@ -59,7 +59,13 @@ async def ask_memory(tenant: Tenant, question: Question) -> AsyncGenerator[ChatE
 
 
 async def _recall(tenant: Tenant, question: Question, earlier: Sequence[Exchange]) -> Recalled:
-    query = Query(query=question.message, space=question.space, limit=PASSAGES, threshold=DEFAULT_THRESHOLD)
+    query = Query(
+        query=question.message,
+        space=question.space,
+        all_spaces=question.space is None,
+        limit=PASSAGES,
+        threshold=DEFAULT_THRESHOLD,
+    )
     recalled = await recall(tenant, query)
     if earlier and len(question.message.split()) <= FOLLOW_UP_WORDS:
         # "And when?" means little without the question before it.

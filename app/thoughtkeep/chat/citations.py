@@ -21,6 +21,8 @@ class Sources:
 
     def __init__(self) -> None:
         self.retrieved: dict[UUID, Source] = {}
+        self.seen: dict[UUID, Thought] = {}
+        """Each thought as the model first read it."""
         self._cited: set[int] = set()
         self._held = ""
         self._in_code = False
@@ -34,6 +36,7 @@ class Sources:
             passage=passage[:PASSAGE_CHARACTERS],
             captured_at=thought.captured_at,
         )
+        self.seen.setdefault(thought.id, thought)
         return self.retrieved.setdefault(thought.id, source).number
 
     def cited(self) -> list[Source]:

@@ -14,7 +14,7 @@ class Question(Input):
     conversation_id: UUID | None = None
     """The conversation to go on with. Without it, a new one begins."""
     space: Name | None = None
-    """The space to answer from, with its layers. The default is `personal`."""
+    """The space to answer from, with its layers. By default, all that you can read."""
 
 
 class Source(Output):
@@ -35,6 +35,8 @@ class Action(Output):
     arguments: dict[str, Any]
     subjects: list[str]
     """What the ids among its arguments stand for, as the server reads them."""
+    premises: dict[str, Any] | None = None
+    """What it would replace, as that stood when it was proposed, where its arguments do not say."""
     state: Literal["waiting", "done", "declined", "failed"]
     detail: str | None = None
     """Why it failed."""

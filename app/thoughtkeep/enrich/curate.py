@@ -15,6 +15,7 @@ from thoughtkeep.jobs.queue import Priority, enqueue
 from thoughtkeep.ontology.kinds import load_ontology
 from thoughtkeep.store import graph
 from thoughtkeep.store.database import Db
+from thoughtkeep.store.edits import rebase
 from thoughtkeep.tenant import Tenant
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_LABEL)]
@@ -27,6 +28,14 @@ SET alias = excluded.alias, given = true WHERE excluded.given
 """
 
 
+class EntityBase(Input):
+    """An entity as you read it."""
+
+    label: Label | None = None
+    type: Label | None = None
+    aliases: Annotated[list[Label], Field(max_length=1_000)] | None = None
+
+
 class EntityChange(Input):
     """What to change; the rest stays."""
 
@@ -35,6 +44,8 @@ class EntityChange(Input):
     """An entity type of the ontology."""
     aliases: Annotated[list[Label], Field(max_length=50)] | None = None
     """Replaces the other names that you gave it. Names that thoughts use stay."""
+    base: EntityBase | None = None
+    """What others have changed since is then kept. If both changed the label or the type, it is a 409."""
 
 
 class Merger(Input):
@@ -66,6 +77,11 @@ async def edit_entity(tenant: Tenant, entity_id: UUID, change: EntityChange) -> 
     async with tenant.transaction() as db:
         await _lock(db)
         entity = await load_entity(db, tenant, entity_id)
+        if change.base:
+            wanted = change.model_dump(exclude={"base"}, exclude_none=True)
+            change = EntityChange.model_construct(
+                **rebase(wanted, change.base.model_dump(exclude_none=True), vars(entity))
+            )
         for name in filter(None, (change.label, *(change.aliases or ()))):
             if await _bearer(db, tenant, entity.space_id, name, apart_from=entity_id):
                 raise Conflict("Another entity has that name. Merge the two instead.", code="name_taken")

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from thoughtkeep.capture.edit import Change, edit_thought
+from thoughtkeep.capture.edit import Change, Editable, edit_thought
 from thoughtkeep.capture.forget import forget_thought
 from thoughtkeep.capture.schemas import Author, FullDraft, Thought
 from thoughtkeep.capture.write import capture
@@ -34,6 +34,8 @@ class NoteChange(Input):
     tags: Tags | None = None
     version: int | None = None
     """The version that you read. A new text needs it, so that it cannot overwrite a later edit."""
+    base: Editable | None = None
+    """The `title` and `tags` that you read. What others have changed since is then kept, as for a thought."""
 
     @model_validator(mode="after")
     def _based_on_a_version(self) -> Self:
@@ -55,7 +57,8 @@ async def create_note(tenant: Tenant, new: NewNote, author: Author = "user") -> 
 async def edit_note(tenant: Tenant, note_id: UUID, change: NoteChange) -> Thought:
     """Rewrite or rename a note, as a new version. A stale edit is a Conflict, and changes nothing."""
     await get_note(tenant, note_id)
-    return await edit_thought(tenant, note_id, Change(**change.model_dump(exclude_none=True)))
+    wanted = change.model_dump(exclude={"base"}, exclude_none=True)
+    return await edit_thought(tenant, note_id, Change(**wanted, base=change.base))
 
 
 async def append_to_note(tenant: Tenant, note_id: UUID, addition: Addition) -> Thought:
@@ -70,7 +73,9 @@ async def append_to_note(tenant: Tenant, note_id: UUID, addition: Addition) -> T
                 raise
 
 
-async def delete_note(tenant: Tenant, note_id: UUID, *, purge: bool = False) -> None:
+async def delete_note(
+    tenant: Tenant, note_id: UUID, *, purge: bool = False, version: int | None = None
+) -> None:
     """Move a note to the trash, or erase it for good."""
     await get_note(tenant, note_id)
-    await forget_thought(tenant, note_id, purge=purge)
+    await forget_thought(tenant, note_id, purge=purge, version=version)

@@ -7,9 +7,16 @@ from pydantic import AliasChoices, Field
 
 from thoughtkeep.capture.forget import forget_thought
 from thoughtkeep.capture.labels import content_key
-from thoughtkeep.capture.read import Version, get_history, load_thought
+from thoughtkeep.capture.read import get_history, load_thought
 from thoughtkeep.capture.repeats import strengthen
-from thoughtkeep.capture.schemas import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, Author, FullDraft, Thought
+from thoughtkeep.capture.schemas import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_IMPORTANCE,
+    Author,
+    FullDraft,
+    Thought,
+    Version,
+)
 from thoughtkeep.capture.store import Captured
 from thoughtkeep.capture.write import capture
 from thoughtkeep.fields import AnyCase, Input, Moment, Output, Reason, Share, Tags
@@ -91,7 +98,9 @@ class Lineage(Output):
     chain: list[Memory]
     """The memories that superseded one another, oldest first."""
     versions: list[Version]
-    """The edits of the one that was asked for."""
+    """The latest edits of the one that was asked for."""
+    next_cursor: str | None = None
+    """Gives the earlier ones, at /api/thoughts/{id}/history."""
 
 
 def memory_of(thought: Thought) -> Memory:
@@ -184,4 +193,8 @@ async def trace_memory(tenant: Tenant, repo: str, wanted: MemoryId) -> Lineage:
     async with tenant.transaction() as db:
         await readable_memory(db, tenant, repo, wanted.id)
     history = await get_history(tenant, wanted.id)
-    return Lineage(chain=[memory_of(thought) for thought in history.chain], versions=history.versions)
+    return Lineage(
+        chain=[memory_of(thought) for thought in history.chain],
+        versions=history.versions,
+        next_cursor=history.next_cursor,
+    )

@@ -1,9 +1,12 @@
 """Tools for notes. Only the chat has them."""
 
+from collections.abc import Mapping
+from typing import TypeVar
 from uuid import UUID
 
 from pydantic import Field
 
+from thoughtkeep.capture.edit import Editable
 from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Input, Name, Output
@@ -55,20 +58,31 @@ async def read_note(tenant: Tenant, arguments: ReadArguments) -> ReadResult:
     return ReadResult(**vars(_result(note)), text=note.text[arguments.offset : end], next_offset=more)
 
 
-class UpdateArguments(NoteArguments):
+class ChangeArguments(NoteArguments):
+    version: int | None = None
+    """The version that you read."""
+
+
+C = TypeVar("C", bound=ChangeArguments)
+
+
+async def pin_version(tenant: Tenant, arguments: C, seen: Mapping[UUID, Thought]) -> C:
+    note = seen.get(arguments.note_id) or await read.get_note(tenant, arguments.note_id)
+    return arguments.model_copy(update={"version": arguments.version or note.version})
+
+
+class UpdateArguments(ChangeArguments):
     append: str | None = None
     """A paragraph to add at the end."""
     title: Name | None = None
     text: str | None = None
     """Replaces the whole text."""
-    version: int | None = None
-    """With `text`: the version that you read."""
 
 
 async def update_note(tenant: Tenant, arguments: UpdateArguments) -> NoteResult:
     if not (arguments.append or arguments.title or arguments.text):
         raise Invalid("Give append, title or text: there is nothing to change.")
-    change = write.NoteChange(**arguments.model_dump(exclude={"note_id", "append"}))
+    change = write.NoteChange(**arguments.model_dump(exclude={"note_id", "append"}), base=Editable())
     note = await write.edit_note(tenant, arguments.note_id, change)
     if arguments.append:
         note = await write.append_to_note(tenant, note.id, write.Addition(text=arguments.append))
@@ -79,8 +93,8 @@ class DeleteResult(Output):
     deleted: bool
 
 
-async def delete_note(tenant: Tenant, arguments: NoteArguments) -> DeleteResult:
-    await write.delete_note(tenant, arguments.note_id)
+async def delete_note(tenant: Tenant, arguments: ChangeArguments) -> DeleteResult:
+    await write.delete_note(tenant, arguments.note_id, version=arguments.version)
     return DeleteResult(deleted=True)
 
 
@@ -112,6 +126,7 @@ TOOLS = [
         arguments=UpdateArguments,
         result=NoteResult,
         run=update_note,
+        pin=pin_version,
         reach=EDITS,
         destructive=True,
         offered=Offered.CHAT,
@@ -120,9 +135,10 @@ TOOLS = [
         name="delete_note",
         title="Delete a note",
         description="Move a note to the trash. Do this only when the user asks.",
-        arguments=NoteArguments,
+        arguments=ChangeArguments,
         result=DeleteResult,
         run=delete_note,
+        pin=pin_version,
         reach=WRITES,
         destructive=True,
         offered=Offered.CHAT,

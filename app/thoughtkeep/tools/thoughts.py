@@ -1,5 +1,6 @@
 """Tools to capture, read, edit and delete a thought."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -8,7 +9,7 @@ from thoughtkeep.capture import edit, forget, read, write
 from thoughtkeep.capture.requests import change_for
 from thoughtkeep.capture.schemas import Author, Draft, Enrichment, Status, Thought
 from thoughtkeep.errors import Invalid
-from thoughtkeep.fields import Input, Moment, Name, Reason, Tags
+from thoughtkeep.fields import AnyCase, Input, Moment, Name, Reason, Tags
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.tools.tool import EDITS, OBSERVES, READS, WRITES, CamelOutput, Tool
 
@@ -22,6 +23,7 @@ class ShownThought(CamelOutput):
     author: Author
     space: str
     created_at: datetime
+    version: int
     enrichment: Enrichment
     superseded_by: UUID | None
     trashed_at: datetime | None
@@ -70,6 +72,8 @@ async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> Captur
 
 class GetArguments(Input):
     thought_id: UUID
+    cursor: str | None = None
+    """A `nextCursor`, to get earlier versions."""
 
 
 class ShownVersion(CamelOutput):
@@ -83,21 +87,28 @@ class GetResult(CamelOutput):
     thought: ShownThought
     raw_text: str
     history: list[ShownVersion]
-    """Its versions, oldest first."""
+    """Its latest versions, oldest first."""
+    next_cursor: str | None
     chain: list[ShownThought]
     """The other thoughts that it replaced or was replaced by, oldest first."""
 
 
 async def get_thought(tenant: Tenant, arguments: GetArguments) -> GetResult:
-    history = await read.get_history(tenant, arguments.thought_id)
+    history = await read.get_history(tenant, arguments.thought_id, cursor=arguments.cursor)
     thought = next(each for each in history.chain if each.id == arguments.thought_id)
     return GetResult(
         thought_id=thought.id,
         thought=shown(thought),
         raw_text=thought.raw_text,
         history=[ShownVersion.model_validate(vars(version)) for version in history.versions],
+        next_cursor=history.next_cursor,
         chain=[shown(each) for each in history.chain if each is not thought],
     )
+
+
+class Base(Input):
+    tags: Tags | None = None
+    status: AnyCase[Status] | None = None
 
 
 class EditArguments(Input):
@@ -108,6 +119,11 @@ class EditArguments(Input):
     """In plain words: "mark done", "reopen" or "archive". Anything else needs the server to have an LLM."""
     tags: Tags | None = None
     """Replaces its tags."""
+    status: AnyCase[Status] | None = None
+    version: int | None = None
+    """The version that you read. Give it with raw_text, so that a later edit is not overwritten."""
+    base: Base | None = None
+    """The tags or status that you read. Give it with new ones, so that what was changed since is kept."""
 
 
 class EditResult(CamelOutput):
@@ -118,15 +134,32 @@ class EditResult(CamelOutput):
     after: ShownThought
 
 
+async def pin_edit(tenant: Tenant, arguments: EditArguments, seen: Mapping[UUID, Thought]) -> EditArguments:
+    """The same edit with its request worked out, and with all that it is based on."""
+    thought = seen.get(arguments.thought_id) or await read.get_thought(tenant, arguments.thought_id)
+    wanted = arguments.model_dump(include={"raw_text", "tags", "status"}, exclude_none=True)
+    version = thought.version if arguments.version is None else arguments.version
+    if arguments.edit_request:
+        asked = await change_for(
+            tenant, thought, arguments.edit_request, may_rewrite="raw_text" not in wanted
+        )
+        if asked.text not in (None, thought.text):
+            wanted["raw_text"], version = asked.text, thought.version
+        if asked.status and (asked.text is None or asked.status != thought.status):
+            wanted.setdefault("status", asked.status)
+    elif not wanted:
+        raise Invalid("Give raw_text, edit_request, tags or status: there is nothing to change.")
+    base = {name: getattr(thought, name) for name in wanted.keys() & Base.model_fields.keys()}
+    base |= arguments.base.model_dump(exclude_none=True) if arguments.base else {}
+    return EditArguments(thought_id=thought.id, version=version, base=Base(**base), **wanted)
+
+
 async def edit_thought(tenant: Tenant, arguments: EditArguments) -> EditResult:
     before = await read.get_thought(tenant, arguments.thought_id)
-    fields = {"text": arguments.raw_text, "tags": arguments.tags}
-    wanted = {name: value for name, value in fields.items() if value is not None}
-    if arguments.edit_request:
-        requested = await change_for(tenant, before, arguments.edit_request, may_rewrite="text" not in wanted)
-        wanted = requested.model_dump(exclude_unset=True) | wanted
-    elif not wanted:
-        raise Invalid("Give raw_text, edit_request or tags: there is nothing to change.")
+    pinned = await pin_edit(tenant, arguments, {before.id: before})
+    wanted = pinned.model_dump(exclude={"thought_id"}, exclude_none=True)
+    if "raw_text" in wanted:
+        wanted["text"] = wanted.pop("raw_text")
     after = await edit.edit_thought(tenant, before.id, edit.Change.model_validate(wanted))
     changed = [name for name in ("text", "status", "tags") if getattr(before, name) != getattr(after, name)]
     return EditResult(
@@ -143,6 +176,8 @@ async def edit_thought(tenant: Tenant, arguments: EditArguments) -> EditResult:
 class DeleteArguments(Input):
     thought_id: UUID
     reason: Reason | None = None
+    version: int | None = None
+    """The version that you read. A thought that has been edited since then stays."""
 
 
 class DeleteResult(CamelOutput):
@@ -150,8 +185,17 @@ class DeleteResult(CamelOutput):
     thought_id: UUID
 
 
+async def pin_delete(
+    tenant: Tenant, arguments: DeleteArguments, seen: Mapping[UUID, Thought]
+) -> DeleteArguments:
+    thought = seen.get(arguments.thought_id) or await read.get_thought(tenant, arguments.thought_id)
+    return arguments.model_copy(update={"version": arguments.version or thought.version})
+
+
 async def delete_thought(tenant: Tenant, arguments: DeleteArguments) -> DeleteResult:
-    await forget.forget_thought(tenant, arguments.thought_id, reason=arguments.reason)
+    await forget.forget_thought(
+        tenant, arguments.thought_id, reason=arguments.reason, version=arguments.version
+    )
     return DeleteResult(deleted=True, thought_id=arguments.thought_id)
 
 
@@ -186,6 +230,7 @@ TOOLS = [
         arguments=EditArguments,
         result=EditResult,
         run=edit_thought,
+        pin=pin_edit,
         reach=EDITS,
         destructive=True,
     ),
@@ -197,6 +242,7 @@ TOOLS = [
         arguments=DeleteArguments,
         result=DeleteResult,
         run=delete_thought,
+        pin=pin_delete,
         reach=WRITES,
         destructive=True,
         idempotent=True,

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cache
 from typing import Any, Generic, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
+from thoughtkeep.capture.schemas import Thought
 from thoughtkeep.discovery import exported
 from thoughtkeep.errors import Invalid
 from thoughtkeep.fields import Output, explain
@@ -52,6 +54,8 @@ class Tool(Generic[A, R]):
     offered: Offered = Offered.MEMORY | Offered.CHAT
     render: Callable[[R], str] | None = None
     """The text that a model reads, if it should not be the result's JSON."""
+    pin: Callable[[Tenant, A, Mapping[UUID, Thought]], Awaitable[A]] | None = None
+    """For a call that runs later: spells out what it will write, based on the thoughts as they were read."""
 
     @property
     def read_only(self) -> bool:

@@ -8,6 +8,7 @@ from thoughtkeep.capture.labels import label_columns
 from thoughtkeep.capture.prepare import Prepared
 from thoughtkeep.capture.schemas import FullDraft
 from thoughtkeep.capture.store import Arrival, store
+from thoughtkeep.capture.versions import version_rows
 from thoughtkeep.capture.write import prepare_many
 from thoughtkeep.errors import Problem
 from thoughtkeep.repos.intake import adopt_sections
@@ -94,20 +95,25 @@ async def store_thoughts(
         """,
         [_past(tenant, thought_id, saved) for thought_id, saved in created.items()],
     )
-    await db.insert_many(
-        "thought_version", [row for each in created.items() for row in _versions(tenant, *each)]
+    versions = await tenant.runtime.in_background(
+        lambda: [
+            row
+            for id_, saved in created.items()
+            for row in version_rows(tenant, id_, saved.versions, saved.text)
+        ]
     )
+    await db.insert_many("thought_version", versions)
     await db.insert_many(
         "thought_use", [{"thought_id": id_, **vars(saved.use)} for id_, saved in created.items() if saved.use]
     )
 
 
 def _draft(saved: SavedThought) -> FullDraft:
-    text, redacted = clean(saved.text)
+    saved.text, redacted = clean(saved.text)
     for version in saved.versions:
         version.text = clean(version.text)[0]
     fields = saved.model_dump(include=FullDraft.model_fields.keys() - {"category"})
-    return FullDraft(**fields | {"text": text, "redacted": saved.redacted or redacted})
+    return FullDraft(**fields | {"redacted": saved.redacted or redacted})
 
 
 def _past(tenant: Tenant, thought_id: UUID, saved: SavedThought) -> dict[str, Any]:
@@ -119,19 +125,3 @@ def _past(tenant: Tenant, thought_id: UUID, saved: SavedThought) -> dict[str, An
         "origin": saved.origin,
         **saved.model_dump(include={"created_at", "updated_at", "trashed_at"}),
     }
-
-
-def _versions(tenant: Tenant, thought_id: UUID, saved: SavedThought) -> list[dict[str, Any]]:
-    return [
-        {
-            "thought_id": thought_id,
-            "version": number,
-            "replaced_at": version.replaced_at,
-            "content": tenant.keys.seal_json(
-                {"text": version.text, "title": version.title},
-                "thought_version.content",
-                f"{thought_id}/{number}",
-            ),
-        }
-        for number, version in enumerate(saved.versions, 1)
-    ]

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from thoughtkeep.capture.read import THOUGHT_COLUMNS, open_thought
 from thoughtkeep.capture.schemas import Form
+from thoughtkeep.capture.versions import open_past
 from thoughtkeep.enrich.entities import load_entities
 from thoughtkeep.repos.links import load_links
 from thoughtkeep.repos.preferences import PreferenceChange, load_preferences
@@ -173,17 +174,14 @@ def _opened(tenant: Tenant, row: Row, table: str, *sealed: str) -> dict[str, Any
 
 
 def _open_page(tenant: Tenant, rows: Sequence[Row], version_rows: Sequence[Row]) -> list[saved.SavedThought]:
-    versions: dict[UUID, list[saved.SavedVersion]] = defaultdict(list)
+    by_thought = defaultdict[UUID, list[Row]](list)
     for row in version_rows:
-        content = tenant.keys.unseal_json(
-            row.content, "thought_version.content", f"{row.thought_id}/{row.version}"
-        )
-        versions[row.thought_id].append(saved.SavedVersion(**content, replaced_at=row.replaced_at))
+        by_thought[row.thought_id].append(row)
     return [
         saved.SavedThought(
-            **vars(open_thought(tenant, row)),
+            **vars(thought := open_thought(tenant, row)),
             category_given=row.category_given,
-            versions=versions[row.id][: row.version - 1],
+            versions=[saved.SavedVersion(**each) for each in open_past(tenant, thought, by_thought[row.id])],
             use=row.use,
         )
         for row in rows

@@ -4,6 +4,8 @@ from uuid import UUID
 
 from thoughtkeep.capture.edit import Change, apply_change
 from thoughtkeep.capture.forget import purge_thoughts, trash_thoughts
+from thoughtkeep.capture.read import lock_thought, open_thought
+from thoughtkeep.capture.versions import load_version
 from thoughtkeep.store.database import Db
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.transfer.made import remove_what_was_made
@@ -32,18 +34,14 @@ async def _revert_edits(db: Db, tenant: Tenant, import_id: UUID) -> bool:
             DELETE FROM import_edit WHERE (thought_id, version) IN (
                 SELECT thought_id, version FROM import_edit WHERE import_id = :id LIMIT {BATCH})
             RETURNING thought_id, version)
-        SELECT thought_id, u.version - 1 AS version, (
-            SELECT v.content FROM thought_version v
-            JOIN thought t ON t.id = v.thought_id AND t.version = u.version
-            WHERE v.thought_id = u.thought_id AND v.version = u.version - 1)
-        FROM undone u
+        SELECT thought_id, version FROM undone
         """,
         id=import_id,
     )
-    for thought_id, version, sealed in rows:
-        if sealed:
-            before = tenant.keys.unseal_json(sealed, "thought_version.content", f"{thought_id}/{version}")
-            await apply_change(db, tenant, thought_id, Change(text=before["text"]))
+    for thought_id, version in rows:
+        thought = open_thought(tenant, await lock_thought(db, thought_id))
+        if thought.version == version and (before := await load_version(db, tenant, thought, version - 1)):
+            await apply_change(db, tenant, thought_id, Change(text=before.text))
     return bool(rows)
 
 
