@@ -6,7 +6,16 @@ from datetime import date, datetime, time
 from functools import partial
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from thoughtkeep.normal_forms import normalize
 
@@ -14,6 +23,10 @@ T = TypeVar("T")
 
 # Far enough inside datetime's range that no time zone, and no "next century", can overflow it.
 YEARS = range(1000, 9000)
+# Far more than any input has. Each unknown field costs an error, and each item of a list a value.
+MAX_FIELDS = 100
+MAX_LISTED = 1_000
+_LONGEST_MOMENT = 100
 # In a URL's query, the + of an offset arrives as a space.
 _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d{1,9})?) (?=\d\d:?\d\d$)")
 
@@ -24,7 +37,7 @@ def fold(name: str) -> str:
 
 
 def _moment(value: Any, time_of_a_bare_date: time) -> datetime:
-    if isinstance(value, str):
+    if isinstance(value, str) and len(value) <= _LONGEST_MOMENT:
         written = _LOST_PLUS.sub(r"\1+", value.strip().upper())
         try:
             value = date.fromisoformat(written) if len(written) <= 10 else datetime.fromisoformat(written)
@@ -39,12 +52,21 @@ def _listed(value: Any) -> Any:
     # Models often send a list as a string, in JSON or with commas.
     if not isinstance(value, str):
         return [] if value is None else value
+    if len(value) > 500 * MAX_LISTED or sum(map(value.count, ",[{")) > MAX_LISTED:
+        raise ValueError(f"give a list of at most {MAX_LISTED:,} short items")
     if not value.lstrip().startswith("["):
         return [item for item in value.split(",") if item.strip()]
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
         raise ValueError('give a list, such as ["a", "b"]') from None
+
+
+def _few(tags: list[str]) -> list[str]:
+    # The operator's limit comes later, and counts a tag once however it is spelt.
+    if len(tags) > MAX_LISTED:
+        raise ValueError(f"there are {len(tags):,}, which is far over the limit")
+    return tags
 
 
 def _lowered(value: Any) -> Any:
@@ -59,7 +81,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Reason = Annotated[str, StringConstraints(max_length=2_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Listed = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
-Tags = Listed[Name]
+Tags = Annotated[Listed[Name], AfterValidator(_few)]
 AnyCase = Annotated[T, BeforeValidator(_lowered)]
 
 
@@ -67,6 +89,13 @@ class Input(BaseModel):
     """What a caller sends. A misspelt field is refused, since ignoring it would lose what it held."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, value: Any) -> Any:
+        if isinstance(value, dict) and len(value) > MAX_FIELDS:
+            raise ValueError(f"there are {len(value):,} fields, and most of them are unknown")
+        return value
 
 
 class Output(BaseModel):

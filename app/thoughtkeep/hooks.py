@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from thoughtkeep.errors import Forbidden, Unavailable
 from thoughtkeep.settings import Settings
 from thoughtkeep.settings.core import HookEvent
+from thoughtkeep.turns import Turns, owner
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ PASSED_VARIABLES = ("PATH", "HOME", "LANG", "TZ", "TMPDIR")
 
 _running: set[asyncio.Task[None]] = set()
 _post_hook_slots = asyncio.Semaphore(4)
+_slots_of_an_owner = Turns(2)
 
 
 async def before(settings: Settings, event: HookEvent, payload: Payload) -> None:
@@ -49,7 +51,7 @@ def after(settings: Settings, event: HookEvent, payload: Payload) -> None:
 
 async def _notify(event: HookEvent, command: Sequence[str], stdin: bytes, settings: Settings) -> None:
     try:
-        async with _post_hook_slots:
+        async with _slots_of_an_owner.of(owner.get()), _post_hook_slots:
             status, _ = await _run(command, stdin, settings)
     except OSError as error:
         log.warning("A %s hook failed: %s", event, type(error).__name__)

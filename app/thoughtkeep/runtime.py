@@ -23,8 +23,8 @@ T = TypeVar("T")
 BACKGROUND_THREADS = 12
 # Python runs one thread at a time, so more would only take more turns from everyone else.
 BACKGROUND_THREADS_EACH = 2
-# In bytes. Analysing less than this is quicker than handing it to a thread.
-SHORT_TEXT = 2_000
+# In bytes: about a millisecond of analysis.
+SHORT_TEXT = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +40,18 @@ class Runtime:
         """Run work whose cost the sender chooses, on one of the threads that are its owner's share."""
         return await asyncio.wrap_future(self.background.submit(work, *args, **kwargs))
 
+    async def in_background_if(
+        self, heavy: bool, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Light work is done at once, which is quicker than handing it to a thread."""
+        return await self.in_background(work, *args, **kwargs) if heavy else work(*args, **kwargs)
+
     async def in_background_if_long(
         self, text: str, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run work whose cost follows from this text: at once if it is short, as most are."""
-        if len(text) <= SHORT_TEXT and len(text.encode(errors="replace")) <= SHORT_TEXT:
-            return work(*args, **kwargs)
-        return await self.in_background(work, *args, **kwargs)
+        long = len(text) > SHORT_TEXT or len(text.encode(errors="replace")) > SHORT_TEXT
+        return await self.in_background_if(long, work, *args, **kwargs)
 
 
 @asynccontextmanager

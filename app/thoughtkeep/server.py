@@ -18,8 +18,10 @@ from thoughtkeep.api import schema
 from thoughtkeep.capture import jobs as capture_jobs
 from thoughtkeep.discovery import exported
 from thoughtkeep.edge.access import DEPENDENCIES, HttpRequest
+from thoughtkeep.edge.heads import BoundedHeads
 from thoughtkeep.edge.middleware import Admission, observed
 from thoughtkeep.edge.problems import as_problem, problem_response
+from thoughtkeep.edge.replies import written_in_background
 from thoughtkeep.enrich import jobs as enrich_jobs
 from thoughtkeep.errors import Unauthorized
 from thoughtkeep.jobs.kinds import JobKind, ServerJobKind
@@ -85,6 +87,7 @@ def create_app(runtime: Runtime) -> Litestar:
         state=State({"runtime": runtime, "health_checks": HEALTH_CHECKS}),
         dependencies=DEPENDENCIES,
         middleware=[Admission(runtime)],
+        after_request=written_in_background(runtime),
         exception_handlers={Exception: _render_error, 500: _render_error},
         cors_config=CORSConfig(origins, expose_headers=["WWW-Authenticate", "Retry-After"])
         if origins
@@ -108,6 +111,7 @@ def web_server(runtime: Runtime, app: Litestar) -> WebServer:
     config = uvicorn.Config(
         observed(app, _observe),
         interface="asgi3",
+        http=BoundedHeads,
         ws="none",
         proxy_headers=bool(proxies),
         forwarded_allow_ips=proxies,

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import partial
@@ -15,6 +15,20 @@ T = TypeVar("T")
 
 owner: ContextVar[Hashable] = ContextVar("owner", default=None)
 """Whose work this is. The edge sets it for each request and the worker for each job; threads inherit it."""
+
+
+def portions(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    """The items in order, as many at a time as add up to `most`, so that others get a turn in between."""
+    portion: list[T] = []
+    total = 0
+    for item in items:
+        if portion and total + size(item) > most:
+            yield portion
+            portion, total = [], 0
+        portion.append(item)
+        total += size(item)
+    if portion:
+        yield portion
 
 
 class Turns:

@@ -13,7 +13,7 @@ from thoughtkeep.jobs import failed
 
 
 class RetryRequest(Input):
-    ids: list[Annotated[int, Field(ge=0, le=2**53)]] | None = None
+    ids: list[Annotated[int, Field(ge=0, le=2**53)]] | None = Field(None, fail_fast=True)
     """All failed jobs, by default."""
 
 

@@ -23,6 +23,8 @@ SAMPLE_LENGTH = 80
 MIN_NAME_PARTS = 3
 MAX_PART_LENGTH = 12
 MAX_PART_RUNS = 3
+# The overlap holds the longest private key.
+WINDOW, OVERLAP = 100_000, 16_000
 
 
 class Finding(NamedTuple):
@@ -176,6 +178,13 @@ def mask_secrets(text: str) -> tuple[str, list[str]]:
 
 
 def _find(text: str) -> Iterator[Finding]:
+    """A pattern holds the GIL while it searches, so a long file is read in windows that overlap."""
+    for offset in range(0, max(1, len(text) - OVERLAP), WINDOW - OVERLAP):
+        for start, end, kind in _find_in(text[offset : offset + WINDOW]):
+            yield Finding(offset + start, offset + end, kind)
+
+
+def _find_in(text: str) -> Iterator[Finding]:
     for shape in SHAPES:
         if any(cue in text for cue in shape.cues):
             for match in shape.pattern.finditer(text):

@@ -7,10 +7,11 @@ from thoughtkeep.capture.prepare import Prepared, prepare
 from thoughtkeep.capture.schemas import Draft
 from thoughtkeep.capture.store import DIRECT, Arrival, Captured, Outcome, store
 from thoughtkeep.errors import Problem
+from thoughtkeep.runtime import SHORT_TEXT
 from thoughtkeep.tenant import Tenant
 
-# Analysing more than this would hold up the event loop.
-INLINE_CHARACTERS = 4_000
+# Preparing more than this would hold up the event loop.
+INLINE_DRAFTS = 5
 
 
 async def capture(tenant: Tenant, draft: Draft, arrival: Arrival = DIRECT) -> Captured:
@@ -37,11 +38,15 @@ async def capture_many(tenant: Tenant, drafts: Sequence[Draft], arrival: Arrival
 
 async def prepare_many(tenant: Tenant, drafts: Sequence[Draft]) -> list[Prepared | Problem]:
     """Pass drafts through the gates and the operator's hook, ready for `store`."""
-    if sum(len(draft.text) for draft in drafts) <= INLINE_CHARACTERS:
-        checked = _prepare_each(tenant, drafts)
-    else:
-        checked = await tenant.runtime.in_background(_prepare_each, tenant, drafts)
+    heavy = len(drafts) > INLINE_DRAFTS or sum(map(_bytes, drafts)) > SHORT_TEXT
+    checked = await tenant.runtime.in_background_if(heavy, _prepare_each, tenant, drafts)
     return [await _ask_hook(tenant, each) if isinstance(each, Prepared) else each for each in checked]
+
+
+def _bytes(draft: Draft) -> int:
+    """Of all that is analysed, as far as it matters."""
+    texts = [each for each in (*vars(draft).values(), *draft.tags) if isinstance(each, str)]
+    return sum(len(text[: SHORT_TEXT + 1].encode(errors="replace")) for text in texts)
 
 
 def _prepare_each(tenant: Tenant, drafts: Sequence[Draft]) -> list[Prepared | Problem]:

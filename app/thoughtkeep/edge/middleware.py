@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from litestar import Request
 from litestar.enums import ScopeType
@@ -12,10 +13,10 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from thoughtkeep import logs
 from thoughtkeep.accounts.throttle import RequestRate
 from thoughtkeep.edge.access import SAFE_METHODS, HttpRequest, admit
-from thoughtkeep.edge.bodies import checked_body
+from thoughtkeep.edge.bodies import checked_body, has_large_body
 from thoughtkeep.edge.origins import check_origin
 from thoughtkeep.runtime import Runtime
-from thoughtkeep.turns import owner
+from thoughtkeep.turns import Turns, owner
 
 Observer = Callable[[Scope, int, float], None]
 """Told of each finished request: its scope, its status and its seconds."""
@@ -25,8 +26,9 @@ class Admission(ASGIMiddleware):
     """Checks the origin, the credential, the rate and the body, cheapest first."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._settings = runtime.settings
+        self._runtime = runtime
         self._rate = RequestRate(runtime)
+        self._large_bodies = Turns(1)
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
         request: HttpRequest = Request(scope, receive)
@@ -40,9 +42,23 @@ class Admission(ASGIMiddleware):
             owner.set(tenant.id)
             await self._rate.count(tenant.id)
             scope["state"]["tenant"] = tenant
-        if request.method not in SAFE_METHODS and not options.get("streams_body"):
-            receive = await checked_body(request, self._settings)
-        await next_app(scope, receive, send)
+        if request.method in SAFE_METHODS or options.get("streams_body"):
+            await next_app(scope, receive, send)
+        elif has_large_body(request):
+            await self._in_turn(request, send, next_app)
+        else:
+            await next_app(scope, await checked_body(request, self._runtime), send)
+
+    async def _in_turn(self, request: HttpRequest, send: Send, next_app: ASGIApp) -> None:
+        """An account's large bodies are read and worked on one at a time, each until its reply begins."""
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(self._large_bodies.of(owner.get()))
+
+            async def reply(message: Message) -> None:
+                await turn.aclose()
+                await send(message)
+
+            await next_app(request.scope, await checked_body(request, self._runtime), reply)
 
 
 def _credential(request: HttpRequest) -> int:

@@ -17,6 +17,9 @@ from thoughtkeep.language.words import content_words
 
 SEALED_AS = "passage.sketch"
 
+# A run of letters that the model does not know is one token, however many words it holds.
+MOST_WORDS = 512
+
 _HEADER = struct.Struct("<IIIH?HH")
 
 
@@ -61,7 +64,7 @@ def word_keys(terms: Iterable[str]) -> bytes:
 
 def word_vectors(text: str, tokens: Tokens, language: str) -> tuple[list[str], Floats]:
     """The terms of a text's content words, and for each the mean vector of its tokens."""
-    words = content_words(text, language)
+    words = content_words(text, language)[:MOST_WORDS]
     firsts = np.searchsorted(tokens.offsets[:, 1], [word.start for word in words], side="right")
     lasts = np.searchsorted(tokens.offsets[:, 0], [word.end for word in words], side="left")
     places = np.arange(len(tokens.vectors))

@@ -26,7 +26,7 @@ class EvalFigure(Input):
 class NewEvalRun(Input):
     benchmark: Name
     label: Name | None = None
-    setup: dict[str, Name] = Field({})
+    setup: dict[str, Name] = Field({}, fail_fast=True)
     """The commit, the hardware and its load."""
     figures: list[EvalFigure] = Field(max_length=MAX_FIGURES, fail_fast=True)
 

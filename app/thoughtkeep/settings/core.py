@@ -150,6 +150,7 @@ class LimitSettings(BaseModel):
     max_results: int = Field(100, ge=1, description="Results of a recall, or items on a page.")
     max_body_bytes: int = Field(16 * 2**20, ge=1024, description="Bytes in a JSON body.")
     max_json_depth: int = Field(64, ge=8, le=200, description="Levels of nesting in a JSON body.")
+    max_json_values: int = Field(50_000, ge=1_000, description="Values in a JSON body.")
     rate_limit: int = Field(6_000, ge=0, description="Requests a minute for each user; 0 turns it off.")
     max_failed_sign_ins: int = Field(10, ge=1, description="Failed sign-ins in 10 minutes.")
     max_job_attempts: int = Field(5, ge=2, description="Tries that a job gets before it is set aside.")

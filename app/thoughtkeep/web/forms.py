@@ -21,6 +21,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 TOKEN_FIELD = "form_token"
 MAX_FIELDS = 1_000
+# Texts are sent as JSON. The longest form holds an OAuth request, which came in a URL.
+MAX_BYTES = 64 * 1024
 RANDOM_DIGITS = 16
 
 
@@ -47,8 +49,10 @@ def _proof(request: HttpRequest) -> tuple[str, list[Cookie]]:
 async def read_form(request: HttpRequest, model: type[Model]) -> Model:
     """Check a posted form's token, and parse its fields. A name that is repeated gives a list."""
     values: dict[str, list[str]] = {}
+    if len(body := await request.body()) > MAX_BYTES:
+        raise TooLarge(f"A form can have at most {MAX_BYTES:,} bytes.", code="body_too_large")
     try:
-        pairs = parse_qsl((await request.body()).decode(errors="replace"), max_num_fields=MAX_FIELDS)
+        pairs = parse_qsl(body.decode(errors="replace"), max_num_fields=MAX_FIELDS)
     except ValueError:
         raise TooLarge(f"A form can have at most {MAX_FIELDS:,} fields.") from None
     for name, value in pairs:

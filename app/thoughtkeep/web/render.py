@@ -1,7 +1,7 @@
 """Turn a template into a page, in the reader's language and under the content security policy."""
 
 from datetime import UTC
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
@@ -10,6 +10,7 @@ from litestar import MediaType, Response
 from litestar.response import Redirect
 
 from thoughtkeep.edge.access import HttpRequest
+from thoughtkeep.edge.replies import Unrendered
 from thoughtkeep.errors import Problem
 from thoughtkeep.tenant import Tenant
 from thoughtkeep.web.assets import messages_url, static
@@ -89,8 +90,8 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
         "token": token,
         "address": _form_address(request) if request.method == "POST" else None,
     }
-    return Response(
-        templates(language).get_template(template).render(frame | context),
+    return Unrendered(
+        partial(templates(language).get_template(template).render, frame | context),
         status_code=status_code,
         media_type=MediaType.HTML,
         headers=headers,
