@@ -10,7 +10,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o postgres -g postgres -m 700 /var/lib/postgresql/data
 
-COPY app/thoughtkeep/store/embedded/first_start.sql app/thoughtkeep/store/embedded/settings.conf db/start.sh \
+COPY app/thoughtkeep/core/store/embedded/first_start.sql app/thoughtkeep/core/store/embedded/settings.conf db/start.sh \
      /usr/share/thoughtkeep/
 RUN chmod -R a+rX /usr/share/thoughtkeep
 

@@ -12,7 +12,7 @@ import psutil
 
 from evals.datasets.locomo import read_locomo
 from evals.server import OwnServer, serve
-from thoughtkeep.store.embedded.postmaster import find_postmaster
+from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
 RECALLS = 100
 

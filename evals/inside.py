@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.runtime import Runtime, open_runtime
-from thoughtkeep.settings import Settings
+from thoughtkeep.core.runtime import Runtime, open_runtime
+from thoughtkeep.core.settings import Settings
 
 T = TypeVar("T")
 

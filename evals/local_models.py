@@ -6,9 +6,9 @@ import threading
 import time
 
 from evals.measure import memory_mb
-from thoughtkeep.inference.embedder import Embedder
-from thoughtkeep.inference.models import Models
-from thoughtkeep.settings import load_settings
+from thoughtkeep.core.inference.embedder import Embedder
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.settings import load_settings
 
 QUERY = "When did Priya say that the new contract starts?"
 PASSAGE = "Priya Raman is flying to Lisbon on Tuesday to meet the team from Acme about the new contract. "

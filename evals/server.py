@@ -17,7 +17,7 @@ import httpx2
 
 from evals.measure import wait_until
 from evals.user import User
-from thoughtkeep.store.embedded import running_postgres
+from thoughtkeep.core.store.embedded import running_postgres
 
 THOUGHTKEEP = (sys.executable, "-m", "thoughtkeep")
 # A first start downloads Postgres and the models.

@@ -9,8 +9,8 @@ from evals.figures import Figure, figures_of
 from evals.measure import Timings, memory_mb
 from evals.server import OwnServer
 from evals.systems import MODES, System, Thoughtkeep
-from thoughtkeep.inference.models import Models
-from thoughtkeep.settings import Settings
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.settings import Settings
 
 WARM_UP_TURNS = 20
 # A peer's rerank can take seconds, so each mode gets this long, with the questions in one shuffled order.

@@ -17,11 +17,11 @@ from tests.users import User, until
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.runtime import open_runtime
-from thoughtkeep.server import create_app, create_worker, start_features, web_server
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.tenant import Scope
+from thoughtkeep.core.runtime import open_runtime
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.tenant import Scope
+from thoughtkeep.server.app import create_app, create_worker, start_features, web_server
 
 pytest_plugins = ["tests.scripted_llm"]
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from thoughtkeep.llm.providers import LlmChoice, Purpose, choose_provider, reset_provider
+from thoughtkeep.core.llm.providers import LlmChoice, Purpose, choose_provider, reset_provider
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 20}
 PIECE = 3

@@ -9,7 +9,7 @@ import httpx2
 from mcp.client import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from thoughtkeep.recall.reinforce import reinforced
+from thoughtkeep.memory.recall.reinforce import reinforced
 
 PATIENCE_SECONDS = 120
 # Loading the system's certificates for every client would take longer than most tests.

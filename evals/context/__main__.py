@@ -19,10 +19,10 @@ from evals.measure import Timings, machine
 from evals.scale.filling import Composer, fill, loaded_embedder
 from evals.server import THOUGHTKEEP, OwnServer, serve
 from evals.user import User
-from thoughtkeep.capture.schemas import Draft
-from thoughtkeep.repos.repository import TYPES, ensure_repository
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import load_tenant
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.features.coding.repository import TYPES, ensure_repository
+from thoughtkeep.memory.thoughts.schemas import Draft
 
 REPO = "example.com/acme/shop"
 PARTS = [

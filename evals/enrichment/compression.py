@@ -11,9 +11,9 @@ import click
 import numpy as np
 
 from evals.datasets import READERS
-from thoughtkeep.inference.models import Models
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.settings import Settings
 from thoughtkeep.language.compress import Level, compress
-from thoughtkeep.settings import Settings
 
 TOP = 10
 

@@ -10,13 +10,13 @@ from datetime import date
 import click
 
 from evals.enrichment.notes import PARTS, Note, read_notes
-from thoughtkeep.enrich.analysis import Analysis, Reader, Source, analyse_all
-from thoughtkeep.enrich.names.found import name_key
-from thoughtkeep.inference.models import Models
-from thoughtkeep.inference.tagger import Tagger
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.inference.tagger import Tagger
+from thoughtkeep.core.settings import Settings
 from thoughtkeep.language.dates import DatePhrase
-from thoughtkeep.ontology.kinds import BUILT_IN, Kind
-from thoughtkeep.settings import Settings
+from thoughtkeep.memory.enrich.analysis import Analysis, Reader, Source, analyse_all
+from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.ontology.kinds import BUILT_IN, Kind
 
 SLICES: dict[str, Callable[[Note], bool]] = {
     "all": lambda note: True,

@@ -12,8 +12,8 @@ from evals.enrichment.notes import PARTS, read_notes
 from evals.measure import Timings, machine
 from evals.server import serve
 from evals.user import User
-from thoughtkeep.inference.models import Models
-from thoughtkeep.settings import Settings
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.settings import Settings
 
 # Captures come at a pace, so that they sample the backlog and do not replace it as the load.
 CAPTURE_PAUSE = 0.05

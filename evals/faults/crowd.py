@@ -20,8 +20,8 @@ from evals.measure import Timings, memory_mb, percentile, wait_until
 from evals.server import OwnServer, serve
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Scope
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Scope
 
 TENANTS, CLIENTS, POOL = 200, 64, 10
 MIX = {"capture": 30, "fast": 20, "full": 3, "list": 15, "get": 12, "edit": 8, "trash": 4, "foreign": 8}

@@ -15,9 +15,9 @@ from evals.faults.findings import Findings
 from evals.faults.traffic import Writer, audit, repeating
 from evals.measure import wait_until
 from evals.server import START_SECONDS, THOUGHTKEEP, OwnServer, serve
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.embedded import private_postgres
-from thoughtkeep.store.embedded.postmaster import find_postmaster
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.embedded import private_postgres
+from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
 SECONDS_BETWEEN = (0.5, 5.0)
 

@@ -14,7 +14,7 @@ from evals.faults.findings import Findings
 from evals.faults.traffic import Writer, audit, repeating
 from evals.measure import wait_until
 from evals.server import OwnServer, serve
-from thoughtkeep.store.embedded.postmaster import find_postmaster
+from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
 OUTAGE_SECONDS = 20
 QUICK_SECONDS = 5

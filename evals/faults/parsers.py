@@ -14,19 +14,19 @@ from zoneinfo import ZoneInfo
 
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.findings import Findings
-from thoughtkeep.capture.secrets import mask_secrets
-from thoughtkeep.capture.signal import refuse_noise
-from thoughtkeep.errors import Invalid
+from thoughtkeep.core.errors import Invalid
+from thoughtkeep.features.coding.sections import split_file
+from thoughtkeep.features.transfer.readers.detect import read_upload
+from thoughtkeep.features.transfer.readers.records import Reading
+from thoughtkeep.features.transfer.readers.walk import Allowance, as_file
 from thoughtkeep.language.claims import find_changes, find_values
 from thoughtkeep.language.compress import compress
 from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.dates import find_dates, question_dates
 from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.language.words import analyse
-from thoughtkeep.repos.sections import split_file
-from thoughtkeep.transfer.readers.detect import read_upload
-from thoughtkeep.transfer.readers.records import Reading
-from thoughtkeep.transfer.readers.walk import Allowance, as_file
+from thoughtkeep.memory.capture.noise_gate import refuse_noise
+from thoughtkeep.memory.capture.secrets import mask_secrets
 
 NOW, ZONE = datetime(2024, 2, 29, 23, 30, tzinfo=UTC), ZoneInfo("Pacific/Apia")
 PIECES = [

@@ -35,7 +35,7 @@ def main(folder: Path, locomo: Path, beam: Path, write: bool, report: bool) -> N
     fit = fit_calibration(cases, fit_weights(answerable))
     print(written := fit.model_dump_json(indent=2))
     if write:
-        Path(str(files("thoughtkeep.recall")), "fit.json").write_text(written + "\n")
+        Path(str(files("thoughtkeep.memory.recall")), "fit.json").write_text(written + "\n")
     if report:
         print_stages(folder, held_out(answerable))
         print_threshold(cases, fit)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evals.fit.cases import Case
 from evals.fit.figures import held_out, print_table
-from thoughtkeep.recall.ranking import rank_by
-from thoughtkeep.recall.weights import FIT
+from thoughtkeep.memory.recall.ranking import rank_by
+from thoughtkeep.memory.recall.weights import FIT
 
 # Eigen Mesh's weights, on our candidates and our versions of its signals.
 EIGEN_MESH = {

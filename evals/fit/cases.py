@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from evals.datasets.conversation import Conversation, Question
 from evals.load import Loaded, load
 from evals.server import serve
-from thoughtkeep.recall.evidence import Evidence, gather_evidence, understand
-from thoughtkeep.recall.excerpts import matched_passage
-from thoughtkeep.recall.schemas import Query
-from thoughtkeep.recall.signals import Signals, compute_signals
-from thoughtkeep.runtime import open_runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.embedded import running_postgres
-from thoughtkeep.tenant import Tenant, load_tenant
+from thoughtkeep.core.runtime import open_runtime
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.embedded import running_postgres
+from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.memory.recall.evidence import Evidence, gather_evidence, understand
+from thoughtkeep.memory.recall.excerpts import matched_passage
+from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.recall.signals import Signals, compute_signals
 
 STRANGERS = 30
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from evals.fit.cases import Case
 from evals.fit.figures import rank_case
-from thoughtkeep.recall.reinforce import contrasts
-from thoughtkeep.recall.tuning import nudged
-from thoughtkeep.recall.weights import Fit
+from thoughtkeep.memory.recall.reinforce import contrasts
+from thoughtkeep.memory.recall.tuning import nudged
+from thoughtkeep.memory.recall.weights import Fit
 
 SHOWN = 10
 # A user with a habit asks only the share of a data set's questions whose answers suit it best.

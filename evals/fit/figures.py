@@ -6,9 +6,9 @@ import numpy as np
 
 from evals.fit.cases import Case
 from evals.fit.train import fit_weights
-from thoughtkeep.recall.fusion import blend
-from thoughtkeep.recall.ranking import Ranking, rank_by
-from thoughtkeep.recall.weights import Fit
+from thoughtkeep.memory.recall.fusion import blend
+from thoughtkeep.memory.recall.ranking import Ranking, rank_by
+from thoughtkeep.memory.recall.weights import Fit
 
 Ranked = list[tuple[Case, Ranking]]
 FOLDS = 5

@@ -8,11 +8,11 @@ import numpy as np
 
 from evals.fit.cases import Case
 from evals.fit.figures import Ranked, newer_first, print_table, rank_case, revised
-from thoughtkeep.inference.models import Models
-from thoughtkeep.recall import rerank
-from thoughtkeep.recall.ranking import Ranking, with_rerank, with_updates
-from thoughtkeep.recall.weights import DEFAULT_THRESHOLD, Fit
-from thoughtkeep.settings import Settings
+from thoughtkeep.core.inference.models import Models
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.memory.recall import rerank
+from thoughtkeep.memory.recall.ranking import Ranking, with_rerank, with_updates
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, Fit
 
 
 def updated(case: Case, ranking: Ranking) -> Ranking:

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from evals.fit.cases import Case
-from thoughtkeep.recall.matching import Values
-from thoughtkeep.recall.weights import CHOSEN, FIT, Fit
+from thoughtkeep.memory.recall.matching import Values
+from thoughtkeep.memory.recall.weights import CHOSEN, FIT, Fit
 
 # LoCoMo has six times the questions of either other set, so its figures are the least noisy.
 SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 1.0}

@@ -16,9 +16,9 @@ from evals.scale.filling import LAST_DAY, Composer, drafts, fill, loaded_embedde
 from evals.server import OwnServer, serve
 from evals.systems import MODES, Thoughtkeep
 from evals.user import User
-from thoughtkeep.index import vectors
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Tenant, load_tenant
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.memory.index import vectors
 
 QUESTIONS = 100
 WARM_UP_QUESTIONS = 10

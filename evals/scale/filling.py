@@ -17,14 +17,14 @@ from uuid import UUID
 import numpy as np
 
 from evals.datasets.conversation import Turn
-from thoughtkeep.capture.schemas import Draft
-from thoughtkeep.capture.store import Captured
-from thoughtkeep.capture.write import capture_many
-from thoughtkeep.enrich.embed import embed_thoughts
-from thoughtkeep.inference.embedder import Embedder, Embedding, Tokens
-from thoughtkeep.inference.encoder import unit
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Tenant
+from thoughtkeep.core.inference.embedder import Embedder, Embedding, Tokens
+from thoughtkeep.core.inference.encoder import unit
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.capture.store import Captured
+from thoughtkeep.memory.capture.write import capture_many
+from thoughtkeep.memory.index.embed import embed_thoughts
+from thoughtkeep.memory.thoughts.schemas import Draft
 
 LAST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 SPAN = timedelta(days=3 * 365)

@@ -13,9 +13,9 @@ from evals.server import OwnServer, serve
 from evals.sleep.seed import seed
 from evals.user import User
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.runtime import open_runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.tenant import load_tenant
+from thoughtkeep.core.runtime import open_runtime
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.tenant import load_tenant
 
 SLOWEST_SHOWN = 5
 

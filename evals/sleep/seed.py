@@ -14,13 +14,13 @@ from uuid import UUID, uuid4
 
 import numpy as np
 
-from thoughtkeep.capture.labels import content_key, label_columns
-from thoughtkeep.capture.schemas import Labels
-from thoughtkeep.enrich.mentions import alias_row
-from thoughtkeep.index.vectors import ensure_index, literal, model_key
-from thoughtkeep.spaces.spaces import ensure_space
-from thoughtkeep.store import graph
-from thoughtkeep.tenant import Tenant
+from thoughtkeep.core.store import graph
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.mentions import alias_row
+from thoughtkeep.memory.index.vectors import ensure_index, literal, model_key
+from thoughtkeep.memory.spaces.spaces import ensure_space
+from thoughtkeep.memory.thoughts.labels import content_key, label_columns
+from thoughtkeep.memory.thoughts.schemas import Labels
 
 THOUGHTS_IN_A_TOPIC = 50
 ENTITIES_IN_A_TOPIC = 12

@@ -6,7 +6,7 @@ import pytest
 from tests.users import http_client
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.throttle import Limit, RequestRate, refund, spend
-from thoughtkeep.errors import Conflict, TooMany
+from thoughtkeep.core.errors import Conflict, TooMany
 
 
 async def status(caller, method, path, body=None):

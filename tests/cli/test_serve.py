@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from tests.processes import SOURCE, THOUGHTKEEP, free_port, run_thoughtkeep
 from tests.users import until
 from thoughtkeep.cli import main
-from thoughtkeep.store.embedded import running_postgres
+from thoughtkeep.core.store.embedded import running_postgres
 
 
 async def test_what_was_acknowledged_survives_a_kill_and_is_then_found_by_meaning(spawn):

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.settings import Settings
+from thoughtkeep.core.settings import Settings
 
 
 @pytest.fixture(scope="module")

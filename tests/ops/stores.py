@@ -6,11 +6,11 @@ from uuid import uuid4
 
 from tests.users import until
 from thoughtkeep.accounts.accounts import NewAccount, create_account
-from thoughtkeep.capture.schemas import Draft
-from thoughtkeep.capture.write import capture
-from thoughtkeep.runtime import open_runtime
-from thoughtkeep.server import create_worker
-from thoughtkeep.store.database import direct_connection
+from thoughtkeep.core.runtime import open_runtime
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.memory.capture.write import capture
+from thoughtkeep.memory.thoughts.schemas import Draft
+from thoughtkeep.server.app import create_worker
 
 
 @asynccontextmanager

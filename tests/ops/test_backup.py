@@ -8,17 +8,17 @@ import pytest
 from pydantic import SecretStr
 
 from tests.ops.stores import ask, new_tenant, opened, remember
-from thoughtkeep.capture.read import get_thought
-from thoughtkeep.errors import Conflict, NotFound
+from thoughtkeep.core.errors import Conflict, NotFound
+from thoughtkeep.core.sealing.master import key_file, master_key_id, new_master_key, read_master_keys
+from thoughtkeep.core.store.embedded import client_binaries
+from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.memory.thoughts.read import get_thought
 from thoughtkeep.ops import health, master_key
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
 from thoughtkeep.ops.backup.erasures import ERASED, copy_erasures, read_erasures
 from thoughtkeep.ops.backup.folder import DUMP, MANIFEST, list_backups, verified_backup
 from thoughtkeep.ops.backup.nightly import back_up_if_due, last_strike
 from thoughtkeep.ops.master_key import rotate_master_key
-from thoughtkeep.store.embedded import client_binaries
-from thoughtkeep.tenant import load_tenant
-from thoughtkeep.vault.master import key_file, master_key_id, new_master_key, read_master_keys
 
 SECRET = "Zorblat met Quenby"
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from thoughtkeep.cli import main
-from thoughtkeep.settings import config_file, load_settings
+from thoughtkeep.core.settings import config_file, load_settings
 
 
 @pytest.fixture(autouse=True)

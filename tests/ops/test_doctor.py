@@ -13,11 +13,11 @@ from tests.processes import free_port
 from tests.scripted_llm import Status
 from thoughtkeep.cli import main
 from thoughtkeep.cli.client import ADDRESS_FILE
+from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.store.embedded import running_postgres
 from thoughtkeep.ops.doctor.database import examine_database
 from thoughtkeep.ops.doctor.machine import examine_machine
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.store.embedded import running_postgres
-from thoughtkeep.vault.master import key_file
 
 
 @pytest.fixture(scope="module")

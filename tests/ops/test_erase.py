@@ -1,9 +1,9 @@
 """Erasing an account."""
 
 from tests.users import until
+from thoughtkeep.features.usage import activity
 from thoughtkeep.ops.backup.erasures import read_erasures
 from thoughtkeep.ops.backup.folder import backup_dir
-from thoughtkeep.overview import activity
 
 
 async def rows_of(admin_db, user_id):

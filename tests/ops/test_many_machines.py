@@ -16,10 +16,10 @@ from tests.processes import SOURCE, THOUGHTKEEP, Spawned, free_port
 from tests.users import Caller, http_client, until
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.accounts.passwords import set_password
-from thoughtkeep.store.embedded import running_postgres
-from thoughtkeep.store.embedded.programs import server_account
-from thoughtkeep.tenant import Scope
-from thoughtkeep.vault.master import read_master_keys
+from thoughtkeep.core.sealing.master import read_master_keys
+from thoughtkeep.core.store.embedded import running_postgres
+from thoughtkeep.core.store.embedded.programs import server_account
+from thoughtkeep.core.tenant import Scope
 
 RATE_LIMIT = 150
 FAILED_SIGN_INS = 4

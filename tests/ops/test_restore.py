@@ -9,19 +9,19 @@ import pytest
 
 from tests.ops.stores import ask, new_tenant, opened, remember, work_off
 from tests.users import until
-from thoughtkeep.capture.forget import forget_thought
-from thoughtkeep.capture.read import get_thought
-from thoughtkeep.errors import Conflict, Gone, Invalid, NotFound, Unavailable
+from thoughtkeep.core.errors import Conflict, Gone, Invalid, NotFound, Unavailable
+from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.store import graph
+from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.memory.capture.forget import forget_thought
+from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.recall.search import recall
+from thoughtkeep.memory.thoughts.read import get_thought
 from thoughtkeep.ops.backup.create import create_backup
 from thoughtkeep.ops.backup.folder import DUMP, MANIFEST, checksum
 from thoughtkeep.ops.backup.restore import restore_backup
 from thoughtkeep.ops.erase import erase_account
 from thoughtkeep.ops.master_key import rotate_master_key
-from thoughtkeep.recall.schemas import Query
-from thoughtkeep.recall.search import recall
-from thoughtkeep.store import graph
-from thoughtkeep.tenant import load_tenant
-from thoughtkeep.vault.master import key_file
 
 MAY = datetime(2023, 5, 1, tzinfo=UTC), datetime(2023, 6, 1, tzinfo=UTC)
 TEXTS = (

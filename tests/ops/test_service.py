@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from thoughtkeep.errors import Invalid, NotFound, Unavailable
+from thoughtkeep.core.errors import Invalid, NotFound, Unavailable
+from thoughtkeep.core.settings import Settings
 from thoughtkeep.ops import service
-from thoughtkeep.settings import Settings
 
 
 @pytest.fixture

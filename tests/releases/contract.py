@@ -3,11 +3,11 @@
 import click
 
 from scripts.reference import commands_of, unconnected_app
-from thoughtkeep.api.schema import openapi_document
 from thoughtkeep.cli import main
-from thoughtkeep.mcp.endpoint import describe
-from thoughtkeep.settings import Settings, variable_name
-from thoughtkeep.tools.tool import Offered, tools_offered
+from thoughtkeep.core.settings import Settings, variable_name
+from thoughtkeep.features.tools.tool import Offered, tools_offered
+from thoughtkeep.server.api.schema import openapi_document
+from thoughtkeep.server.mcp.endpoint import describe
 
 
 def surface():

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.processes import Spawned
 from tests.releases.contract import surface
 from tests.sweeps.filling import caught_up, fill
-from thoughtkeep.vault.master import new_master_key
+from thoughtkeep.core.sealing.master import new_master_key
 
 RELEASES = Path(__file__).parent
 NOTES = [

@@ -6,8 +6,8 @@ from base64 import b64encode
 
 from tests.sweeps.filling import Samples, fill, ids_by_collection, read_everything
 from tests.sweeps.test_tenancy import VECTOR
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.store.embedded import running_postgres
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.store.embedded import running_postgres
 
 CANARY = "xylocanarv"
 EMAIL = "emails-are-not-sealed@example.org"

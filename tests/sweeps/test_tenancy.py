@@ -11,8 +11,8 @@ from tests.sweeps.filling import Samples, address, fill, ids_by_collection, oper
 from tests.users import User
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.tenant import Scope
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.tenant import Scope
 
 WORD = "quenbyzorblat"
 VECTOR = re.compile(r"(-?\d\.\d+(e-?\d+)?, ?){16}")

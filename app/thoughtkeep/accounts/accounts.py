@@ -9,11 +9,11 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, StringConstraints
 
-from thoughtkeep.errors import Conflict, NotFound
-from thoughtkeep.fields import Input, Output
-from thoughtkeep.jobs.queue import Priority, enqueue
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Tenant, load_tenant, tenant_of
+from thoughtkeep.core.errors import Conflict, NotFound
+from thoughtkeep.core.fields import Input, Output
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant, load_tenant, tenant_of
 
 
 @cache

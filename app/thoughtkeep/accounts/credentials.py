@@ -7,11 +7,11 @@ from dataclasses import replace
 from datetime import datetime
 from uuid import UUID, uuid4
 
-from thoughtkeep.errors import Forbidden, NotFound
-from thoughtkeep.fields import Output
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.store.database import Db
-from thoughtkeep.tenant import CredentialKind, Grant, Scope, Tenant, tenant_of
+from thoughtkeep.core.errors import Forbidden, NotFound
+from thoughtkeep.core.fields import Output
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import CredentialKind, Grant, Scope, Tenant, tenant_of
 
 PREFIX = "tk_"
 

@@ -7,9 +7,9 @@ from uuid import UUID
 from pydantic import Field
 
 from thoughtkeep.accounts.credentials import issue
-from thoughtkeep.errors import Invalid
-from thoughtkeep.fields import Input, Listed, Moment, Name, Output
-from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.core.errors import Invalid
+from thoughtkeep.core.fields import Input, Listed, Moment, Name, Output
+from thoughtkeep.core.tenant import Scope, Tenant
 
 
 class KeyRequest(Input):

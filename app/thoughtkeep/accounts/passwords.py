@@ -10,10 +10,10 @@ from argon2.exceptions import VerifyMismatchError
 
 from thoughtkeep.accounts.accounts import find_account
 from thoughtkeep.accounts.throttle import Limit, refund, spend
-from thoughtkeep.errors import Forbidden, Invalid
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Tenant, load_tenant
-from thoughtkeep.turns import FairThreads
+from thoughtkeep.core.errors import Forbidden, Invalid
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.core.turns import FairThreads
 
 MIN_LENGTH = 10
 MAX_LENGTH = 1_000

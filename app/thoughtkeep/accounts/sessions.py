@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from thoughtkeep.accounts.credentials import issue
-from thoughtkeep.tenant import Tenant
+from thoughtkeep.core.tenant import Tenant
 
 
 def _expiry(tenant: Tenant) -> datetime:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from thoughtkeep.errors import TooMany
-from thoughtkeep.runtime import Runtime
+from thoughtkeep.core.errors import TooMany
+from thoughtkeep.core.runtime import Runtime
 
 # A process takes this share of a user's rate at a time, so that few requests touch the shared row.
 SHARES_OF_A_RATE = 100

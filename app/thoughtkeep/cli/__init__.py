@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from thoughtkeep import __version__
-from thoughtkeep.errors import Problem
+from thoughtkeep.core.errors import Problem
 
 
 class Commands(click.Group):

@@ -7,10 +7,10 @@ import click
 from rich.filesize import decimal
 
 from thoughtkeep.cli.local import run_locally, with_database
+from thoughtkeep.core.settings import load_settings
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
 from thoughtkeep.ops.backup.folder import NO_KEY_NOTICE, Backup, backup_dir, list_backups
 from thoughtkeep.ops.backup.restore import restore_backup
-from thoughtkeep.settings import load_settings
 
 
 @click.group()

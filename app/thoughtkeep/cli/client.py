@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from thoughtkeep.errors import Problem, Unauthorized, Unavailable
+from thoughtkeep.core.errors import Problem, Unauthorized, Unavailable
 
 DEFAULT_URL = "http://127.0.0.1:8421"
 ADDRESS_FILE = "address"
@@ -61,7 +61,7 @@ def current_login() -> Login:
         return Login(saved["url"], key or saved["api_key"])
     if url:
         raise Unauthorized("Set THOUGHTKEEP_API_KEY too, or run `thoughtkeep login URL`.")
-    from thoughtkeep.settings import config_file
+    from thoughtkeep.core.settings import config_file
 
     data_dir = config_file().parent
     return Login(local_address(data_dir), key or _terminal_key(data_dir))

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from thoughtkeep.core.settings import config_file, variable_name
 from thoughtkeep.ops import config
-from thoughtkeep.settings import config_file, variable_name
 
 
 @click.group()

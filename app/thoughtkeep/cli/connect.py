@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from thoughtkeep.bridge import clients
-from thoughtkeep.bridge.clients import Client
-from thoughtkeep.errors import Invalid
+from thoughtkeep.cli.bridge import clients
+from thoughtkeep.cli.bridge.clients import Client
+from thoughtkeep.core.errors import Invalid
 
 Change = tuple[Path, Callable[[str], str]]
 

@@ -6,12 +6,12 @@ import click
 
 from thoughtkeep.accounts.accounts import list_accounts, tenant_by_email
 from thoughtkeep.cli.local import run_locally
-from thoughtkeep.errors import Unavailable
-from thoughtkeep.jobs.worker import Worker
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.sleep.jobs import KINDS
-from thoughtkeep.sleep.runs import Run
-from thoughtkeep.sleep.start import ConsolidationRequest, consolidate
+from thoughtkeep.core.errors import Unavailable
+from thoughtkeep.core.jobs.worker import Worker
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.memory.sleep.jobs import KINDS
+from thoughtkeep.memory.sleep.runs import Run
+from thoughtkeep.memory.sleep.start import ConsolidationRequest, consolidate
 
 
 @click.command()

@@ -9,19 +9,19 @@ from typing import Any
 import click
 
 from thoughtkeep.accounts.accounts import NewAccount, create_account, find_account
-from thoughtkeep.accounts.links import make_link
+from thoughtkeep.accounts.one_time_links import make_link
 from thoughtkeep.accounts.passwords import has_password
-from thoughtkeep.capture.schemas import FullDraft, Thought
-from thoughtkeep.capture.write import capture_many
 from thoughtkeep.cli.client import local_address
 from thoughtkeep.cli.local import run_locally
-from thoughtkeep.errors import Problem
-from thoughtkeep.projects.change import NewProject, create_project
-from thoughtkeep.projects.milestones import MilestoneChange, set_milestone
-from thoughtkeep.projects.order import Place, place_task
-from thoughtkeep.projects.tasks import TASK
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Tenant, load_tenant
+from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.features.projects.change import NewProject, create_project
+from thoughtkeep.features.projects.milestones import MilestoneChange, set_milestone
+from thoughtkeep.features.projects.order import Place, place_task
+from thoughtkeep.features.projects.tasks import TASK
+from thoughtkeep.memory.capture.write import capture_many
+from thoughtkeep.memory.thoughts.schemas import FullDraft, Thought
 
 SAMPLES = Path(__file__).with_name("demo.tsv")
 PROJECTS_AND_NOTES = SAMPLES.with_suffix(".toml")

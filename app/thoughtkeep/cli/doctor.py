@@ -9,12 +9,12 @@ import click
 
 from thoughtkeep.cli.client import local_address
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.errors import CannotStart
+from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.settings import Settings, load_settings
+from thoughtkeep.core.store.embedded import has_cluster
 from thoughtkeep.ops.doctor.database import examine_database
 from thoughtkeep.ops.doctor.finding import Finding
 from thoughtkeep.ops.doctor.machine import examine_machine
-from thoughtkeep.settings import Settings, load_settings
-from thoughtkeep.store.embedded import has_cluster
 
 COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 

@@ -4,8 +4,8 @@ import click
 
 from thoughtkeep.accounts import accounts
 from thoughtkeep.cli.local import run_locally
-from thoughtkeep.enrich.projection import rebuild_graph
-from thoughtkeep.runtime import Runtime
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.memory.graph.projection import rebuild_graph
 
 
 @click.group()

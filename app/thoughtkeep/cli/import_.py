@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from thoughtkeep.cli.client import connect, printable
-from thoughtkeep.transfer.folder import needs_packing, pack
+from thoughtkeep.features.transfer.folder import needs_packing, pack
 
 POLL_SECONDS = 0.3
 ERRORS_SHOWN = 20

@@ -10,11 +10,11 @@ from thoughtkeep.accounts.credentials import Credential, list_credentials, revok
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.cli.client import local_address, printable
 from thoughtkeep.cli.local import run_locally
-from thoughtkeep.errors import Unauthorized
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.spaces.spaces import space_ids
-from thoughtkeep.tenant import Scope, load_tenant
+from thoughtkeep.core.errors import Unauthorized
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.tenant import Scope, load_tenant
+from thoughtkeep.memory.spaces.spaces import space_ids
 
 
 @click.group()

@@ -3,11 +3,11 @@
 import click
 
 from thoughtkeep.accounts.accounts import tenant_by_email
-from thoughtkeep.accounts.links import make_link, needs_setup
+from thoughtkeep.accounts.one_time_links import make_link, needs_setup
 from thoughtkeep.cli.client import local_address
 from thoughtkeep.cli.local import run_locally
-from thoughtkeep.errors import Invalid
-from thoughtkeep.runtime import Runtime
+from thoughtkeep.core.errors import Invalid
+from thoughtkeep.core.runtime import Runtime
 
 
 @click.command()

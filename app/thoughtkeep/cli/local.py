@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from thoughtkeep.errors import Conflict, Invalid
-from thoughtkeep.fields import explain
-from thoughtkeep.runtime import Runtime, open_runtime
-from thoughtkeep.settings import Settings, load_settings
-from thoughtkeep.store.embedded import Postgres, private_postgres, running_postgres
+from thoughtkeep.core.errors import Conflict, Invalid
+from thoughtkeep.core.fields import explain
+from thoughtkeep.core.runtime import Runtime, open_runtime
+from thoughtkeep.core.settings import Settings, load_settings
+from thoughtkeep.core.store.embedded import Postgres, private_postgres, running_postgres
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 import click
 
 from thoughtkeep.cli.local import run_locally
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.ops.master_key import key_users, rotate_master_key
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.store.database import direct_connection
 
 
 @click.group()

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import httpx2
 
-from thoughtkeep.bridge.checkout import find_checkout
-from thoughtkeep.bridge.proxy import Bridge
+from thoughtkeep.cli.bridge.checkout import find_checkout
+from thoughtkeep.cli.bridge.proxy import Bridge
 from thoughtkeep.cli.client import current_login
 
 # Consolidation answers only when it is done.

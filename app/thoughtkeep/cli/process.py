@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable
 import uvloop
 
 from thoughtkeep.cli.local import with_database
-from thoughtkeep.logs import configure_logging
-from thoughtkeep.runtime import Runtime, open_runtime
-from thoughtkeep.settings import Settings, load_settings
-from thoughtkeep.turns import FairThreads
+from thoughtkeep.core.logs import configure_logging
+from thoughtkeep.core.runtime import Runtime, open_runtime
+from thoughtkeep.core.settings import Settings, load_settings
+from thoughtkeep.core.turns import FairThreads
 
 # At Python's default of 5 ms, a busy background thread would add that much to every step of a request.
 SWITCH_SECONDS = 0.0002

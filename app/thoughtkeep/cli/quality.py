@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from thoughtkeep.bridge.checkout import find_checkout
+from thoughtkeep.cli.bridge.checkout import find_checkout
 from thoughtkeep.cli.client import call, printable
 from thoughtkeep.cli.repo import repo_option
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from thoughtkeep.bridge import files
-from thoughtkeep.bridge.checkout import Checkout, find_checkout, repository_meant
-from thoughtkeep.bridge.intake import AutomaticIntake
+from thoughtkeep.cli.bridge import files
+from thoughtkeep.cli.bridge.checkout import Checkout, find_checkout, repository_meant
+from thoughtkeep.cli.bridge.intake import AutomaticIntake
 from thoughtkeep.cli.client import call, connect, printable
 
 TYPE = click.Choice(["observation", "insight", "procedure", "heuristic"], case_sensitive=False)

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 
 import click
 
-from thoughtkeep.accounts.links import make_link, needs_setup
+from thoughtkeep.accounts.one_time_links import make_link, needs_setup
 from thoughtkeep.cli.client import ADDRESS_FILE
 from thoughtkeep.cli.process import run_until_stopped
-from thoughtkeep.errors import CannotStart
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.server import create_app, create_worker, start_features, web_server
+from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.server.app import create_app, create_worker, start_features, web_server
 
 
 @click.command()

@@ -4,8 +4,8 @@ import os
 
 import click
 
+from thoughtkeep.core.settings import load_settings
 from thoughtkeep.ops.service import install_service, uninstall_service
-from thoughtkeep.settings import load_settings
 
 
 @click.group()

@@ -9,9 +9,9 @@ from rich.filesize import decimal
 
 from thoughtkeep.cli.client import call, local_address, printable
 from thoughtkeep.cli.local import run_locally
+from thoughtkeep.core.settings import load_settings
+from thoughtkeep.core.store.embedded import has_cluster
 from thoughtkeep.ops.overview import server_overview
-from thoughtkeep.settings import load_settings
-from thoughtkeep.store.embedded import has_cluster
 
 
 @click.command()

@@ -8,9 +8,9 @@ from thoughtkeep.accounts import accounts
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.cli.key import show_key
 from thoughtkeep.cli.local import run_locally
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Scope
 from thoughtkeep.ops.erase import erase_account
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.tenant import Scope
 
 
 @click.group()

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from thoughtkeep.cli.process import run_until_stopped
-from thoughtkeep.errors import Unavailable
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.server import create_worker, start_features
-from thoughtkeep.settings import load_settings
-from thoughtkeep.store.embedded import Postgres, running_postgres
+from thoughtkeep.core.errors import Unavailable
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.settings import load_settings
+from thoughtkeep.core.store.embedded import Postgres, running_postgres
+from thoughtkeep.server.app import create_worker, start_features
 
 POLL_SECONDS = 0.5
 

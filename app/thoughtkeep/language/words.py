@@ -8,8 +8,8 @@ from typing import NamedTuple
 import Stemmer
 
 from thoughtkeep.language.irregular import BASE_FORMS
+from thoughtkeep.language.normal_forms import normalize
 from thoughtkeep.language.stop_words import STOP_WORDS
-from thoughtkeep.normal_forms import normalize
 
 # Raise this whenever a text would give other terms: stored thoughts are then indexed again.
 ANALYSER_VERSION = 1

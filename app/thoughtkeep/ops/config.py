@@ -11,9 +11,9 @@ from pydantic import SecretStr, ValidationError
 from pydantic_core import to_jsonable_python
 from tomlkit.exceptions import ParseError
 
-from thoughtkeep.errors import Invalid
-from thoughtkeep.fields import explain
-from thoughtkeep.settings import Settings, config_file, load_settings, variable_name
+from thoughtkeep.core.errors import Invalid
+from thoughtkeep.core.fields import explain
+from thoughtkeep.core.settings import Settings, config_file, load_settings, variable_name
 
 HIDDEN = "(hidden)"
 # The first says where the file is; the second has a file of its own, which can live on another disk.

@@ -2,11 +2,11 @@
 
 from uuid import UUID
 
-from thoughtkeep.errors import Forbidden, Invalid, NotFound
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.store import graph
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.tenant import Scope, Tenant
+from thoughtkeep.core.errors import Forbidden, Invalid, NotFound
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store import graph
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.tenant import Scope, Tenant
 
 
 async def erase_own_account(tenant: Tenant, confirm: str) -> None:

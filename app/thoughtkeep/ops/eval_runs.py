@@ -5,11 +5,11 @@ from uuid import UUID, uuid4
 
 from pydantic import Field, FiniteFloat
 
-from thoughtkeep.errors import NotFound
-from thoughtkeep.fields import Input, Name, Output, Page
-from thoughtkeep.store.cursors import read_cursor, write_cursor
-from thoughtkeep.store.database import Row
-from thoughtkeep.tenant import Tenant
+from thoughtkeep.core.errors import NotFound
+from thoughtkeep.core.fields import Input, Name, Output, Page
+from thoughtkeep.core.store.cursors import read_cursor, write_cursor
+from thoughtkeep.core.store.database import Row
+from thoughtkeep.core.tenant import Tenant
 
 MAX_FIGURES = 2_000
 

@@ -1,7 +1,7 @@
 """What the status says of backups."""
 
+from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.ops.backup.nightly import backup_trouble
-from thoughtkeep.tenant import Tenant
 
 
 async def degraded(tenant: Tenant) -> list[str]:

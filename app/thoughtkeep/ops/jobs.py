@@ -1,14 +1,14 @@
 """The server's own background work."""
 
-from thoughtkeep.jobs.kinds import ServerJobKind
-from thoughtkeep.jobs.queue import SERVER, enqueue
+from thoughtkeep.core.jobs.kinds import ServerJobKind
+from thoughtkeep.core.jobs.queue import SERVER, enqueue
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.ops.backup.erasures import record_erasures
 from thoughtkeep.ops.backup.folder import backup_dir
 from thoughtkeep.ops.backup.nightly import back_up_if_due
 from thoughtkeep.ops.backup.restore import FINISH_RESTORE, finish_restore
 from thoughtkeep.ops.erase import erase_ownerless_graphs
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.store.database import direct_connection
 
 
 async def _follow_erasures(runtime: Runtime) -> None:

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import asyncpg
 
-from thoughtkeep.errors import Conflict, Unavailable
-from thoughtkeep.ops.backup.folder import backups_locked, list_backups
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.vault.master import (
+from thoughtkeep.core.errors import Conflict, Unavailable
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.sealing.master import (
     WrappedKey,
     key_file,
     master_key_id,
@@ -16,6 +14,8 @@ from thoughtkeep.vault.master import (
     read_master_keys,
     write_master_keys,
 )
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.ops.backup.folder import backups_locked, list_backups
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector, generate_latest
 
+from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.ops.backup.nightly import backup_state
-from thoughtkeep.runtime import Runtime
 
 _PROCESS = CollectorRegistry()
 ProcessCollector(registry=_PROCESS)

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from thoughtkeep.fields import Output
+from thoughtkeep.core.fields import Output
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.ops.backup.folder import list_backups
 from thoughtkeep.ops.backup.nightly import backup_trouble
 from thoughtkeep.ops.doctor.machine import answers, check_models
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.store.database import direct_connection
 
 
 class ServerOverview(Output):

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from thoughtkeep.errors import Invalid, NotFound, Unavailable
+from thoughtkeep.core.errors import Invalid, NotFound, Unavailable
+from thoughtkeep.core.settings import Settings, variable_name
 from thoughtkeep.ops.config import is_secret
-from thoughtkeep.settings import Settings, variable_name
 
 UNIT = "thoughtkeep.service"
 SYSTEMD_IS_RUNNING = Path("/run/systemd/system")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import asyncpg
 
-from thoughtkeep.errors import Problem, Unavailable
+from thoughtkeep.core.errors import Problem, Unavailable
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.settings import Settings
 from thoughtkeep.ops.backup.dump import write_dump
 from thoughtkeep.ops.backup.erasures import record_erasures
 from thoughtkeep.ops.backup.folder import (
@@ -23,8 +25,6 @@ from thoughtkeep.ops.backup.folder import (
     remove_oldest,
 )
 from thoughtkeep.ops.master_key import drop_unneeded_keys
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.settings import Settings
 
 _DRAFT = ".unfinished"
 

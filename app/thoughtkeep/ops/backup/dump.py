@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from thoughtkeep.errors import Unavailable
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.embedded import client_binaries
+from thoughtkeep.core.errors import Unavailable
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.embedded import client_binaries
 
 _LEFT_OUT = (
     "--exclude-extension=*",

@@ -12,9 +12,9 @@ from typing import Annotated, Literal
 import asyncpg
 from pydantic import AwareDatetime, BaseModel, StringConstraints, ValidationError
 
-from thoughtkeep.errors import Invalid, NotFound
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.database import direct_connection
+from thoughtkeep.core.errors import Invalid, NotFound
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.database import direct_connection
 
 DUMP = "database.dump"
 MANIFEST = "manifest.json"

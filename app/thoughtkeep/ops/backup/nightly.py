@@ -3,11 +3,11 @@
 import logging
 from datetime import UTC, datetime, timedelta
 
-from thoughtkeep.errors import DatabaseUnavailable, Problem
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.database import Row, direct_connection
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
-from thoughtkeep.runtime import Runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.database import Row, direct_connection
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,16 @@ from uuid import UUID
 
 import asyncpg
 
-from thoughtkeep.capture.forget import purge_thoughts
-from thoughtkeep.errors import Conflict, Invalid
-from thoughtkeep.jobs.queue import SERVER
+from thoughtkeep.core.errors import Conflict, Invalid
+from thoughtkeep.core.jobs.queue import SERVER
+from thoughtkeep.core.runtime import Runtime, open_runtime
+from thoughtkeep.core.sealing.master import key_file, master_key_id, read_master_keys
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store import graph
+from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.core.store.schema import known_revisions, prepare_database
+from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.memory.capture.forget import purge_thoughts
 from thoughtkeep.ops.backup.create import write_backup
 from thoughtkeep.ops.backup.dump import load_dump
 from thoughtkeep.ops.backup.erasures import (
@@ -22,13 +29,6 @@ from thoughtkeep.ops.backup.erasures import (
 )
 from thoughtkeep.ops.backup.folder import DUMP, Backup, Manifest, backup_dir, backups_locked, verified_backup
 from thoughtkeep.ops.erase import erase_ownerless_graphs
-from thoughtkeep.runtime import Runtime, open_runtime
-from thoughtkeep.settings import Settings
-from thoughtkeep.store import graph
-from thoughtkeep.store.database import direct_connection
-from thoughtkeep.store.schema import known_revisions, prepare_database
-from thoughtkeep.tenant import Tenant, load_tenant
-from thoughtkeep.vault.master import key_file, master_key_id, read_master_keys
 
 FINISH_RESTORE = "finish_restore"
 _EMPTY_SQL = Path(__file__).with_name("empty.sql")

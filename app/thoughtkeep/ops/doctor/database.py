@@ -4,16 +4,16 @@ from datetime import timedelta
 
 import asyncpg
 
-from thoughtkeep.errors import Problem
+from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.database import CONNECT_SECONDS, Database
+from thoughtkeep.core.store.embedded import EXTENSIONS, FIRST_START_SQL
+from thoughtkeep.core.store.schema import known_revisions, refuse_privileged_role
 from thoughtkeep.ops.backup.folder import backup_dir, list_backups
 from thoughtkeep.ops.backup.nightly import describe_trouble
 from thoughtkeep.ops.doctor.finding import Finding
 from thoughtkeep.ops.master_key import key_users
-from thoughtkeep.settings import Settings
-from thoughtkeep.store.database import CONNECT_SECONDS, Database
-from thoughtkeep.store.embedded import EXTENSIONS, FIRST_START_SQL
-from thoughtkeep.store.schema import known_revisions, refuse_privileged_role
-from thoughtkeep.vault.master import key_file
 
 STUCK_AFTER = timedelta(minutes=15)
 _AS_SUPERUSER = f"As a superuser, run {FIRST_START_SQL}."

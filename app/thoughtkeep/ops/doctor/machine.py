@@ -2,13 +2,13 @@
 
 import shutil
 
-from thoughtkeep.errors import Problem
-from thoughtkeep.inference.prepared import ModelError, prepared_folder
-from thoughtkeep.llm.connection import connect
-from thoughtkeep.llm.providers import Provider
+from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
+from thoughtkeep.core.llm.connection import connect
+from thoughtkeep.core.llm.providers import Provider
+from thoughtkeep.core.outbound import fetch
+from thoughtkeep.core.settings import Settings
 from thoughtkeep.ops.doctor.finding import Finding
-from thoughtkeep.outbound import fetch
-from thoughtkeep.settings import Settings
 
 LEAST_FREE_BYTES = 2**30
 PATIENCE_SECONDS = 10

@@ -1,0 +1,1 @@
+"""What any part may use: the store, the queue, sealing, models, the LLM gateway and settings."""

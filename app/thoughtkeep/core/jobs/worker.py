@@ -1,0 +1,154 @@
+"""The worker loop: claim a batch, run it under a heartbeat, settle it."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
+from thoughtkeep.core.jobs import queue
+from thoughtkeep.core.jobs.kinds import JobKind, NotYet, ServerJobKind
+from thoughtkeep.core.jobs.queue import Batch
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import Db, direct_connection
+from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.core.turns import owner
+
+log = logging.getLogger(__name__)
+
+Settlement = Callable[[Db, Batch], Awaitable[None]]
+
+# Delayed jobs and expired leases send no NOTIFY.
+POLL_SECONDS = 1.0
+# After a NOTIFY, lets a burst of captures become one batch.
+GATHER_SECONDS = 0.03
+HEARTBEAT_SECONDS = queue.LEASE.total_seconds() / 4
+DRAIN_SECONDS = 5.0
+
+
+class Worker:
+    def __init__(self, runtime: Runtime, kinds: Sequence[JobKind | ServerJobKind]) -> None:
+        self._runtime = runtime
+        self._kinds = {kind.name: kind for kind in kinds}
+        self._running: dict[asyncio.Task[None], str] = {}
+        self._wake = asyncio.Event()
+        self._more_waiting = False
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Work until the block ends; then let running jobs finish, or hand them back."""
+        loops = [asyncio.create_task(self._listen()), asyncio.create_task(self._dispatch())]
+        try:
+            yield
+        finally:
+            await _cancel(loops)
+            if self._running:
+                await asyncio.wait(self._running, timeout=DRAIN_SECONDS)
+            await _cancel(list(self._running))
+
+    async def _listen(self) -> None:
+        while True:
+            try:
+                async with direct_connection(self._runtime.admin_url) as connection:
+                    await connection.add_listener("jobs", lambda *_: self._wake.set())
+                    while not connection.is_closed():  # noqa: ASYNC110
+                        await asyncio.sleep(POLL_SECONDS)
+            except Exception as error:
+                log.debug("LISTEN failed, so the worker only polls: %s", type(error).__name__)
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _dispatch(self) -> None:
+        while True:
+            self._wake.clear()
+            self._more_waiting = False
+            try:
+                while (kinds := self._free_kinds()) and (batch := await queue.claim(self._runtime, kinds)):
+                    task = asyncio.create_task(self._work(batch))
+                    self._running[task] = batch.kind
+                    task.add_done_callback(self._freed)
+            except DatabaseUnavailable:
+                log.warning("The database is unavailable; the worker is waiting for it")
+                await asyncio.sleep(POLL_SECONDS)
+            except Exception:
+                log.exception("Claiming jobs failed")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._wake.wait()
+            if not self._more_waiting:
+                await asyncio.sleep(GATHER_SECONDS)
+
+    def _free_kinds(self) -> list[JobKind | ServerJobKind]:
+        busy = Counter(self._running.values())
+        return [kind for kind in self._kinds.values() if busy[kind.name] < kind.concurrency]
+
+    def _freed(self, task: asyncio.Task[None]) -> None:
+        del self._running[task]
+        self._wake.set()
+
+    async def _work(self, batch: Batch) -> None:
+        job = asyncio.create_task(self._run(batch))
+        settle: Settlement = partial(queue.postpone, seconds=0)
+        try:
+            while not (await asyncio.wait([job], timeout=HEARTBEAT_SECONDS))[0]:
+                if not await self._still_leased(batch):
+                    return
+            settle = job.result()
+            self._more_waiting |= len(batch.ids) == self._kinds[batch.kind].batch or batch.attempt > 1
+        finally:
+            await _cancel([job])
+            await self._settle(batch, settle)
+
+    async def _run(self, batch: Batch) -> Settlement:
+        kind = self._kinds[batch.kind]
+        # An account's import holds up neither its requests nor the thought that it has just captured.
+        owner.set((batch.user_id, batch.priority))
+        try:
+            if isinstance(kind, ServerJobKind):
+                await kind.run(self._runtime)
+            else:
+                await kind.run(await load_tenant(self._runtime, batch.user_id), batch.subjects)
+        except NotYet as wait:
+            return partial(queue.postpone, seconds=wait.seconds)
+        except DatabaseUnavailable:
+            return partial(queue.postpone, seconds=POLL_SECONDS)
+        except Exception as error:
+            cause = error.code if isinstance(error, Problem) else type(error).__name__
+            if cause == "account_not_found":
+                return queue.finish
+            log.error("A %s job failed: %s", batch.kind, cause, exc_info=not isinstance(error, Problem))
+            asked = error.retry_after if isinstance(error, Problem) else None
+            attempts = self._runtime.settings.max_job_attempts
+            return partial(queue.fail, error=cause, max_attempts=attempts, least_seconds=asked or 0)
+        return self._finish
+
+    async def _finish(self, db: Db, batch: Batch) -> None:
+        await queue.finish(db, batch)
+        for kind in self._kinds.values():
+            if not isinstance(kind, JobKind) or batch.kind not in kind.after:
+                continue
+            if kind.debounce is None:
+                await queue.enqueue(db, kind.name, batch.subjects or None, priority=batch.priority)
+            else:
+                await queue.enqueue(db, kind.name, delay=kind.debounce)
+
+    async def _still_leased(self, batch: Batch) -> bool:
+        try:
+            async with self._runtime.database.transaction(batch.user_id) as db:
+                return await queue.renew(db, batch)
+        except DatabaseUnavailable:
+            return True
+
+    async def _settle(self, batch: Batch, settle: Settlement) -> None:
+        # If this cannot be written, the lease runs out and the batch is run again.
+        with suppress(DatabaseUnavailable):
+            async with self._runtime.database.transaction(batch.user_id) as db:
+                if await queue.release(db, batch):
+                    await settle(db, batch)
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[object]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

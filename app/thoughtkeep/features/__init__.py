@@ -1,0 +1,1 @@
+"""What is built on memory: each folder is one thing that a user would name."""

@@ -1,0 +1,121 @@
+"""What an agent reads first: a repository's best memories, in a few hundred tokens."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from pydantic import Field
+
+from thoughtkeep.core.fields import Input, Output
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.coding.brief import (
+    MAX_LINES,
+    Candidate,
+    choose_lines,
+    count_line,
+    count_tokens,
+    fit,
+)
+from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS, context_tokens
+from thoughtkeep.features.coding.repository import TYPES, MemoryType, find_repository
+from thoughtkeep.memory.recall.weights import LAYER_FACTOR
+from thoughtkeep.memory.spaces.layers import load_layers
+from thoughtkeep.memory.spaces.spaces import Space, find_space
+from thoughtkeep.memory.thoughts.labels import label_key
+
+HALF_LIFE_DAYS = 7
+FULL_USE = 10
+# Enough of each type to fill the context alone, after repeats are dropped.
+CANDIDATES_A_TYPE = MAX_LINES + 10
+
+# Past this age, recency is under a millionth and is not worked out.
+LONG_AGO_DAYS = 20 * HALF_LIFE_DAYS
+
+_TYPE_PLACES = " ".join(f"WHEN :{name} THEN {place}" for place, name in enumerate(TYPES))
+_BEST = f"""
+    WITH scored AS MATERIALIZED (
+        SELECT t.id, t.seq, t.captured_at,
+            CASE t.category_key {_TYPE_PLACES} ELSE 0 END AS type,
+            (0.30::float8 * t.importance + 0.15::float8 * t.confidence
+             + CASE WHEN t.captured_at < (SELECT now() - interval '{LONG_AGO_DAYS} days') THEN 0
+               ELSE 0.25::float8 * power(0.5::float8, greatest(0,
+                   date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})) END
+             + 0.30::float8 * least(coalesce(u.access_count, 0), {FULL_USE}) / {FULL_USE}
+            ) * CASE t.space_id WHEN :own THEN 1 ELSE {LAYER_FACTOR}::float8 END AS score
+        FROM live_thought t LEFT JOIN thought_use u ON u.thought_id = t.id
+        WHERE t.space_id = ANY(:spaces) AND t.status = 'open' AND (t.category_key = :without) IS NOT TRUE
+    )
+    SELECT counted.type, counted.total, t.id, t.space_id, t.text
+    FROM (SELECT type, count(*) AS total FROM scored GROUP BY type) counted,
+        LATERAL (
+            SELECT id, seq, captured_at, score FROM scored WHERE type = counted.type
+            ORDER BY score DESC, captured_at DESC, seq LIMIT {CANDIDATES_A_TYPE}
+        ) best,
+        LATERAL (SELECT id, space_id, text FROM thought WHERE id = best.id OFFSET 0) t
+    ORDER BY best.score DESC, best.captured_at DESC, best.seq
+"""
+
+
+class Budget(Input):
+    max_tokens: int | None = Field(None, ge=1, le=MAX_CONTEXT_TOKENS)
+    """The most that the context may take: 600, unless the repository's settings say otherwise."""
+
+
+class Context(Output):
+    text: str
+    tokens: int
+    """A high estimate of the text's tokens."""
+    counts: dict[MemoryType, int]
+    ids: list[UUID]
+    """The memory of each line after the first."""
+
+
+async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
+    """A line of counts, then up to 20 one-liners from the repository and its layers."""
+    counts: dict[MemoryType, int] = dict.fromkeys(TYPES, 0)
+    candidates: Sequence[Candidate] = []
+    max_tokens = budget.max_tokens or DEFAULT_CONTEXT_TOKENS
+    async with tenant.transaction() as db:
+        if space := await find_repository(db, tenant, repo):
+            max_tokens = budget.max_tokens or await context_tokens(db, space.id)
+            layers = [layer.space for layer in await load_layers(db, tenant, space.id)]
+            counts, candidates = await _best_memories(db, tenant, space, layers)
+    head = fit([count_line(counts)], max_tokens)
+    lines = choose_lines(candidates, max_tokens - count_tokens(f"{head[0]}\n")) if head else {}
+    text = "\n".join([*head, *lines])
+    return Context(
+        text=text, tokens=count_tokens(text), counts=counts, ids=[each.id for each in lines.values()]
+    )
+
+
+async def personal_highlights(tenant: Tenant) -> list[Candidate]:
+    """The personal space's best thoughts by the same score, without its tasks."""
+    async with tenant.transaction() as db:
+        space = await find_space(db, tenant, None)
+        _, candidates = await _best_memories(db, tenant, space, [], without="task") if space else ({}, [])
+    return candidates[:MAX_LINES]
+
+
+async def _best_memories(
+    db: Db, tenant: Tenant, space: Space, layers: Sequence[Space], without: str | None = None
+) -> tuple[dict[MemoryType, int], list[Candidate]]:
+    """How many memories each type has, and the best few of each, best first."""
+    names = {layer.id: layer.name for layer in layers}
+    await db.run("SET LOCAL enable_seqscan = off")  # It would look up the tenant again for every row.
+    rows = await db.all(
+        _BEST,
+        own=space.id,
+        without=label_key(tenant, "category", without),
+        spaces=[space.id, *names],
+        **{name: label_key(tenant, "category", name) for name in TYPES},
+    )
+    counts = dict.fromkeys(TYPES, 0) | {TYPES[row.type]: row.total for row in rows}
+    return counts, [
+        Candidate(
+            row.id,
+            TYPES[row.type],
+            tenant.keys.unseal(row.text, "thought.text", row.id),
+            names.get(row.space_id),
+        )
+        for row in rows
+    ]

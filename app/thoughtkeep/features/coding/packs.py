@@ -1,0 +1,184 @@
+"""Bring a pack in: mounted read-only, or as the repository's own memories. Its text is untrusted."""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import ValidationError
+
+from thoughtkeep.core.errors import Conflict, NotFound
+from thoughtkeep.core.fields import Input, Output, explain
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Scope, Tenant
+from thoughtkeep.features.coding.pack_file import About, Entry, Pack, read_pack
+from thoughtkeep.features.coding.repository import PACK_PREFIX, ensure_repository
+from thoughtkeep.memory.capture.forget import purge_thoughts
+from thoughtkeep.memory.capture.secrets import refuse_secrets
+from thoughtkeep.memory.capture.store import Arrival, Captured
+from thoughtkeep.memory.capture.write import capture_many
+from thoughtkeep.memory.spaces.layers import add_layer
+from thoughtkeep.memory.spaces.spaces import Space, ensure_space, open_space
+from thoughtkeep.memory.thoughts.labels import content_key
+from thoughtkeep.memory.thoughts.schemas import FullDraft
+
+MAX_ERRORS = 100
+
+
+class PackImport(Input):
+    content: str | dict[str, Any]
+    """The text of an `.eidet` file."""
+    as_own: bool = False
+    """Make them the repository's own, writable memories: for someone who moves from Eidet."""
+
+
+class PackReport(Output):
+    pack_id: str
+    space: str
+    """Where its memories now are."""
+    imported: int
+    skipped: int
+    removed: int
+    """Memories of an earlier version that this one no longer has."""
+    errors: list[str]
+
+
+class InstalledPack(Output):
+    space: Space
+    name: str | None
+    version: str
+    author: str | None
+    description: str | None
+    memories: int
+
+
+async def import_pack(tenant: Tenant, repo: str, wanted: PackImport) -> PackReport:
+    """Store a pack's entries, skipping those that are there already."""
+    tenant.require(Scope.WRITE)
+    pack = await tenant.runtime.in_background(read_pack, wanted.content)
+    about = About(**{name: getattr(pack, name) for name in About.model_fields})
+    refuse_secrets("\n".join(filter(None, vars(about).values())))
+    name = repo if wanted.as_own else PACK_PREFIX + pack.id
+    drafts, errors = await tenant.runtime.in_background(_drafts, tenant, pack, name)
+    removed = 0
+    async with tenant.transaction() as db:
+        space = repository = await ensure_repository(db, tenant, repo)
+        if not wanted.as_own:
+            space = await ensure_space(db, tenant, name, "pack")
+            removed = await _install(db, tenant, space, about, list(drafts))
+            await add_layer(db, repository.id, space)
+        present = set(await db.column("SELECT content_key FROM thought WHERE space_id = :id", id=space.id))
+
+    new = [numbered for key, numbered in drafts.items() if key not in present]
+    arrival = Arrival("import" if wanted.as_own else "pack", use_llm=False)
+    imported = 0
+    for start in range(0, len(new), tenant.settings.max_batch):
+        batch = new[start : start + tenant.settings.max_batch]
+        outcomes = await capture_many(tenant, [draft for _, draft in batch], arrival)
+        for (number, _), outcome in zip(batch, outcomes, strict=True):
+            if isinstance(outcome, Captured):
+                imported += outcome.created
+            else:
+                errors.append(f"entry {number}: {outcome.detail}")
+    return PackReport(
+        pack_id=pack.id,
+        space=space.name,
+        imported=imported,
+        skipped=len(pack.entries) - imported - len(errors),
+        removed=removed,
+        errors=errors[:MAX_ERRORS],
+    )
+
+
+async def list_packs(tenant: Tenant) -> list[InstalledPack]:
+    """The packs that were imported, mounted or not."""
+    async with tenant.transaction() as db:
+        rows = await db.all(
+            """
+            SELECT s.id, s.name, s.kind, p.about, (SELECT count(*) FROM live_thought WHERE space_id = s.id)
+            FROM pack p JOIN space s ON s.id = p.space_id ORDER BY s.created_at
+            """
+        )
+    return [
+        InstalledPack(
+            space=open_space(tenant, row),
+            memories=row[-1],
+            **tenant.keys.unseal_json(row.about, "pack.about", row.id),
+        )
+        for row in rows
+    ]
+
+
+async def remove_pack(tenant: Tenant, space_id: UUID) -> None:
+    """Erase a pack, and so unmount it everywhere."""
+    tenant.require(Scope.WRITE)
+    async with tenant.transaction() as db:
+        if await db.value("SELECT kind FROM space WHERE id = :id FOR UPDATE", id=space_id) != "pack":
+            raise NotFound("You have no pack with that id.", code="pack_not_found")
+        await _erase_all_but(db, space_id, [])
+        await db.run("DELETE FROM space WHERE id = :id", id=space_id)
+
+
+async def save_about(db: Db, tenant: Tenant, space_id: UUID, about: About) -> None:
+    """Record what a pack says of itself."""
+    await db.run(
+        """
+        INSERT INTO pack (space_id, about) VALUES (:id, :about)
+        ON CONFLICT (user_id, space_id) DO UPDATE SET about = excluded.about
+        """,
+        id=space_id,
+        about=tenant.keys.seal_json(vars(about), "pack.about", space_id),
+    )
+
+
+def _drafts(tenant: Tenant, pack: Pack, space: str) -> tuple[dict[bytes, tuple[int, FullDraft]], list[str]]:
+    now = datetime.now(UTC)
+    drafts, errors = {}, []
+    for number, value in enumerate(pack.entries, 1):
+        try:
+            entry = Entry.model_validate(value)
+        except ValidationError as error:
+            errors.append(f"entry {number}: {explain(error)}")
+            continue
+        if entry.is_latest and (tenant.localize(entry.validity.valid_until) or now) >= now:
+            key = content_key(tenant, entry.content)
+            drafts[key] = (
+                number,
+                FullDraft(
+                    text=entry.content,
+                    # Two imports of one pack at once then store each entry once.
+                    client_id=f"pack:{tenant.keys.digest('pack', space).hex()}:{key.hex()}",
+                    space=space,
+                    category=entry.type,
+                    tags=entry.tags,
+                    # A date in the future would keep an entry at the top of every context.
+                    captured_at=min(tenant.localize(entry.created_at) or now, now),
+                    forget_after=entry.forget_after or entry.validity.valid_until,
+                    importance=entry.importance,
+                    confidence=entry.confidence,
+                    author="agent",
+                    provenance="pack",
+                    source=PACK_PREFIX + pack.id,
+                ),
+            )
+    return drafts, errors
+
+
+async def _install(db: Db, tenant: Tenant, space: Space, about: About, content_keys: list[bytes]) -> int:
+    """Nobody can forget a read-only memory, so another version of a pack takes away what it dropped."""
+    if space.kind != "pack":
+        raise Conflict(f"Your space {space.name} is not a pack. Change the pack's id.", code="space_exists")
+    earlier = await db.value("SELECT about FROM pack WHERE space_id = :id", id=space.id)
+    await save_about(db, tenant, space.id, about)
+    if earlier and tenant.keys.unseal_json(earlier, "pack.about", space.id)["version"] != about.version:
+        return await _erase_all_but(db, space.id, content_keys)
+    return 0
+
+
+async def _erase_all_but(db: Db, space_id: UUID, content_keys: list[bytes]) -> int:
+    ids = await db.column(
+        "SELECT id FROM thought WHERE space_id = :id AND content_key <> ALL(:keys)",
+        id=space_id,
+        keys=content_keys,
+    )
+    await purge_thoughts(db, ids, free_client_ids=True)
+    return len(ids)

@@ -1,0 +1,113 @@
+"""Thoughts and events in the order of time, a day at a time."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from itertools import groupby
+from uuid import UUID
+
+from dateutil.relativedelta import relativedelta
+
+from thoughtkeep.core.fields import Input, LastMoment
+from thoughtkeep.core.store.cursors import read_cursor, write_cursor
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.events import IS_LIVE, Event, load_events
+from thoughtkeep.memory.thoughts.read import load_thoughts
+from thoughtkeep.memory.thoughts.schemas import Thought
+
+PAGE = 60
+MONTHS = 12
+
+_THOUGHTS = "SELECT id, captured_at AS moment FROM live_thought"
+_EVENTS = f"SELECT id, starts_at AS moment FROM event WHERE {IS_LIVE}"
+# "I ran today" would otherwise stand twice on one day, as a thought and as its own event.
+_NO_ECHO = """(kind <> 'inferred_event' OR NOT tstzrange(starts_at, ends_at) @> (
+    SELECT captured_at FROM thought WHERE id = event.thought_id))"""
+
+
+class Window(Input):
+    upcoming: bool = False
+    until: LastMoment | None = None
+    cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    events: list[Event]
+    thoughts: list[Thought]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    days: list[Day]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Month:
+    first: date
+    last: date
+    thoughts: int
+
+
+async def get_timeline(tenant: Tenant, window: Window) -> Timeline:
+    """Backwards from now or from `until`; with `upcoming`, the events that have not ended, soonest first."""
+    now = datetime.now(UTC)
+    if window.upcoming:
+        parts, beyond, order = [f"{_EVENTS} AND ends_at > :now AND {_NO_ECHO}"], ">", "ASC"
+        position = (datetime.min.replace(tzinfo=UTC), UUID(int=0))
+    else:
+        parts, beyond, order = [_THOUGHTS, f"{_EVENTS} AND {_NO_ECHO}"], "<", "DESC"
+        position = (tenant.localize(window.until) or now, UUID(int=2**128 - 1))
+    if window.cursor:
+        moment, last_id = read_cursor(tenant.keys, "timeline", window.cursor)
+        position = (datetime.fromisoformat(moment), UUID(last_id))
+    first = f"ORDER BY moment {order}, id {order} LIMIT {PAGE + 1}"
+    pages = (
+        f"(SELECT * FROM ({part}) p WHERE (moment, id) {beyond} (:moment, :id) {first})" for part in parts
+    )
+    async with tenant.transaction() as db:
+        rows = await db.all(
+            f"SELECT * FROM ({' UNION ALL '.join(pages)}) entries {first}",
+            now=now,
+            moment=position[0],
+            id=position[1],
+        )
+        ids = [row.id for row in rows[:PAGE]]
+        thoughts, events = await load_thoughts(db, tenant, ids), await load_events(db, tenant, ids)
+    days = []
+    for day, group in groupby(rows[:PAGE], key=lambda row: tenant.localize(row.moment).date()):
+        own = [row.id for row in group]
+        days.append(
+            Day(
+                day,
+                [events[each] for each in own if each in events],
+                [thoughts[each] for each in own if each in thoughts],
+            )
+        )
+    more = len(rows) > PAGE
+    return Timeline(
+        days, write_cursor(tenant.keys, "timeline", [rows[-2].moment, str(ids[-1])]) if more else None
+    )
+
+
+async def count_months(tenant: Tenant, year_of: date | None) -> list[Month]:
+    """The thoughts of the last twelve months, or of the calendar year of an earlier day."""
+    today = datetime.now(tenant.timezone).date()
+    first = today.replace(day=1) - relativedelta(months=MONTHS - 1)
+    if year_of and year_of < first:
+        first = date(year_of.year, 1, 1)
+    firsts = [first + relativedelta(months=number) for number in range(MONTHS + 1)]
+    bounds = [datetime.combine(each, time.min, tenant.timezone) for each in firsts]
+    async with tenant.transaction() as db:
+        counts = await db.column(
+            """
+            SELECT (SELECT count(*) FROM live_thought WHERE captured_at >= since AND captured_at < until)
+            FROM unnest(:since::timestamptz[], :until::timestamptz[]) month (since, until) ORDER BY since
+            """,
+            since=bounds[:-1],
+            until=bounds[1:],
+        )
+    return [
+        Month(each, each + relativedelta(day=31), count) for each, count in zip(firsts, counts, strict=False)
+    ]

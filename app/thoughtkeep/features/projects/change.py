@@ -1,0 +1,154 @@
+"""Create, change and delete a project."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from uuid import UUID
+
+from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, fold
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.projects.read import get_project, load_project
+from thoughtkeep.features.projects.schemas import Project, ProjectStatus, day_of
+from thoughtkeep.features.projects.tasks import PROJECT, project_type, unfiled_tasks
+from thoughtkeep.memory.capture.gates import check_writable
+from thoughtkeep.memory.capture.secrets import refuse_secrets
+from thoughtkeep.memory.graph import curate
+from thoughtkeep.memory.graph.mentions import alias_key
+from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.spaces.spaces import ensure_space
+from thoughtkeep.memory.thoughts.schemas import Author
+
+_GIVE_BACK = """
+UPDATE entity e SET type = p.former_type, type_key = p.former_type_key, pinned = false FROM project p
+WHERE e.id = :id AND p.id = :id AND p.former_type IS NOT NULL
+  AND EXISTS (SELECT FROM mention WHERE entity_id = :id)
+"""
+
+
+class NewProject(Input):
+    label: curate.Label
+    """Its name. Tasks that use the name join it."""
+    target_date: Moment | None = None
+    """The day by which it should be done, such as 2026-05-24."""
+    space: Name | None = None
+
+
+class ProjectChange(Input):
+    """Fields that are left out stay as they are."""
+
+    label: curate.Label | None = None
+    status: AnyCase[ProjectStatus] | None = None
+    target_date: Moment | None = None
+    """Null clears it."""
+
+
+@asynccontextmanager
+async def changing(tenant: Tenant, project_id: UUID) -> AsyncIterator[tuple[Db, Project]]:
+    """A transaction in which nobody else changes the user's projects, and the project as it stands."""
+    async with tenant.transaction() as db:
+        await lock_projects(db)
+        project = await load_project(db, tenant, project_id)
+        if not await db.run("UPDATE project SET moved_at = now() WHERE id = :id", id=project.id):
+            # Enrichment found it. From now on it outlasts the thoughts that name it.
+            await curate.create_entity(db, tenant, project.space_id, project.label, PROJECT)
+            await db.insert("project", id=project.id, space_id=project.space_id, author=project.author)
+        yield db, project
+
+
+async def lock_projects(db: Db) -> None:
+    """One lock for all of a user's projects, since a task can move from one to another."""
+    await db.run("SELECT pg_advisory_xact_lock(hashtextextended('projects ' || current_tenant(), 0))")
+
+
+async def write_order(db: Db, project: Project, thought_ids: Sequence[UUID]) -> None:
+    """Put these tasks in the project, in this order."""
+    await db.run(
+        """
+        INSERT INTO project_task (thought_id, space_id, project_id, rank)
+        SELECT thought_id, :space_id, :project_id, rank
+        FROM unnest(:ids::uuid[]) WITH ORDINALITY ordered (thought_id, rank)
+        ON CONFLICT (user_id, thought_id) DO UPDATE SET project_id = excluded.project_id, rank = excluded.rank
+        """,
+        ids=list(thought_ids),
+        space_id=project.space_id,
+        project_id=project.id,
+    )
+
+
+async def create_project(tenant: Tenant, new: NewProject, author: Author = "user") -> Project:
+    """Make a project, which takes in the inbox's tasks that name it. One of that name is given back."""
+    refuse_secrets(new.label)
+    refuse_secrets(new.space or "")
+    async with tenant.transaction() as db:
+        await lock_projects(db)
+        space = await ensure_space(db, tenant, new.space)
+        check_writable(space.kind)
+        namesakes = await _namesakes(db, tenant, space.id, new.label)
+        project_id = await curate.create_entity(db, tenant, space.id, new.label, PROJECT)
+        former_type, former_type_key = namesakes.get(project_id, (None, None))
+        await db.run(
+            """
+            INSERT INTO project (id, space_id, author, target_date, former_type, former_type_key)
+            VALUES (:id, :space_id, :author, :day, :former_type, :former_type_key)
+            ON CONFLICT (user_id, id) DO UPDATE SET target_date = coalesce(:day, project.target_date)
+            """,
+            id=project_id,
+            space_id=space.id,
+            author=author,
+            day=day_of(tenant, new.target_date),
+            former_type=former_type,
+            former_type_key=former_type_key,
+        )
+        project = await load_project(db, tenant, project_id)
+        name = re.compile(rf"(?<!\w){re.escape(fold(new.label))}(?!\w)")
+        naming = [task for task in await unfiled_tasks(db, tenant, space.id) if name.search(fold(task.text))]
+        await write_order(db, project, [task.id for task in project.tasks + naming])
+        return await load_project(db, tenant, project_id)
+
+
+async def _namesakes(db: Db, tenant: Tenant, space_id: UUID, label: str) -> dict[UUID, tuple[bytes, int]]:
+    """The entities that a project of this name might take over, with the types that they have now."""
+    rows = await db.all(
+        """
+        SELECT id, type, type_key FROM entity WHERE type_key <> :project
+        AND id IN (SELECT entity_id FROM entity_alias WHERE space_id = :space_id AND alias_key = :key)
+        """,
+        project=project_type(tenant),
+        space_id=space_id,
+        key=alias_key(tenant, name_key(label)),
+    )
+    return {row.id: (row.type, row.type_key) for row in rows}
+
+
+async def edit_project(tenant: Tenant, project_id: UUID, change: ProjectChange) -> Project:
+    """Rename a project, or set its status or its target date."""
+    if change.label:
+        refuse_secrets(change.label)
+        await get_project(tenant, project_id)
+        await curate.edit_entity(tenant, project_id, curate.EntityChange(label=change.label))
+    async with changing(tenant, project_id) as (db, project):
+        # A completed project takes in no task by its name, so those that it has are written down.
+        await write_order(db, project, [task.id for task in project.tasks])
+        dated = "target_date" in change.model_fields_set
+        await db.run(
+            "UPDATE project SET status = :status, target_date = :day WHERE id = :id",
+            id=project.id,
+            status=change.status or project.status,
+            day=day_of(tenant, change.target_date) if dated else project.target_date,
+        )
+        return await load_project(db, tenant, project.id)
+
+
+async def delete_project(tenant: Tenant, project_id: UUID) -> None:
+    """Delete a project and its milestones. Its open tasks go back to the inbox.
+
+    If it took over an entity, as a trip called "Lisbon" takes over the place, that becomes what it was.
+    """
+    async with tenant.transaction() as db:
+        await lock_projects(db)
+        await load_project(db, tenant, project_id)
+        if await db.run(_GIVE_BACK, id=project_id):
+            await db.run("DELETE FROM project WHERE id = :id", id=project_id)
+            return
+    await curate.delete_entity(tenant, project_id)

@@ -1,0 +1,164 @@
+"""Reading tasks: those of projects, the inbox, and all open loops.
+
+A task belongs where it was put, and otherwise to the project that it mentions. That is worked out on
+reading, so it holds from the moment that enrichment commits, and follows edits and merges.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from thoughtkeep.core.fields import Input, Page
+from thoughtkeep.core.store.cursors import read_cursor, write_cursor
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.projects.schemas import Task, today
+from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.ontology.decay import salience
+from thoughtkeep.memory.thoughts.browse import page_size
+from thoughtkeep.memory.thoughts.labels import label_key
+
+TASK = "task"
+PROJECT = "project"
+
+# Each OFFSET keeps its lookup an index probe, whatever the statistics say of a new tenant.
+_TASKS = """
+SELECT * FROM (
+    SELECT t.id, t.space_id, t.text, t.status, t.author, t.captured_at, t.updated_at, t.seq,
+           put.rank, put.due, used.salience, used.last_used_at,
+           CASE WHEN put.thought_id IS NOT NULL THEN put.project_id ELSE (
+               SELECT e.id FROM mention m,
+                   LATERAL (SELECT * FROM entity WHERE id = m.entity_id OFFSET 0) e
+                   LEFT JOIN project p USING (id)
+               WHERE m.thought_id = t.id AND coalesce(p.status <> 'completed', e.type_key = :project_type)
+               ORDER BY p.id IS NULL, e.created_at LIMIT 1
+           ) END AS project_id
+    FROM live_thought t
+    LEFT JOIN LATERAL (SELECT * FROM project_task WHERE thought_id = t.id OFFSET 0) put ON true
+    LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = t.id OFFSET 0) used ON true
+    WHERE (t.category_key = :task AND t.form = 'thought' OR t.id IN (SELECT thought_id FROM project_task))
+      AND t.status <> 'archived' AND t.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
+    OFFSET 0
+) task
+"""
+# A task's deadline, or else the first date in it that was still ahead when it was written.
+_DATES = """
+SELECT task.id, event.* FROM unnest(:ids::uuid[], :written::timestamptz[]) task (id, written), LATERAL (
+    SELECT starts_at, ends_at, all_day, timezone FROM event
+    WHERE thought_id = task.id AND (kind = 'deadline' OR ends_at > task.written)
+    ORDER BY kind <> 'deadline', starts_at LIMIT 1
+) event
+"""
+
+
+class Paging(Input):
+    limit: int | None = Field(None, ge=1)
+    cursor: str | None = None
+
+
+async def project_tasks(db: Db, tenant: Tenant, project_id: UUID | None = None) -> dict[UUID, list[Task]]:
+    """The tasks of one project, or of all, in their order. Those never ranked come last, oldest first."""
+    rows = await _find(
+        db, tenant, "project_id = coalesce(:id, project_id) ORDER BY rank, captured_at, seq", id=project_id
+    )
+    by_project = defaultdict[UUID, list[Task]](list)
+    for row, task in zip(rows, await _open(db, tenant, rows), strict=True):
+        by_project[row.project_id].append(task)
+        task.rank = len(by_project[row.project_id])
+    return by_project
+
+
+async def unfiled_tasks(db: Db, tenant: Tenant, space_id: UUID) -> list[Task]:
+    """Every open task of one space that is in no project, oldest first."""
+    where = "status = 'open' AND project_id IS NULL AND space_id = :space ORDER BY captured_at, seq"
+    return await _open(db, tenant, await _find(db, tenant, where, space=space_id))
+
+
+async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
+    """Open tasks that are in no project, newest first."""
+    async with tenant.transaction() as db:
+        rows = await _find(
+            db, tenant, "status = 'open' AND project_id IS NULL ORDER BY captured_at DESC, seq DESC"
+        )
+        return await _page(db, tenant, "inbox", rows, limit, cursor)
+
+
+async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
+    """Tasks that are not completed, the most salient first; among equals, by deadline and then the newest."""
+    now = datetime.now(UTC)
+    async with tenant.transaction() as db:
+        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
+        dues = await _deadlines(db, rows)
+        rows = sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))
+        return await _page(db, tenant, "loops", rows, limit, cursor)
+
+
+async def pressing_loops(tenant: Tenant, limit: int) -> list[Task]:
+    """A few open tasks: those that are overdue or due today, and then the most salient."""
+    now, day = datetime.now(UTC), today(tenant)
+    async with tenant.transaction() as db:
+        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
+        dues = await _deadlines(db, rows)
+        rows = sorted(rows, key=lambda row: ((dues[row.id] or date.max) > day, -_salience(row, now)))
+        return await _open(db, tenant, rows[:limit])
+
+
+async def _find(db: Db, tenant: Tenant, where: str, **values: Any) -> Sequence[Row]:
+    keys = {"task": label_key(tenant, "category", TASK), "project_type": project_type(tenant)}
+    return await db.all(f"{_TASKS} WHERE {where}", **keys, **values)
+
+
+def project_type(tenant: Tenant) -> int:
+    """What `entity.type_key` holds for a project."""
+    return tenant.keys.blind("entity_type", PROJECT)
+
+
+async def _page(
+    db: Db, tenant: Tenant, listing: str, rows: Sequence[Row], limit: int | None, cursor: str | None
+) -> Page[Task]:
+    start = read_cursor(tenant.keys, listing, cursor) if cursor else 0
+    end = start + page_size(tenant.settings, limit)
+    next_cursor = write_cursor(tenant.keys, listing, end) if end < len(rows) else None
+    return Page[Task](items=await _open(db, tenant, rows[start:end]), next_cursor=next_cursor)
+
+
+async def _deadlines(db: Db, rows: Sequence[Row]) -> dict[UUID, date | None]:
+    events = await db.all(_DATES, ids=[row.id for row in rows], written=[row.captured_at for row in rows])
+    return {row.id: row.due for row in rows} | {event.id: _last_day(event) for event in events}
+
+
+async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
+    dues = await _deadlines(db, rows)
+    projects = await load_entities(db, tenant, [row.project_id for row in rows if row.project_id])
+    now, day = datetime.now(UTC), today(tenant)
+    return [
+        Task(
+            id=row.id,
+            space_id=row.space_id,
+            text=tenant.keys.unseal(row.text, "thought.text", row.id),
+            status=row.status,
+            author=row.author,
+            due=(due := dues[row.id]),
+            overdue=bool(row.status == "open" and due and due < day),
+            salience=_salience(row, now),
+            project_id=row.project_id,
+            project=projects[row.project_id].label if row.project_id in projects else None,
+            updated_at=tenant.localize(row.updated_at),
+        )
+        for row in rows
+    ]
+
+
+def _last_day(event: Row) -> date:
+    last: datetime = event.ends_at - timedelta(seconds=1) if event.all_day else event.starts_at
+    return last.astimezone(ZoneInfo(event.timezone)).date()
+
+
+def _salience(row: Row, now: datetime) -> float:
+    times = {"captured_at": row.captured_at, "last_used_at": row.last_used_at, "now": now}
+    return salience(row.salience, **times, open_task=row.status == "open")

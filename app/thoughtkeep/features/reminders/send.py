@@ -1,0 +1,117 @@
+"""Deliver the reminders that are due, once to each browser."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from babel.dates import format_date, format_time
+from py_vapid import Vapid
+
+from thoughtkeep.core.outbound import Unreachable, UrlRefused, fetch
+from thoughtkeep.core.store.database import Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.reminders.subscriptions import may_be_private, push_key
+from thoughtkeep.memory.thoughts.read import load_thoughts
+
+BODY_LENGTH = 300
+# How long the push service keeps a message for a phone that is switched off.
+KEEP_SECONDS = 4 * 3600
+UNSUBSCRIBED = ("http_404", "http_410")
+
+
+async def send_due(tenant: Tenant) -> None:
+    """Send what is due. What fails is due again at the next tick, until its time has passed."""
+    async with tenant.transaction() as db:
+        due = await db.all(
+            """
+            SELECT d.*, s.details, s.endpoint_key FROM due_reminder d
+            JOIN push_subscription s ON s.id = d.subscription_id ORDER BY starts_at
+            """
+        )
+        thoughts = await load_thoughts(db, tenant, [row.thought_id for row in due])
+        key = await push_key(db, tenant)
+    failing = set()
+    for row in due:
+        if row.subscription_id in failing or row.thought_id not in thoughts or not await _claim(tenant, row):
+            continue
+        details = tenant.keys.unseal_json(row.details, "push_subscription.details", row.endpoint_key.hex())
+        failure = await _push(tenant, key, details, _message(tenant, row, thoughts[row.thought_id].text))
+        await _settle(tenant, row, failure)
+        if failure:
+            failing.add(row.subscription_id)
+
+
+async def _claim(tenant: Tenant, row: Row) -> bool:
+    """Record it before sending: a crash in between then costs a reminder, but none rings twice."""
+    async with tenant.transaction() as db:
+        claimed = await db.run(
+            """
+            INSERT INTO reminder_sent (subscription_id, thought_id, starts_at)
+            SELECT subscription_id, thought_id, starts_at FROM due_reminder
+            WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
+            ON CONFLICT DO NOTHING
+            """,
+            **row._asdict(),
+        )
+    return claimed > 0
+
+
+async def _settle(tenant: Tenant, row: Row, failure: str | None) -> None:
+    async with tenant.transaction() as db:
+        if failure in UNSUBSCRIBED:
+            await db.run("DELETE FROM push_subscription WHERE id = :id", id=row.subscription_id)
+            return
+        await db.run(
+            "UPDATE push_subscription SET failure = :failure WHERE id = :id",
+            id=row.subscription_id,
+            failure=failure,
+        )
+        if failure:
+            await db.run(
+                """
+                DELETE FROM reminder_sent
+                WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
+                """,
+                **row._asdict(),
+            )
+
+
+def _message(tenant: Tenant, row: Row, text: str) -> dict[str, str]:
+    start = tenant.localize(row.starts_at)
+    locale = tenant.language
+    return {
+        "title": format_date(start, "full", locale)
+        if row.all_day
+        else format_time(start, "short", locale=locale),
+        "body": text if len(text) <= BODY_LENGTH else f"{text[:BODY_LENGTH]}…",
+        "url": f"/thoughts/{row.thought_id}",
+        # If a retry follows a delivery whose reply was lost, the device replaces the first notification.
+        "tag": f"{row.thought_id}/{start.isoformat()}",
+    }
+
+
+async def _push(tenant: Tenant, key: Vapid, details: dict[str, Any], message: dict[str, str]) -> str | None:
+    """Give a code for what went wrong, or None. pywebpush only encrypts: its own client has no URL guard."""
+    from pywebpush import WebPusher  # It loads two HTTP clients, which most servers never need.
+
+    service = urlsplit(details["endpoint"])
+    claims = {"aud": f"{service.scheme}://{service.netloc}", "sub": _contact(tenant)}
+    headers = {"Content-Encoding": "aes128gcm", "TTL": str(KEEP_SECONDS), "Urgency": "high"}
+    encrypted = WebPusher(details).encode(json.dumps(message, ensure_ascii=False).encode())
+    try:
+        response = await fetch(
+            details["endpoint"],
+            method="POST",
+            headers=headers | key.sign(claims),
+            content=encrypted["body"],
+            allow_private=may_be_private(tenant),
+        )
+    except (UrlRefused, Unreachable) as error:
+        return error.code
+    return None if response.is_success else f"http_{response.status_code}"
+
+
+def _contact(tenant: Tenant) -> str:
+    """Push services insist on a contact. The server's address tells them least about the user."""
+    host = urlsplit(tenant.settings.public_url or "").hostname
+    return f"https://{host}" if host and "." in host else "mailto:nobody@example.org"

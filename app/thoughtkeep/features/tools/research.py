@@ -1,0 +1,90 @@
+"""`search` and `fetch`, in the shape that ChatGPT's deep research and company knowledge need."""
+
+import textwrap
+from uuid import UUID
+
+from thoughtkeep.core.fields import Input, Output
+from thoughtkeep.core.settings.core import LOCAL_URL
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.tools.tool import READS, Offered, Tool
+from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.recall.search import recall
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD
+from thoughtkeep.memory.thoughts.read import get_thought
+from thoughtkeep.memory.thoughts.schemas import Thought
+
+TITLE_LENGTH = 120
+
+
+class SearchArguments(Input):
+    query: str
+
+
+class Citation(Output):
+    id: UUID
+    title: str
+    url: str
+
+
+class SearchResults(Output):
+    results: list[Citation]
+    degraded: list[str]
+
+
+class FetchArguments(Input):
+    id: UUID
+
+
+class Fetched(Citation):
+    text: str
+    metadata: dict[str, str]
+
+
+async def search(tenant: Tenant, arguments: SearchArguments) -> SearchResults:
+    recalled = await recall(
+        tenant, Query(query=arguments.query, all_spaces=True, threshold=DEFAULT_THRESHOLD)
+    )
+    return SearchResults(
+        results=[_cite(tenant, each) for each in recalled.results], degraded=recalled.degraded
+    )
+
+
+async def fetch(tenant: Tenant, arguments: FetchArguments) -> Fetched:
+    thought = await get_thought(tenant, arguments.id)
+    described = {"captured_at", "space", "category", "author", "status", "superseded_by", "trashed_at"}
+    metadata = thought.model_dump(mode="json", include=described, exclude_none=True)
+    return Fetched(**dict(_cite(tenant, thought)), text=thought.text, metadata=metadata)
+
+
+def _cite(tenant: Tenant, thought: Thought) -> Citation:
+    opening = " ".join(thought.text[: TITLE_LENGTH * 2].split())
+    return Citation(
+        id=thought.id,
+        title=thought.title or textwrap.wrap(opening or "…", TITLE_LENGTH)[0],
+        url=f"{tenant.settings.public_url or LOCAL_URL}/thoughts/{thought.id}",
+    )
+
+
+TOOLS = [
+    Tool(
+        name="search",
+        title="Search memory",
+        description="Search all of the user's memory, and get titles and links to cite. Read a result with "
+        "fetch. For an ordinary question, retrieve_thoughts gives the text at once.",
+        arguments=SearchArguments,
+        result=SearchResults,
+        run=search,
+        reach=READS,
+        offered=Offered.MEMORY,
+    ),
+    Tool(
+        name="fetch",
+        title="Fetch a search result",
+        description="Get the whole text of a thought or note that search found, with a link to cite.",
+        arguments=FetchArguments,
+        result=Fetched,
+        run=fetch,
+        reach=READS,
+        offered=Offered.MEMORY,
+    ),
+]

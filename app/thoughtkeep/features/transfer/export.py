@@ -1,0 +1,91 @@
+"""Everything that a user owns, as a zip that is made while it is sent."""
+
+import io
+import json
+import zipfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from datetime import datetime
+from typing import IO, Any
+
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.transfer import tables
+from thoughtkeep.features.transfer.markdown_copy import Vault
+from thoughtkeep.features.transfer.readers.thoughtkeep import FORMAT, MANIFEST, VERSION
+from thoughtkeep.features.transfer.saved import Line
+from thoughtkeep.memory.thoughts.schemas import Form
+
+_FORMS: tuple[Form, ...] = ("thought", "note")
+_SMALL_TABLES: dict[str, Callable[[Db, Tenant], Awaitable[Sequence[Line]]]] = {
+    "ontology": tables.read_ontology,
+    "spaces": tables.read_spaces,
+    "layers": tables.read_layers,
+    "relations": tables.read_relations,
+    "links": tables.read_links,
+    "entities": tables.read_entities,
+    "projects": tables.read_projects,
+    "chats": tables.read_chats,
+}
+
+
+class _Outbox(io.RawIOBase):
+    """Collects what zipfile writes. It cannot seek, so zipfile never goes back."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+async def export_zip(tenant: Tenant) -> AsyncIterator[bytes]:
+    """The zip's bytes. If reading fails they stop before its directory, so it cannot pass for whole."""
+    outbox, in_background = _Outbox(), tenant.runtime.in_background
+    now = datetime.now(tenant.timezone)
+    with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED) as archive:
+
+        def table_file(name: str) -> IO[bytes]:
+            entry = zipfile.ZipInfo(f"{name}.jsonl", now.timetuple()[:6])
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            return archive.open(entry, "w", force_zip64=True)
+
+        archive.writestr(MANIFEST, _manifest(tenant, now))
+        for name, read in _SMALL_TABLES.items():
+            async with tenant.transaction() as db:
+                lines = await read(db, tenant)
+            with table_file(name) as file:
+                await in_background(_write_lines, file, lines)
+            yield outbox.take()
+        for form in _FORMS:
+            with table_file(f"{form}s") as file:
+                async for page in tables.read_thoughts(tenant, form):
+                    await in_background(_write_lines, file, page)
+                    yield outbox.take()
+        vault = Vault()
+        for form in _FORMS:
+            async for page in tables.read_thoughts(tenant, form):
+                await in_background(_write_files, archive, vault.files(page))
+                yield outbox.take()
+        _write_files(archive, vault.last_day())
+    yield outbox.take()
+
+
+def _manifest(tenant: Tenant, now: datetime) -> str:
+    account = {"email": tenant.email, "timezone": tenant.timezone.key, "language": tenant.language}
+    manifest = {"format": FORMAT, "version": VERSION, "exported_at": now.isoformat(), "account": account}
+    return json.dumps(manifest, indent=2)
+
+
+def _write_lines(file: IO[bytes], lines: Iterable[Line]) -> None:
+    for line in lines:
+        file.write(line.model_dump_json().encode() + b"\n")
+
+
+def _write_files(archive: zipfile.ZipFile, files: Iterable[tuple[str, str]]) -> None:
+    for path, text in files:
+        archive.writestr(path, text)

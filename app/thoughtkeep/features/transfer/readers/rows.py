@@ -1,0 +1,134 @@
+"""A row with named fields, as a line of JSON Lines or of CSV has them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from thoughtkeep.core.fields import fold
+from thoughtkeep.features.transfer.readers.moments import moment
+from thoughtkeep.features.transfer.readers.records import (
+    Item,
+    Place,
+    Reading,
+    Record,
+    Unreadable,
+    content_key,
+)
+
+# For each field the names that mean it, best first, without case, spaces or punctuation.
+NAMES = {
+    "text": "text rawtext content body bodytext thought note notes memory message entry description",
+    "title": "title subject",
+    "date": "capturedat createdat created date datetime timestamp createddate datecreated time",
+    "time": "time",
+    "tags": "tags tag labels label keywords",
+    "thread": "thread conversation",
+    "speaker": "speaker sender from",
+    "author": "author",
+    "status": "status",
+    "category": "category",
+    "importance": "importance",
+    "space": "space",
+    "forget_after": "forgetafter",
+}
+STATUSES: dict[str, Literal["completed", "archived"]] = {
+    "completed": "completed",
+    "done": "completed",
+    "archived": "archived",
+}
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    text: str = ""
+    title: str | None = None
+    date: str | None = None
+    time: str | None = None
+    tags: list[str] = []
+    thread: str | None = None
+    speaker: str | None = None
+    author: str = "user"
+    status: str = "open"
+    category: str | None = None
+    importance: float | None = None
+    space: str | None = None
+    forget_after: str | None = None
+
+    @field_validator("tags", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if value.startswith('["'):
+            with suppress(ValueError, RecursionError):
+                return json.loads(value)
+        return re.split(r"[,;|]|\s(?=#)", value)
+
+    @field_validator("importance", mode="before")
+    @classmethod
+    def _share(cls, value: object) -> object:
+        # "High", or 3 of 5, is on a scale of the file's own, and no reason to lose the row.
+        written = fold(str(value)).replace(",", ".")
+        try:
+            share = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+        except ValueError:
+            return None
+        return share if 0 <= share <= 1 else None
+
+    @property
+    def written(self) -> str | None:
+        """Its date, with the time of day if that has a column of its own."""
+        apart = self.date and self.time and ":" in self.time and ":" not in self.date
+        return f"{self.date} {self.time}" if apart else self.date
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def columns(names: Iterable[str]) -> dict[str, str]:
+    """For each field that is present, the name that it goes by here."""
+    plain = {plain_name(name): name for name in names}
+    return {
+        field: plain[known]
+        for field, spellings in NAMES.items()
+        for known in reversed(spellings.split())
+        if known in plain
+    }
+
+
+def read_row(
+    values: Mapping[str, Any], named: Mapping[str, str], place: Place, reading: Reading, format: str
+) -> Iterator[Item]:
+    """One row as a thought. A title becomes its first line."""
+    given = {field: values.get(name) for field, name in named.items()}
+    given = {field: value.strip() if isinstance(value, str) else value for field, value in given.items()}
+    row = Row.model_validate({field: value for field, value in given.items() if value not in (None, "")})
+    text = "\n".join(filter(None, (row.title, row.text)))
+    if not text:
+        raise Unreadable(f"Its {named['text']} is empty.")
+    captured_at = moment(row.written, reading)
+    author = row.author.casefold()
+    yield Record(
+        format=format,
+        place=place,
+        # Ids in such files are often row numbers, which another file would share.
+        key=content_key(text, captured_at and captured_at.timestamp(), row.thread, row.speaker, row.space),
+        text=text,
+        captured_at=captured_at,
+        tags=tuple(tag.strip().removeprefix("#") for tag in row.tags if tag.strip()),
+        thread=row.thread,
+        speaker=row.speaker or (None if author in ("user", "agent") else row.author),
+        author="agent" if author == "agent" else "user",
+        status=STATUSES.get(row.status.casefold(), "open"),
+        category=row.category and row.category.casefold(),
+        importance=row.importance,
+        space=row.space,
+        forget_after=moment(row.forget_after, reading),
+    )

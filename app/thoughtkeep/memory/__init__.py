@@ -1,0 +1,1 @@
+"""The way of a thought: kept, indexed, understood, recalled and consolidated."""

@@ -1,0 +1,150 @@
+"""Change a thought. A new text or title makes a version, and `raw_text` stays as it was sent."""
+
+from typing import Any
+from uuid import UUID
+
+from thoughtkeep.core import hooks
+from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, Share, Tags
+from thoughtkeep.core.jobs.queue import enqueue
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.edits import rebase
+from thoughtkeep.core.tenant import Scope, Tenant
+from thoughtkeep.memory.capture.gates import check_category, check_labels, check_text, check_writable
+from thoughtkeep.memory.index.terms import blind_terms, index_terms
+from thoughtkeep.memory.ontology.kinds import category_names
+from thoughtkeep.memory.thoughts.labels import (
+    content_key,
+    distinct_tags,
+    document_of,
+    label_columns,
+    open_labels,
+)
+from thoughtkeep.memory.thoughts.read import check_version, load_thought, lock_thought, open_thought
+from thoughtkeep.memory.thoughts.schemas import Labels, Status, Thought
+from thoughtkeep.memory.thoughts.versions import keep_version, load_version
+
+_LABELS = {"tags", "category", "thread", "speaker", "title"}
+_TIMES = {"captured_at", "forget_after"}
+
+
+class Editable(Input):
+    """What an edit of a thought can change."""
+
+    text: str | None = None
+    title: Name | None = None
+    tags: Tags | None = None
+    status: AnyCase[Status] | None = None
+    category: AnyCase[Name] | None = None
+    """Null hands the choice back to enrichment."""
+    thread: Name | None = None
+    speaker: Name | None = None
+    importance: Share | None = None
+    confidence: Share | None = None
+    captured_at: Moment | None = None
+    forget_after: Moment | None = None
+
+
+class Change(Editable):
+    """Fields that are left out stay as they are. Null clears one that may be empty."""
+
+    version: int | None = None
+    """The version that this edit is based on. With no `base`, any later version makes the reply a 409."""
+    base: Editable | None = None
+    """What you read of the fields that you change; `version` may stand for the text and the title.
+
+    What others have changed since is then kept, and tags are merged. If both changed one field, it is a 409.
+    """
+
+
+async def edit_thought(tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
+    tenant.require(Scope.WRITE)
+    tenant.require(Scope.READ)  # The reply holds the thought.
+    if change.text is not None:
+        check_text(tenant.settings, change.text)
+        await hooks.before(
+            tenant.settings, "preStore", lambda: {"user_id": tenant.id, "id": thought_id, "thought": change}
+        )
+    async with tenant.transaction() as db:
+        thought = await apply_change(db, tenant, thought_id, change)
+    if change.text is not None:
+        hooks.after(tenant.settings, "postStore", lambda: {"user_id": tenant.id, "thought": thought})
+    return thought
+
+
+async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change) -> Thought:
+    """Edit within the caller's transaction. The caller has passed any new text through `check_text`."""
+    row = await lock_thought(db, thought_id)
+    old = open_thought(tenant, row)
+    check_writable(row.space_kind)
+    if change.base is None:
+        check_version(old, change.version)
+    else:
+        change = await _rebased(db, tenant, old, change, change.base, category_given=row.category_given)
+    labels = await _changed_labels(db, tenant, open_labels(tenant, old.id, row.labels), change)
+    text = old.text if change.text is None else change.text
+    columns = label_columns(tenant, old.id, labels) | _plain_columns(tenant, change)
+
+    if (text, labels.title) != (old.text, old.title):
+        columns |= await _next_version(db, tenant, old, text)
+        await enqueue(db, "embed", [old.id])
+    elif "captured_at" in columns or columns.get("category_given") is False:
+        columns["enriched_version"] = 0  # Its dates, or its category, have to be read again.
+        await enqueue(db, "enrich", [old.id])
+    document = document_of(old.id, text, labels)
+    if document != document_of(old.id, old.text, old):
+        await index_terms(db, [blind_terms(tenant, document)], replace=True)
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
+    await enqueue(db, "changed", [old.id])
+    return await load_thought(db, tenant, old.id)
+
+
+async def _rebased(
+    db: Db, tenant: Tenant, old: Thought, change: Change, base: Editable, *, category_given: bool
+) -> Change:
+    wanted, read = (_comparable(tenant, each) for each in (change, base))
+    if change.version is not None and wanted.keys() & {"text", "title"} - read.keys():
+        if then := await load_version(db, tenant, old, change.version):
+            read = {"text": then.text, "title": then.title} | read
+        else:
+            check_version(old, change.version)
+    if not category_given and wanted.get("category") != read.get("category"):
+        read.pop("category", None)  # A choice that enrichment made meanwhile yields to the user's.
+    return Change.model_construct(**rebase(wanted, read, vars(old)))
+
+
+def _comparable(tenant: Tenant, fields: Editable) -> dict[str, Any]:
+    values = fields.model_dump(include=set(Editable.model_fields), exclude_unset=True)
+    return values | {name: tenant.localize(values[name]) for name in values.keys() & _TIMES}
+
+
+async def _changed_labels(db: Db, tenant: Tenant, labels: Labels, change: Change) -> Labels:
+    changed = labels.model_copy(update=change.model_dump(include=_LABELS, exclude_unset=True))
+    changed.tags = distinct_tags(changed.tags or ())
+    check_labels(tenant.settings, changed)
+    if change.category:
+        check_category(change.category, await category_names(db, tenant))
+    return changed
+
+
+def _plain_columns(tenant: Tenant, change: Change) -> dict[str, Any]:
+    columns = change.model_dump(include={"status", "importance", "confidence"}, exclude_none=True)
+    if change.captured_at:
+        columns["captured_at"] = tenant.localize(change.captured_at)
+    if "forget_after" in change.model_fields_set:
+        columns["forget_after"] = tenant.localize(change.forget_after)
+    if "category" in change.model_fields_set:
+        columns["category_given"] = change.category is not None
+    return columns
+
+
+async def _next_version(db: Db, tenant: Tenant, old: Thought, text: str) -> dict[str, Any]:
+    await keep_version(db, tenant, old, text)
+    columns = {
+        "version": old.version + 1,
+        "text": tenant.keys.seal(text, "thought.text", old.id),
+        "content_key": content_key(tenant, text),
+    }
+    if old.version == 1:
+        columns["raw_text"] = tenant.keys.seal(old.text, "thought.raw_text", old.id)
+    return columns

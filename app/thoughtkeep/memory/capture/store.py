@@ -1,0 +1,193 @@
+"""The transaction of a capture: the sealed rows, their postings and their jobs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound, Problem
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.capture.gates import check_category, check_writable
+from thoughtkeep.memory.capture.noise_gate import refuse_noise
+from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.repeats import client_id_taken, find_retries, find_same_text, strengthen
+from thoughtkeep.memory.index.terms import index_terms
+from thoughtkeep.memory.ontology.kinds import category_names
+from thoughtkeep.memory.spaces.spaces import Space, ensure_space
+from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, load_thoughts, open_thought
+from thoughtkeep.memory.thoughts.schemas import Origin, Thought
+
+# More than this at once is a load, and must not keep anybody's single thought waiting.
+MOST_LIVE = 20
+
+_COLUMNS = {
+    "id": "uuid",
+    "space_id": "uuid",
+    "form": "text",
+    "status": "text",
+    "author": "text",
+    "importance": "float8",
+    "confidence": "float8",
+    "captured_at": "timestamptz",
+    "forget_after": "timestamptz",
+    "supersedes": "uuid",
+    "category_given": "boolean",
+    "category_key": "bigint",
+    "thread_key": "bigint",
+    "speaker_key": "bigint",
+    "client_key": "bytea",
+    "content_key": "bytea",
+    "labels": "bytea",
+    "text": "bytea",
+}
+# Tag keys travel as array literals, since arrays of different lengths cannot be nested.
+_INSERT = f"""
+    INSERT INTO thought AS t ({", ".join(_COLUMNS)}, tag_keys, origin, import_id, use_llm)
+    SELECT {", ".join(_COLUMNS)}, tag_keys::bigint[], :origin, :import_id, :use_llm
+    FROM unnest({", ".join(f":{name}::{type_}[]" for name, type_ in _COLUMNS.items())}, :tag_keys::text[])
+        AS new ({", ".join(_COLUMNS)}, tag_keys)
+    ON CONFLICT (user_id, client_key) WHERE client_key IS NOT NULL DO NOTHING
+    RETURNING {THOUGHT_COLUMNS}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """How thoughts came in."""
+
+    origin: Origin = "direct"
+    import_id: UUID | None = None
+    use_llm: bool = True
+
+
+DIRECT = Arrival()
+
+
+@dataclass(frozen=True, slots=True)
+class Captured:
+    thought: Thought
+    created: bool
+    """False for a retry, or an agent's repeat: `thought` is then the first one."""
+
+
+Outcome = Captured | Problem
+
+
+@dataclass
+class _Context:
+    """What a batch has looked up and decided so far."""
+
+    arrival: Arrival
+    categories: set[str]
+    replaceable: dict[UUID, Row]
+    spaces: dict[str | None, Space] = field(default_factory=dict)
+    texts: dict[tuple[UUID, bytes], UUID] = field(default_factory=dict)
+
+
+async def store(
+    db: Db, tenant: Tenant, prepared: Sequence[Prepared], arrival: Arrival = DIRECT
+) -> list[Outcome]:
+    """Keep what can be kept, and give each draft's outcome in order."""
+    # Locked first, so that a retry which races its original sees it below.
+    replaceable = await _lock_replaceable(db, prepared)
+    earlier = await find_retries(db, tenant, prepared)
+    categories = await category_names(db, tenant) if any(each.draft.category for each in prepared) else set()
+    context = _Context(arrival, categories, replaceable)
+    new: list[Prepared] = []
+    repeats: dict[UUID, UUID] = {}
+    for each in (each for each in prepared if each.id not in earlier):
+        try:
+            if first := await _admit(db, tenant, each, context):
+                repeats[each.id] = first
+            else:
+                new.append(each)
+        except DatabaseUnavailable:
+            raise
+        except Problem as problem:
+            earlier[each.id] = problem
+
+    created = await _insert(db, tenant, new, arrival)
+    earlier |= await find_retries(db, tenant, [each for each in new if each.id not in created])
+    for first in repeats.values():
+        await strengthen(db, first)
+    if repeats:
+        firsts = await load_thoughts(db, tenant, list(repeats.values()))
+        earlier |= {repeat: firsts[first] for repeat, first in repeats.items() if first in firsts}
+
+    def outcome(each: Prepared) -> Outcome:
+        found = created.get(each.id) or earlier.get(each.id) or client_id_taken()
+        return found if isinstance(found, Problem) else Captured(found, each.id in created)
+
+    return [outcome(each) for each in prepared]
+
+
+async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) -> UUID | None:
+    """Place a draft in its space, or refuse it. Gives the thought that it only repeats, if there is one."""
+    draft = prepared.draft
+    check_category(draft.category, context.categories)
+    if draft.space not in context.spaces:
+        context.spaces[draft.space] = await ensure_space(db, tenant, draft.space)
+    space = context.spaces[draft.space]
+    prepared.columns["space_id"] = space.id
+    if context.arrival.origin not in ("pack", "import"):
+        check_writable(space.kind)
+    is_agents = space.kind == "repository" and draft.author == "agent" and context.arrival.origin == "direct"
+    if is_agents:
+        refuse_noise(draft.text)
+    if draft.supersedes:
+        _check_replaceable(context.replaceable.pop(draft.supersedes, None))
+    elif is_agents:
+        place = (space.id, prepared.columns["content_key"])
+        if first := context.texts.get(place) or await find_same_text(db, space.id, prepared):
+            return first
+        context.texts[place] = prepared.id
+    return None
+
+
+async def _lock_replaceable(db: Db, prepared: Sequence[Prepared]) -> dict[UUID, Row]:
+    if not (ids := [each.draft.supersedes for each in prepared if each.draft.supersedes]):
+        return {}
+    rows = await db.all(
+        """
+        SELECT id, superseded_by, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind
+        FROM thought t WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE OF t
+        """,
+        ids=ids,
+    )
+    return {row.id: row for row in rows}
+
+
+def _check_replaceable(old: Row | None) -> None:
+    if old is None:
+        raise NotFound("supersedes: you have no thought with that id to replace.", code="thought_not_found")
+    check_writable(old.space_kind)
+    if old.superseded_by:
+        raise Conflict(
+            f"supersedes: that thought was already replaced by {old.superseded_by}. Supersede that one.",
+            code="already_superseded",
+        )
+
+
+async def _insert(db: Db, tenant: Tenant, new: Sequence[Prepared], arrival: Arrival) -> dict[UUID, Thought]:
+    if not new:
+        return {}
+    rows = await db.all(
+        _INSERT,
+        **{name: [each.columns[name] for each in new] for name in _COLUMNS},
+        tag_keys=[f"{{{','.join(map(str, each.columns['tag_keys']))}}}" for each in new],
+        origin=arrival.origin,
+        import_id=arrival.import_id,
+        use_llm=arrival.use_llm,
+    )
+    created = {row.id: open_thought(tenant, row) for row in rows}
+    await index_terms(db, [each.terms for each in new if each.id in created])
+    is_load = len(created) > MOST_LIVE or arrival.origin == "import"
+    await enqueue(db, "embed", list(created), priority=Priority.BULK if is_load else Priority.LIVE)
+    if replaced := {row.supersedes: row.id for row in rows if row.supersedes}:
+        await db.run_many(
+            "UPDATE thought SET superseded_by = :new, updated_at = now() WHERE id = :old",
+            [{"old": old, "new": new_id} for old, new_id in replaced.items()],
+        )
+        await enqueue(db, "changed", list(replaced))
+    return created

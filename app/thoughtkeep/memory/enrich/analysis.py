@@ -1,0 +1,125 @@
+"""What local methods make of a text. Nothing here touches the database."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from thoughtkeep.core.inference.tagger import Tagger
+from thoughtkeep.language.dates import find_dates
+from thoughtkeep.language.sentences import language_of, split_sentences
+from thoughtkeep.memory.enrich.classify import classify
+from thoughtkeep.memory.enrich.happenings import Happening, happenings
+from thoughtkeep.memory.enrich.one_liner import clipped, one_liner
+from thoughtkeep.memory.enrich.readings import Part, Reading
+from thoughtkeep.memory.enrich.split import split_notes
+from thoughtkeep.memory.graph.names.cues import guessed_names, listed_names
+from thoughtkeep.memory.graph.names.found import Found, Word, without_overlaps, words_of
+from thoughtkeep.memory.graph.names.patterns import prose_of, shaped_names
+from thoughtkeep.memory.graph.names.tagged import tagged_names
+from thoughtkeep.memory.ontology.kinds import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A text, and what is known of how it came about."""
+
+    text: str
+    captured_at: datetime
+    title: str | None = None
+    in_repository: bool = False
+    may_be_task: bool = True
+    may_split: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Whose texts these are, and the tagger if there is one."""
+
+    zone: ZoneInfo
+    language: str
+    categories: Mapping[str, Kind]
+    tagger: Tagger | None
+
+
+@dataclass(slots=True)
+class Analysis:
+    """The findings about one text. An LLM may then add to them."""
+
+    prose: str
+    words: list[Word]
+    language: str
+    category: str | None
+    reading: Reading
+    shaped: list[Found]
+    """Names of a telling shape, which no other name may overlap."""
+    names: list[Found]
+    events: list[Happening]
+    types: dict[str, str] = field(default_factory=dict)
+    """Entity types by a name's key, which replace those that were only guessed."""
+    relations: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The type of the relation from one name's key to another's."""
+    links: dict[UUID, str] = field(default_factory=dict)
+    """How this thought relates to others."""
+
+    def with_names(self, *ranks: Iterable[Found]) -> list[Found]:
+        """Return the shaped names, then these, less any that overlaps a better one or lies in a date."""
+        dates = [event.when.span for event in self.events]
+        return [
+            name
+            for name in without_overlaps(self.shaped, *ranks)
+            if not any(start <= name.start and name.stop <= stop for start, stop in dates)
+        ]
+
+
+def analyse_all(sources: Sequence[Source], reader: Reader) -> list[Analysis]:
+    """Analyse a batch. This blocks, mostly in the tagger."""
+    analyses = [_analyse(source, reader) for source in sources]
+    if reader.tagger:
+        english = [analysis for analysis in analyses if analysis.language == "en"]
+        tagged = tagged_names(reader.tagger, [analysis.prose for analysis in english])
+        for analysis, names in zip(english, tagged, strict=True):
+            analysis.names = without_overlaps([*analysis.names, *names])
+    return analyses
+
+
+def _analyse(source: Source, reader: Reader) -> Analysis:
+    text, prose = source.text, prose_of(source.text)
+    language = language_of(text, reader.language)
+    sentences = split_sentences(prose) or split_sentences(text)
+    categories = {
+        name: kind for name, kind in reader.categories.items() if source.may_be_task or name != "task"
+    }
+
+    category = classify(text, sentences, language, categories, in_repository=source.in_repository)
+    notes = split_notes(text, sentences, language) if source.may_split and category != "procedure" else []
+    parts = [
+        Part(
+            text=note,
+            category=classify(
+                note, split_sentences(note), language, categories, in_repository=source.in_repository
+            ),
+        )
+        for note in notes
+    ]
+    if any(part.category == "task" for part in parts):
+        category = "task"
+
+    words, names = words_of(prose), list(listed_names(prose, language))
+    if language != "en" or reader.tagger is None:
+        names += guessed_names(
+            prose, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
+        )
+    dates = find_dates(prose, source.captured_at, reader.zone, reader.language)
+    line = clipped(source.title) if source.title else one_liner(sentences, language)
+    return Analysis(
+        prose=prose,
+        words=words,
+        language=language,
+        category=category,
+        reading=Reading(one_liner=line, parts=parts),
+        shaped=shaped_names(prose),
+        names=without_overlaps(names),
+        events=happenings(text, sentences, dates, language, task=category == "task"),
+    )

@@ -1,0 +1,204 @@
+"""What an LLM adds to the local analysis. Of its reply, only what the text bears out is kept."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import get_args
+
+from pydantic import BaseModel
+
+from thoughtkeep.core.fields import YEARS, fold
+from thoughtkeep.core.llm.gateway import Purpose, ask
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.dates import DatePhrase
+from thoughtkeep.language.words import analyse
+from thoughtkeep.memory.enrich.analysis import Analysis, Source
+from thoughtkeep.memory.enrich.happenings import MOST_EVENTS, EventKind, Happening
+from thoughtkeep.memory.enrich.one_liner import clipped
+from thoughtkeep.memory.enrich.readings import Part, Reading, load_readings
+from thoughtkeep.memory.graph.links import Relation
+from thoughtkeep.memory.graph.mentions import MOST_MENTIONS
+from thoughtkeep.memory.graph.names.found import Found, name_key, without_overlaps
+from thoughtkeep.memory.index.vectors import Neighbour
+from thoughtkeep.memory.ontology.edit import MOST_KINDS
+from thoughtkeep.memory.ontology.kinds import Kind, Ontology
+
+# With the instructions and the reply, this fits Ollama's default context of 4,096 tokens.
+READ_LENGTH = 5_000
+EARLIER_SHOWN = 3
+_LONGEST_SUMMARY = 600
+_MOST_PARTS = 20
+_RELATION_NAME = re.compile(r"[a-z]{2,12}(?:_[a-z]{2,12}){0,2}")
+
+INSTRUCTIONS = f"""\
+You file a note in its writer's memory. Write in the note's language, and invent nothing.
+- category: the name of the best of `categories`.
+- one_liner: the note in at most 15 words. summary: at most three sentences.
+- hint: when the note will matter again, as "Relevant when ...".
+- entities: the named people, places and things, each spelt as in the note, with one of `entity_types`.
+- relations: what the note says of two of those entities. Prefer one of `relation_types`.
+- events: each date or time. `phrase` is the note's own words for it. `start` is YYYY-MM-DD or \
+YYYY-MM-DDTHH:MM, counted from `written_at`. `kind` is one of {", ".join(get_args(EventKind))}.
+- parts: only if the note is several unrelated notes in one, each of them, copied word for word.
+- links: the `earlier` notes that this one bears on, by number, with one of \
+{", ".join(get_args(Relation)[1:])}."""
+
+
+class _Entity(BaseModel):
+    name: str
+    type: str
+
+
+class _Relation(BaseModel):
+    source: str
+    relation: str
+    target: str
+
+
+class _Event(BaseModel):
+    phrase: str
+    start: str
+    kind: str
+
+
+class _Link(BaseModel):
+    number: int
+    relation: str
+
+
+class Filing(BaseModel):
+    """The LLM's reply."""
+
+    category: str
+    one_liner: str
+    summary: str
+    hint: str
+    entities: list[_Entity] = []
+    relations: list[_Relation] = []
+    events: list[_Event] = []
+    parts: list[Part] = []
+    links: list[_Link] = []
+
+
+async def ask_about(
+    tenant: Tenant, source: Source, analysis: Analysis, nearest: Sequence[Neighbour], ontology: Ontology
+) -> bool:
+    """Add the LLM's reading to an analysis. False means that the LLM has been turned off meanwhile."""
+    async with tenant.transaction() as db:
+        shareable = await db.column(
+            "SELECT id FROM thought WHERE id = ANY(:ids) AND use_llm", ids=[each.id for each in nearest]
+        )
+        readings = await load_readings(db, tenant, shareable)
+    earlier = [neighbour.id for neighbour in nearest if neighbour.id in readings][:EARLIER_SHOWN]
+    # What every prompt shares comes first, where a provider can cache it.
+    data = {
+        "categories": _described(ontology.categories),
+        "entity_types": _described(ontology.entity_types),
+        "relation_types": list(ontology.relation_types),
+        "earlier": {number: readings[id_].one_liner for number, id_ in enumerate(earlier, 1)},
+        "written_at": f"{tenant.localize(source.captured_at):%A %Y-%m-%dT%H:%M}",
+        "note": source.text[:READ_LENGTH],
+    }
+    filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data)
+    if filing is None:
+        return False
+    allowed = {name for name in ontology.categories if source.may_be_task or name != "task"}
+    if fold(filing.category) in allowed:
+        analysis.category = fold(filing.category)
+    analysis.reading = _reading(filing, source, analysis, allowed)
+    _add_events(filing, analysis, tenant)
+    _add_names(filing, analysis, ontology)
+    analysis.links = {
+        earlier[link.number - 1]: link.relation
+        for link in filing.links
+        if 1 <= link.number <= len(earlier) and link.relation in get_args(Relation)
+    }
+    return True
+
+
+def new_relation_types(analysis: Analysis, ontology: Ontology) -> set[str]:
+    """Return the relation types that the LLM coined."""
+    return set(analysis.relations.values()) - ontology.relation_types.keys()
+
+
+def _described(kinds: dict[str, Kind]) -> dict[str, str]:
+    return {name: kind.description for name, kind in kinds.items()}
+
+
+def _reading(filing: Filing, source: Source, analysis: Analysis, categories: set[str]) -> Reading:
+    local, terms = analysis.reading, set(analyse(source.text[:READ_LENGTH], analysis.language))
+
+    def borne_out(written: str) -> str:
+        return "" if terms.isdisjoint(analyse(written, analysis.language)) else written.strip()
+
+    parts = [
+        Part(text=part.text, category=part.category if part.category in categories else None)
+        for part in filing.parts
+    ]
+    faithful = 1 < len(parts) <= _MOST_PARTS and all(
+        part.text.strip() and part.text in source.text for part in parts
+    )
+    return Reading(
+        one_liner=clipped(borne_out(filing.one_liner)) or local.one_liner,
+        summary=borne_out(filing.summary)[:_LONGEST_SUMMARY] or None,
+        hint=filing.hint.strip()[:_LONGEST_SUMMARY] or None,
+        parts=parts if faithful and source.may_split else local.parts,
+    )
+
+
+def _locate(words: str, prose: str) -> tuple[int, int] | None:
+    match = re.search(rf"(?<![a-z0-9]){re.escape(words.strip())}(?![a-z0-9])", prose[:READ_LENGTH], re.I)
+    return match.span() if match and words.strip() else None
+
+
+def _add_names(filing: Filing, analysis: Analysis, ontology: Ontology) -> None:
+    names = [
+        Found(entity.name.strip(), fold(entity.type), *span)
+        for entity in filing.entities[:MOST_MENTIONS]
+        if fold(entity.type) in ontology.entity_types and (span := _locate(entity.name, analysis.prose))
+    ]
+    analysis.names = without_overlaps([*names, *analysis.names])
+    analysis.types = {name_key(name.label): name.type for name in names}
+    keys = {name_key(name.label) for name in (*analysis.shaped, *analysis.names)}
+    for each in filing.relations[:MOST_MENTIONS]:
+        pair, relation = (name_key(each.source), name_key(each.target)), fold(each.relation)
+        coined = "_".join(relation.split())
+        room = len(ontology.relation_types) + len(analysis.relations) < MOST_KINDS // 2
+        if keys.issuperset(pair) and relation in ontology.relation_types:
+            analysis.relations[pair] = relation
+        elif keys.issuperset(pair) and room and _RELATION_NAME.fullmatch(coined):
+            analysis.relations[pair] = coined
+
+
+def _add_events(filing: Filing, analysis: Analysis, tenant: Tenant) -> None:
+    """Rules count days better than a model does: where they found the date, the LLM gives only its kind."""
+    for event in filing.events[:MOST_EVENTS]:
+        span = _locate(event.phrase, analysis.prose)
+        kind: EventKind | None = next((kind for kind in get_args(EventKind) if kind == event.kind), None)
+        if span is None or kind is None:
+            continue
+        for index, known in enumerate(analysis.events):
+            if known.when.span[0] < span[1] and span[0] < known.when.span[1]:
+                analysis.events[index] = replace(known, kind=kind)
+                break
+        else:
+            if when := _when(event, span, tenant):
+                analysis.events.append(Happening(kind, when, analysis.reading.one_liner, (0, READ_LENGTH)))
+
+
+def _when(event: _Event, span: tuple[int, int], tenant: Tenant) -> DatePhrase | None:
+    timed = "T" in event.start
+    try:
+        start = (
+            datetime.fromisoformat(event.start)
+            if timed
+            else datetime.combine(date.fromisoformat(event.start), time())
+        )
+    except ValueError:
+        return None
+    if start.year not in YEARS:
+        return None
+    start = tenant.localize(start)
+    end = start + (timedelta(hours=1) if timed else timedelta(days=1))
+    return DatePhrase(event.phrase, span, start, end, "exact" if timed else "day")

@@ -1,0 +1,96 @@
+"""Enriching thoughts: by local methods at once, and then by an LLM, in a lane of its own, if there is one."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
+from thoughtkeep.core.llm.ledger import CapReached
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.enrich.analysis import Reader, analyse_all
+from thoughtkeep.memory.enrich.improve import ask_about, new_relation_types
+from thoughtkeep.memory.enrich.record import Finding, mark_enriched, record
+from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
+from thoughtkeep.memory.graph.links import closeness_for
+from thoughtkeep.memory.graph.mentions import anchors_of
+from thoughtkeep.memory.index.vectors import nearest_thoughts
+from thoughtkeep.memory.ontology.edit import Definition, store_kind
+from thoughtkeep.memory.ontology.kinds import Ontology, load_ontology
+
+WAIT_WHILE_LOADING = 1
+
+
+async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Classify, extract and link by local methods, and queue the thoughts that an LLM is to improve."""
+    findings, _ = await _find(tenant, thought_ids)
+    anchors, closeness = await _anchors(tenant, findings), await closeness_for(tenant)
+    has_llm = await available(tenant, Purpose.ENRICH)
+    async with tenant.transaction() as db:
+        written = set(await record(db, tenant, findings, anchors, closeness, "local"))
+        waiting = [each.subject for each in findings if has_llm and each.subject.wants_llm]
+        await mark_enriched(db, list(written - {subject.id for subject in waiting}))
+        for priority, imported in ((Priority.LIVE, False), (Priority.BULK, True)):
+            await enqueue(
+                db, "improve", [each.id for each in waiting if each.imported == imported], priority=priority
+            )
+
+
+async def improve_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Have the LLM improve the local result. If it fails, that result stays and the job is tried again."""
+    findings, ontology = await _find(tenant, thought_ids)
+    for finding in findings:
+        try:
+            asked = not finding.subject.trashed and await ask_about(
+                tenant, finding.subject.source, finding.analysis, finding.nearest, ontology
+            )
+        except CapReached:
+            asked = False
+        except LlmError:
+            await _note_failure(tenant, finding.subject)
+            raise
+        anchors, closeness = await _anchors(tenant, [finding]), await closeness_for(tenant)
+        async with tenant.transaction() as db:
+            if written := await record(
+                db, tenant, [finding], anchors, closeness, "llm" if asked else "local"
+            ):
+                await mark_enriched(db, written)
+                for name in new_relation_types(finding.analysis, ontology):
+                    await store_kind(db, tenant, "relation_type", name, Definition(), made_by="llm")
+
+
+async def _find(tenant: Tenant, thought_ids: Sequence[UUID]) -> tuple[list[Finding], Ontology]:
+    models = tenant.runtime.models
+    if models.tagger() is None and models.loading(tenant.language):
+        raise NotYet(WAIT_WHILE_LOADING)
+    async with tenant.transaction() as db:
+        subjects = await load_subjects(db, tenant, thought_ids)
+        ontology = await load_ontology(db, tenant)
+        nearest = await nearest_thoughts(db, tenant, [subject.id for subject in subjects])
+    reader = Reader(tenant.timezone, tenant.language, ontology.categories, models.tagger())
+    analyses = await tenant.runtime.in_background(analyse_all, [each.source for each in subjects], reader)
+    findings = [
+        Finding(subject, analysis, nearest.get(subject.id, []))
+        for subject, analysis in zip(subjects, analyses, strict=True)
+    ]
+    return findings, ontology
+
+
+async def _anchors(tenant: Tenant, findings: Sequence[Finding]) -> list[int]:
+    return await tenant.runtime.in_background(anchors_of, tenant, [each.analysis for each in findings])
+
+
+async def _note_failure(tenant: Tenant, subject: Subject) -> None:
+    """The local result now counts as the thought's enrichment, so that a dead provider makes no backlog."""
+    async with tenant.transaction() as db:
+        await db.run(
+            """
+            WITH done AS (
+                UPDATE thought SET enriched_version = version WHERE id = :id AND version = :version
+                RETURNING id
+            )
+            UPDATE interpretation SET llm_failed = true WHERE thought_id = (SELECT id FROM done)
+            """,
+            id=subject.id,
+            version=subject.version,
+        )

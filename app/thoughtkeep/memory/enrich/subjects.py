@@ -1,0 +1,55 @@
+"""Loading the thoughts that are to be enriched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.enrich.analysis import Source
+from thoughtkeep.memory.thoughts.labels import open_labels
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """One version of a thought."""
+
+    id: UUID
+    version: int
+    space_id: UUID
+    source: Source
+    wants_llm: bool
+    """It may go to an LLM, and has not been there yet."""
+    imported: bool
+    trashed: bool
+
+
+async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> list[Subject]:
+    """Return the thoughts, oldest first. One that an LLM has read as it stands is left out."""
+    rows = await db.all(
+        """
+        SELECT t.*, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind FROM thought t
+        WHERE id = ANY(:ids) AND (enriched_version < version OR NOT EXISTS (
+            SELECT FROM interpretation WHERE thought_id = t.id AND source = 'llm' OFFSET 0))
+        ORDER BY seq
+        """,
+        ids=list(thought_ids),
+    )
+    return [_subject(tenant, row) for row in rows]
+
+
+def _subject(tenant: Tenant, row: Row) -> Subject:
+    labels = open_labels(tenant, row.id, row.labels)
+    # What somebody meant to do in a chat long ago is no open loop today.
+    old_chat = row.origin == "import" and labels.speaker is not None
+    source = Source(
+        text=tenant.keys.unseal(row.text, "thought.text", row.id),
+        captured_at=row.captured_at,
+        title=labels.title,
+        in_repository=row.space_kind != "personal",
+        may_be_task=row.form == "thought" and row.origin in ("direct", "import") and not old_chat,
+        may_split=row.form == "thought" and row.origin == "direct" and labels.thread is None,
+    )
+    wants_llm = row.use_llm and row.enriched_version < row.version
+    imported, trashed = row.origin != "direct", row.trashed_at is not None
+    return Subject(row.id, row.version, row.space_id, source, wants_llm, imported, trashed)

@@ -1,0 +1,1 @@
+"""Entities, events, the relations and links between them, and their projection into AGE."""

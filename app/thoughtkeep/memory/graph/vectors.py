@@ -1,0 +1,62 @@
+"""The vectors of entities and events, by which they are found by meaning."""
+
+from typing import Literal
+from uuid import UUID
+
+from thoughtkeep.core.errors import Unavailable
+from thoughtkeep.core.inference.encoder import Floats
+from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.llm.embedding import embedder_for
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index.embed import WAIT_WHILE_MISSING, embed_texts
+from thoughtkeep.memory.index.vectors import literal, model_key
+
+Table = Literal["entity", "event"]
+
+_TABLES: tuple[Table, ...] = ("entity", "event")
+_AT_ONCE = 128
+
+
+async def embed_derived(tenant: Tenant, _: list[UUID]) -> None:
+    """Embed the labels that have no vector of the present model."""
+    for table in _TABLES:
+        async with tenant.transaction() as db:
+            ids = await db.column(
+                f"SELECT id FROM {table} EXCEPT SELECT {table}_id FROM {table}_vector WHERE model = :model",
+                model=model_key(tenant),
+            )
+        for start in range(0, len(ids), _AT_ONCE):
+            await _embed(tenant, table, ids[start : start + _AT_ONCE])
+
+
+async def query_vector(tenant: Tenant, query: str) -> Floats:
+    """Embed a search for entities or events."""
+    embedder = embedder_for(tenant)
+    if embedder is None:
+        raise Unavailable("The embedding model has not loaded. List without `query`, or see /api/status.")
+    return tenant.keys.rotate((await embedder.query(query)).vector)
+
+
+async def _embed(tenant: Tenant, table: Table, ids: list[UUID]) -> None:
+    async with tenant.transaction() as db:
+        rows = await db.all(f"SELECT id, label FROM {table} WHERE id = ANY(:ids)", ids=ids)
+    vectors = await embed_texts(
+        tenant, [tenant.keys.unseal(row.label, f"{table}.label", row.id) for row in rows]
+    )
+    if vectors is None:
+        raise NotYet(WAIT_WHILE_MISSING)
+    model = model_key(tenant)
+    async with tenant.transaction() as db:
+        # A row that was relabelled, or is being deleted, gets no vector of its old label.
+        await db.run_many(
+            f"""
+            INSERT INTO {table}_vector ({table}_id, model, embedding)
+            SELECT id, :model, :embedding FROM {table} WHERE id = :id AND label = :label FOR SHARE SKIP LOCKED
+            ON CONFLICT (user_id, {table}_id) DO UPDATE
+            SET model = excluded.model, embedding = excluded.embedding
+            """,
+            [
+                {"id": row.id, "label": row.label, "model": model, "embedding": literal(vector)}
+                for row, vector in zip(rows, vectors, strict=True)
+            ],
+        )

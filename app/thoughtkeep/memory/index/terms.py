@@ -1,0 +1,117 @@
+"""The keyword index. Postgres sees keyed hashes of terms, and never a word."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.core.turns import portions
+from thoughtkeep.language.words import analyse, analyser_name
+
+_MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
+_POSTINGS_AT_ONCE = 5_000  # Encoding them is a step of the event loop.
+_USES_CHECKED = 16  # Keeps the count of new terms linear, at the cost of flattering the very first thoughts.
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What keyword search sees of a thought: its text, and fields such as its tags and title."""
+
+    id: UUID
+    text: str
+    fields: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """How often each blind term occurs in one thought."""
+
+    id: UUID
+    analyser: str
+    keys: NDArray[np.int64]
+    counts: NDArray[np.uint8]
+
+
+def blind_term(tenant: Tenant, term: str) -> int:
+    """The form in which the index holds one of the analyser's terms."""
+    return tenant.keys.blind("term", term)
+
+
+def blind_terms(tenant: Tenant, document: Document) -> Terms:
+    """Analyse a document in the account's language, and hide its terms under the account's key."""
+    # A generator, since counting a list in one call would hold the GIL.
+    counts = Counter(term for term in analyse(document.text, tenant.language))
+    for field in document.fields:
+        for term, count in Counter(analyse(field, tenant.language)).items():
+            counts[term] = max(counts[term], count)
+    blind = np.fromiter((blind_term(tenant, term) for term in counts), np.int64)
+    repeats = np.fromiter((min(count, _MOST_REPEATS) for count in counts.values()), np.uint8)
+    # Sorted, so that the stored order does not give away the order of the words.
+    order = blind.argsort()
+    return Terms(document.id, analyser_name(tenant.language), blind[order], repeats[order])
+
+
+async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) -> None:
+    """Make thoughts findable by keyword. With `replace`, forget the terms that they had."""
+    if replace:
+        await db.run("DELETE FROM document WHERE thought_id = ANY(:ids)", ids=[each.id for each in terms])
+    for portion in portions(terms, lambda each: len(each.keys), _POSTINGS_AT_ONCE):
+        # Only a long thought, which is a portion by itself, takes more than one round.
+        for start in range(0, len(portion[0].keys) or 1, _POSTINGS_AT_ONCE):
+            await _insert(db, portion, slice(start, start + _POSTINGS_AT_ONCE))
+
+
+async def _insert(db: Db, terms: Sequence[Terms], postings: slice) -> None:
+    documents = [] if postings.start else terms
+    await db.run(
+        """
+        WITH added AS (
+            INSERT INTO document (thought_id, analyser, length, terms, counts)
+            SELECT * FROM unnest(CAST(:ids AS uuid[]), CAST(:analysers AS text[]), CAST(:lengths AS int[]),
+                                 CAST(:packed_terms AS bytea[]), CAST(:packed_counts AS bytea[]))
+                AS each (id, analyser, length, terms, counts)
+            WHERE terms IS NOT NULL
+        )
+        INSERT INTO posting (term, thought_id, count, length)
+        SELECT term, (CAST(:ids AS uuid[]))[owner], count, (CAST(:lengths AS int[]))[owner]
+        FROM unnest(CAST(:terms AS bigint[]), CAST(:counts AS smallint[]), CAST(:owners AS int[]))
+            AS each (term, count, owner)
+        """,
+        ids=[each.id for each in terms],
+        analysers=[each.analyser for each in terms],
+        lengths=[int(each.counts.sum()) for each in terms],
+        packed_terms=[each.keys.astype("<i8").tobytes() for each in documents],
+        packed_counts=[each.counts.tobytes() for each in documents],
+        terms=[key for each in terms for key in each.keys[postings].tolist()],
+        counts=[count for each in terms for count in each.counts[postings].tolist()],
+        owners=[owner for owner, each in enumerate(terms, 1) for _ in range(len(each.keys[postings]))],
+    )
+
+
+async def count_new_terms(db: Db, thought_ids: Sequence[UUID]) -> dict[UUID, int]:
+    """For each thought, how many of its terms no earlier thought has: news, as against a repeat."""
+    if not thought_ids:
+        return {}
+    rows = await db.all(
+        f"""
+        SELECT asked.id, (
+            SELECT count(*) FROM posting mine WHERE mine.thought_id = asked.id AND NOT EXISTS (
+                SELECT FROM (
+                    SELECT thought_id FROM posting WHERE term = mine.term
+                    ORDER BY thought_id LIMIT {_USES_CHECKED}
+                ) used,
+                LATERAL (SELECT captured_at, seq FROM thought WHERE id = used.thought_id OFFSET 0) other
+                WHERE (other.captured_at, other.seq) < (own.captured_at, own.seq) OFFSET 0
+            )
+        ) AS new_terms
+        FROM unnest(:ids::uuid[]) asked (id),
+            LATERAL (SELECT captured_at, seq FROM thought WHERE id = asked.id OFFSET 0) own
+        """,
+        ids=list(thought_ids),
+    )
+    return {row.id: row.new_terms for row in rows}

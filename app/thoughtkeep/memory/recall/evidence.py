@@ -1,0 +1,168 @@
+"""Runs the channels, and gathers all that ranking reads."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID
+
+from thoughtkeep.core.llm.connection import LlmError
+from thoughtkeep.core.llm.embedding import embedder_for
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index.vectors import model_key
+from thoughtkeep.memory.recall.bounds import Scope, find_scope
+from thoughtkeep.memory.recall.expansion import NamedEntity, Route, find_entities, find_routes
+from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
+from thoughtkeep.memory.recall.meaning import Meaning, embed_query, search_vectors
+from thoughtkeep.memory.recall.pool import Candidate, load_pool
+from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.recall.times import Times, read_times, search_times
+from thoughtkeep.memory.thoughts.labels import label_key
+
+# How many candidates each channel names, unless the limit asks for more.
+BY_VECTOR = 40
+BY_KEYWORD = 20
+BY_TIME = 15
+BY_LINK = 2  # For each entity, community and followed hit.
+MOST_SPEAKER_WORDS = 60
+MOST_COUNTED_BACKLOG = 1_000
+
+# Every statement here probes indexes in a fixed order. Planning it anew would take longer than running it,
+# and a plan that was cached while a table was small would go on scanning it whole.
+_FIXED_PLANS = (
+    "set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),"
+    " set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)"
+)
+_NAME_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    text: str
+    now: datetime
+    as_of: datetime
+    pool: list[Candidate]
+    keywords: Keywords
+    meaning: Meaning | None
+    times: Times
+    entities: list[NamedEntity]
+    routes: list[Route]
+    speaker_keys: set[int | None]
+    layer_ids: frozenset[UUID]
+    nudges: dict[str, float]
+    degraded: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _ByWords:
+    """What can be found from the query's words alone."""
+
+    scope: Scope
+    keywords: Keywords
+    times: Times
+    entities: list[NamedEntity]
+    nudges: dict[str, float]
+    indexed: bool
+    backlog: int
+
+
+@dataclass(frozen=True, slots=True)
+class Understood:
+    """A query that has been embedded, and searched for by its words."""
+
+    query: Query
+    as_of: datetime
+    meaning: Meaning | None
+    by_words: _ByWords
+    degraded: list[str]
+
+
+async def understand(tenant: Tenant, query: Query) -> Understood:
+    """Postgres searches by the query's words while the model embeds it."""
+    as_of = tenant.localize(query.as_of) or datetime.now(UTC)
+    (meaning, degraded), by_words = await asyncio.gather(
+        _embed(tenant, query.query), _search_words(tenant, query, as_of)
+    )
+    return Understood(query, as_of, meaning, by_words, degraded)
+
+
+async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evidence:
+    """Run the channels that need the query's vector, and load all the candidates."""
+    query, meaning, found = understood.query, understood.meaning, understood.by_words
+    scope, routes = found.scope, []
+    await db.run(f"SELECT {_FIXED_PLANS}")
+    named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
+    if meaning:
+        limit = max(BY_VECTOR, query.limit)
+        hits = await search_vectors(db, tenant, meaning.vector, scope, limit, indexed=found.indexed)
+        routes = await find_routes(db, tenant, meaning, hits, scope) if query.mode == "full" else []
+        named += hits
+    named += found.keywords.hits
+    named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
+    named += [each for route in routes for each in route.thoughts[:BY_LINK]]
+    pool = await load_pool(db, tenant, named, meaning, scope)
+    behind = found.backlog or (meaning and any(each.sketch is None for each in pool))
+    spoken = any(each.speaker_key for each in pool)
+    return Evidence(
+        text=query.query,
+        now=datetime.now(UTC),
+        as_of=understood.as_of,
+        pool=pool,
+        keywords=found.keywords,
+        meaning=meaning,
+        times=found.times,
+        entities=found.entities,
+        routes=routes,
+        speaker_keys=_speaker_keys(tenant, query.query) if spoken else set(),
+        layer_ids=scope.layer_ids,
+        nudges=found.nudges,
+        degraded=understood.degraded + ([_backlog_notice(found.backlog)] if behind else []),
+    )
+
+
+async def _embed(tenant: Tenant, text: str) -> tuple[Meaning | None, list[str]]:
+    """The query's meaning, and a sentence for each model that is missing."""
+    embedder = embedder_for(tenant)
+    degraded = tenant.runtime.models.degraded(tenant.language)
+    try:
+        return await embed_query(tenant, embedder, text) if embedder else None, degraded
+    except LlmError as error:
+        return None, [*degraded, f"Only keywords were searched, since embedding failed. {error.detail}"]
+
+
+async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWords:
+    async with tenant.transaction() as db:
+        state = await _read_state(db, tenant)
+        scope = await find_scope(db, tenant, query)
+        keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
+        entities = await find_entities(db, tenant, query.query, scope) if query.mode == "full" else []
+        times = await read_times(db, tenant, query.query, as_of)
+    return _ByWords(scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog)
+
+
+async def _read_state(db: Db, tenant: Tenant) -> Row:
+    return await db.one(
+        f"""
+        SELECT (SELECT nudges FROM recall_tuning),
+            to_regclass(vector_index_name(current_tenant(), :model)) IS NOT NULL AS indexed,
+            (SELECT count(*) FROM (
+                SELECT FROM job WHERE kind = 'embed' AND dead_at IS NULL LIMIT {MOST_COUNTED_BACKLOG}
+            ) waiting) AS backlog,
+            {_FIXED_PLANS}
+        """,
+        model=model_key(tenant),
+    )
+
+
+def _backlog_notice(backlog: int) -> str:
+    many = f"{backlog:,} or more" if backlog == MOST_COUNTED_BACKLOG else backlog
+    subject = {0: "Some thoughts are", 1: "1 thought is"}.get(backlog, f"{many} thoughts are")
+    return f"{subject} not embedded yet, and can be found only by keyword."
+
+
+def _speaker_keys(tenant: Tenant, text: str) -> set[int | None]:
+    """The key of every run of up to three words, any of which may be a speaker's name."""
+    words = _NAME_WORD.findall(text)[:MOST_SPEAKER_WORDS]
+    runs = {" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3)}
+    return {label_key(tenant, "speaker", run) for run in runs}

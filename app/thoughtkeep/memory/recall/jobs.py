@@ -1,0 +1,51 @@
+"""Keeping the index current when the analyser, an account's language or the embedding model changes."""
+
+from uuid import UUID
+
+from thoughtkeep.core.jobs.kinds import JobKind
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.words import analyser_name
+from thoughtkeep.memory.index.embed import embed_thoughts, reanalyse
+from thoughtkeep.memory.index.vectors import model_key
+
+
+async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
+    """Queue each thought whose terms or vectors were made another way, newest first.
+
+    Marking it as not embedded shows it in the status, and keeps a second check from queueing it twice.
+    """
+    async with tenant.transaction() as db:
+        stale = await db.column(
+            """
+            WITH marked AS (
+                UPDATE thought SET embedded_version = 0 WHERE embedded_version = version AND id = ANY(ARRAY(
+                    SELECT thought_id FROM document WHERE analyser <> :analyser
+                    UNION SELECT thought_id FROM passage WHERE model <> :model
+                )) RETURNING id, captured_at
+            )
+            SELECT id FROM marked ORDER BY captured_at DESC
+            """,
+            analyser=analyser_name(tenant.language),
+            model=model_key(tenant),
+        )
+        await enqueue(db, "embed", stale, priority=Priority.BULK)
+
+
+async def refresh(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """Index thoughts whose glosses changed. Enrichment makes glosses, so it must not follow this kind."""
+    await reanalyse(tenant, thought_ids)
+    await embed_thoughts(tenant, thought_ids)
+
+
+async def on_start(runtime: Runtime) -> None:
+    """A start may bring another analyser or model, so have every account checked."""
+    async with runtime.database.shared() as db:
+        user_ids = await db.column("SELECT id FROM list_accounts()")
+    for user_id in user_ids:
+        async with runtime.database.transaction(user_id) as db:
+            await enqueue(db, "reindex", priority=Priority.BULK)
+
+
+KINDS = [JobKind("reindex", queue_stale), JobKind("refresh_index", refresh, batch=32)]

@@ -1,0 +1,94 @@
+"""The pool: every candidate that a channel named, its neighbours in its thread, and what ranks them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index import sketches
+from thoughtkeep.memory.index.sketches import Sketch
+from thoughtkeep.memory.index.vectors import literal, model_key
+from thoughtkeep.memory.recall.bounds import Scope
+from thoughtkeep.memory.recall.meaning import Meaning
+
+
+class Candidate(NamedTuple):
+    """A thought as ranking sees it, which is without its text."""
+
+    id: UUID
+    version: int
+    space_id: UUID
+    thread_key: int | None
+    speaker_key: int | None
+    category_key: int | None
+    captured_at: datetime
+    seq: int
+    importance: float
+    confidence: float
+    salience: float | None
+    last_used_at: datetime | None
+    before: UUID | None
+    """The thought before it in its thread. It is looked up, as is `after`, only for what a channel named."""
+    after: UUID | None
+    length: int
+    terms: bytes
+    counts: bytes
+    vector: bytes | None
+    """Of its best passage, as Postgres sends a `halfvec`."""
+    sketch: Sketch | None
+    """Of its best passage, unless that has yet to be embedded."""
+
+
+def _adjacent(comparison: str, order: str) -> str:
+    return f"""CASE WHEN own.thread_key IS NOT NULL THEN (
+        SELECT id FROM live_thought WHERE thread_key = own.thread_key AND space_id = own.space_id
+            AND (captured_at, seq) {comparison} (own.captured_at, own.seq)
+        ORDER BY captured_at {order}, seq {order} LIMIT 1) END"""
+
+
+_LOAD = f"""
+WITH seed AS MATERIALIZED (
+    SELECT named.id, {_adjacent("<", "DESC")} AS before, {_adjacent(">", "ASC")} AS after
+    FROM unnest(:ids::uuid[]) named (id),
+        LATERAL (SELECT thread_key, space_id, captured_at, seq FROM thought WHERE id = named.id OFFSET 0) own
+), member AS (
+    SELECT DISTINCT ON (id) * FROM (
+        SELECT id, before, after, true AS named FROM seed
+        UNION ALL SELECT unnest(ARRAY[before, after]), NULL, NULL, false FROM seed
+    ) reached WHERE id IS NOT NULL ORDER BY id, named DESC
+)
+SELECT member.id, version, space_id, thread_key, speaker_key, category_key, captured_at, seq, importance,
+    confidence, salience, last_used_at, before, after,
+    length, terms, counts, halfvec_send(embedding), sketch
+FROM member
+    CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t
+    CROSS JOIN LATERAL (SELECT * FROM document WHERE thought_id = member.id OFFSET 0) d
+    LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = member.id OFFSET 0) u ON true
+    LEFT JOIN LATERAL (
+        SELECT embedding, sketch FROM passage WHERE thought_id = member.id AND model = :model
+        ORDER BY embedding <#> :vector::halfvec LIMIT 1
+    ) p ON true
+"""
+
+
+async def load_pool(
+    db: Db, tenant: Tenant, ids: Sequence[UUID], meaning: Meaning | None, scope: Scope
+) -> list[Candidate]:
+    """Load the thoughts in scope among `ids` and their neighbours, newest first."""
+    rows = await db.all(
+        _LOAD.format(scope=scope.sql),
+        ids=list(dict.fromkeys(ids)),
+        model=model_key(tenant) if meaning else None,
+        vector=literal(meaning.vector) if meaning else None,
+        **scope.values,
+    )
+    pool = [_candidate(tenant, *row) for row in rows]
+    return sorted(pool, key=lambda each: (each.captured_at, each.seq), reverse=True)
+
+
+def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
+    thought_id, version, sealed = columns[0], columns[1], columns[-1]
+    sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
+    return Candidate._make((*columns[:-1], sketch if sketch and sketch.version == version else None))

@@ -1,0 +1,108 @@
+"""The second opinion on the best candidates: an LLM's if one is set for this, else the cross-encoder's."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from thoughtkeep.core.inference.models import ENGLISH
+from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask, available
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.recall.matching import Values
+from thoughtkeep.memory.recall.pool import Candidate
+from thoughtkeep.memory.recall.threads import Threads
+
+BEST_PLACES = 15
+KEYWORD_PLACES = 5
+# With the top two scores this far apart, the order is not in doubt.
+CLEAR_LEAD = 0.15
+PASSAGE_TOKENS = 96
+PASSAGE_CHARACTERS = 600
+PROMPT_CHARACTERS = 80
+# From an LLM's first place to its last, on the scale of the cross-encoder's logits.
+LLM_SPREAD = 20.0
+
+INSTRUCTIONS = (
+    "You rank a person's notes for a search. The data has a question and numbered passages. Reply with the "
+    "numbers of the passages that help to answer the question, the most helpful first. Leave the others out."
+)
+
+
+class Order(BaseModel):
+    order: list[int]
+
+
+class Abandoned(Exception):
+    """The rerank gave no order. Its message is for the reply's `degraded`."""
+
+
+def in_doubt(scores: Values) -> bool:
+    """Whether a rerank could be worth its time."""
+    return len(scores) > 1 and bool(np.diff(np.sort(scores)[-2:])[0] < CLEAR_LEAD)
+
+
+def shortlist(order: Sequence[int], keywords: Values) -> list[int]:
+    """The best candidates, and the best keyword hits among the rest."""
+    rest = [place for place in order[BEST_PLACES:] if keywords[place] > 0]
+    return [*order[:BEST_PLACES], *sorted(rest, key=lambda place: -keywords[place])[:KEYWORD_PLACES]]
+
+
+def prompts(pool: Sequence[Candidate], places: Sequence[int]) -> dict[int, int]:
+    """For those of `places` that are replies, the place of the turn before."""
+    threads = Threads(pool)
+    return {place: before for place in places if (before := threads.prompt(place)) is not None}
+
+
+def readings(
+    places: Sequence[int], passages: Mapping[int, str], prompts: Mapping[int, int]
+) -> dict[int, str]:
+    """What the reranker reads: a reply often makes sense only after the end of the turn before it."""
+    before = {place: passages.get(prompt) for place, prompt in prompts.items()}
+    return {place: _in_context(passages[place], before.get(place)) for place in places if place in passages}
+
+
+def _in_context(passage: str, prompt: str | None) -> str:
+    if prompt is None:
+        return passage[:PASSAGE_CHARACTERS]
+    tail = prompt if len(prompt) <= PROMPT_CHARACTERS else prompt[-PROMPT_CHARACTERS:].partition(" ")[2]
+    return f"{tail} {passage[:PASSAGE_CHARACTERS]}"
+
+
+async def judge(tenant: Tenant, question: str, passages: Sequence[str]) -> Values | None:
+    """A logit for each passage, or None if the account has nothing to rerank with."""
+    by_llm = await available(tenant, Purpose.RERANK)
+    seconds = tenant.settings.llm_rerank_deadline if by_llm else tenant.settings.rerank_deadline
+    try:
+        return await (_ask_llm if by_llm else _ask_cross_encoder)(tenant, question, passages, seconds)
+    except TimeoutError:
+        raise Abandoned(f"The rerank passed its deadline of {seconds:g} s, so it was left out.") from None
+    except LlmError as error:
+        raise Abandoned(f"The rerank was left out. {error.detail}") from None
+
+
+async def _ask_cross_encoder(
+    tenant: Tenant, question: str, passages: Sequence[str], seconds: float
+) -> Values | None:
+    model = tenant.runtime.models.reranker()
+    if model is None or tenant.language != ENGLISH:
+        return None
+    async with asyncio.timeout(seconds):
+        logits = await asyncio.to_thread(
+            model.score, question, passages, max_tokens=PASSAGE_TOKENS, timeout=seconds
+        )
+    return logits.astype(np.float64)
+
+
+async def _ask_llm(tenant: Tenant, question: str, passages: Sequence[str], seconds: float) -> Values | None:
+    data = {
+        "question": question,
+        "passages": [{"number": n, "text": text} for n, text in enumerate(passages, 1)],
+    }
+    ranking = await ask(tenant, Purpose.RERANK, Order, INSTRUCTIONS, data, max_tokens=200, timeout=seconds)
+    if ranking is None:
+        return None
+    chosen = [number - 1 for number in dict.fromkeys(ranking.order) if 1 <= number <= len(passages)]
+    logits = np.zeros(len(passages))
+    logits[chosen] = LLM_SPREAD / np.sqrt(np.arange(1, len(chosen) + 1))
+    return logits

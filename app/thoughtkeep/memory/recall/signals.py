@@ -1,0 +1,219 @@
+"""The named signals of each candidate: pure functions of the evidence."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thoughtkeep.language.cues import Cue, cues_asked
+from thoughtkeep.memory.ontology import decay
+from thoughtkeep.memory.recall.evidence import Evidence
+from thoughtkeep.memory.recall.keywords import K1, B
+from thoughtkeep.memory.recall.matching import (
+    Values,
+    cosines,
+    passage_vectors,
+    phrase_shares,
+    term_counts,
+    word_matches,
+)
+from thoughtkeep.memory.recall.threads import Threads
+
+Signals = dict[str, Values]
+
+# What the thought before, the one after and the second before add to a thought's own term counts,
+WINDOW_TERMS = np.array([0.5, 0.3, 0.3])
+# and how much of a word's match in each counts as its own.
+WINDOW_WORDS = np.array([0.9, 0.8, 0.8])
+MOST_QUERY_WORDS = 32
+# The least match of a word that the thought has, be it only in a tag or in another of its passages.
+SAME_TERM = 0.5
+# These steady the pool's mean and spread in a small store, where they would turn noise into order.
+BACKGROUND_VOTES = 5
+LEAST_KEYWORD_SPREAD = 0.05
+LEAST_WORD_SPREAD = 0.02
+# A thought with no vectors yet is taken to match in meaning as well as it covers the query's terms.
+MEANING_OF_FULL_COVER = 0.6
+WORDS_OF_NO_COVER, WORDS_OF_FULL_COVER = 0.2, 0.6
+# Terms past this many do not count against a thought, or no long note would ever be found.
+LONG = 40
+AFTERMATH_DAYS = 5
+RECENCY_HALF_LIFE_DAYS = 30
+
+_DAY = timedelta(days=1).total_seconds()
+
+
+def compute_signals(evidence: Evidence) -> Signals:
+    """A value of each signal for each candidate, in the pool's order."""
+    threads = Threads(evidence.pool)
+    counts = term_counts(evidence.pool, evidence.keywords.keys)
+    signals = _keyword_signals(evidence, threads, counts)
+    signals |= _meaning_signals(evidence, signals["cover"])
+    signals |= _word_signals(evidence, threads, counts, signals["meaning"])
+    signals |= _manner_signals(evidence, threads, signals["contrast"])
+    return signals | _time_signals(evidence) | _link_signals(evidence) | _worth_signals(evidence)
+
+
+def _keyword_signals(evidence: Evidence, threads: Threads, counts: Values) -> Signals:
+    keywords = evidence.keywords
+    lengths = _values(each.length for each in evidence.pool) / keywords.mean_length
+    shares = _shares(keywords.idfs)
+    identifiers = _values(not term.isalpha() and not term.isdigit() for term in keywords.terms)
+
+    def bm25(counts: Values, lengths: Values) -> Values:
+        saturated = counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths)[:, None])
+        return np.asarray(saturated @ shares)
+
+    def windowed(values: Values) -> Values:
+        return np.asarray(values + np.einsum("w,w...->...", WINDOW_TERMS, threads.around(values)))
+
+    own, window = bm25(counts, lengths), bm25(windowed(counts), windowed(lengths))
+    return {
+        "keywords": own,
+        "previous_keywords": threads.around(own)[0],
+        "window_keywords": _standardised(window, LEAST_KEYWORD_SPREAD),
+        "thread_keywords": threads.best(window),
+        "cover": (counts > 0) @ shares,
+        "identifier": (counts > 0) @ _shares(shares * identifiers),
+    }
+
+
+def _meaning_signals(evidence: Evidence, cover: Values) -> Signals:
+    """The cosine of query and passage, as seen from text in general and from the other candidates."""
+    query, embedded = evidence.meaning, _embedded(evidence)
+    meaning, contrast = cover * MEANING_OF_FULL_COVER, cover * MEANING_OF_FULL_COVER
+    if query and embedded.any():
+        vectors = passage_vectors(evidence.pool)
+        middle = (vectors.sum(axis=0) + BACKGROUND_VOTES * query.centre) / (len(vectors) + BACKGROUND_VOTES)
+        meaning[embedded] = cosines(vectors, query.direction, query.centre)
+        contrast[embedded] = cosines(vectors, query.vector - middle, middle)
+    return {"meaning": meaning, "contrast": contrast}
+
+
+def _word_signals(evidence: Evidence, threads: Threads, counts: Values, meaning: Values) -> Signals:
+    """Each word of the query takes its closest match in meaning, and these are averaged by IDF."""
+    query = evidence.meaning
+    guessed = WORDS_OF_NO_COVER + (WORDS_OF_FULL_COVER - WORDS_OF_NO_COVER) * meaning / MEANING_OF_FULL_COVER
+    matches, shares = guessed[:, None], np.ones(1)
+    if query and query.words is not None and query.terms:
+        columns = {term: column for column, term in enumerate(evidence.keywords.terms)}
+        known = [columns.get(term, -1) for term in query.terms]  # -1 picks the stand-in appended below.
+        idfs = np.append(evidence.keywords.idfs, 1.0)[known]
+        held = np.pad(counts > 0, ((0, 0), (0, 1)))[:, known]
+        rarest = np.argsort(-idfs, kind="stable")[:MOST_QUERY_WORDS]
+        closest = np.where(
+            _embedded(evidence)[:, None], word_matches(evidence.pool, query.words[rarest]), matches
+        )
+        matches, shares = np.maximum(closest, SAME_TERM * held[:, rarest]), _shares(idfs[rarest])
+    nearby = (threads.around(matches) * WINDOW_WORDS[:, None, None]).max(axis=0)
+    window = np.maximum(matches, nearby) @ shares
+    return {
+        "words": matches @ shares,
+        "window_words": _standardised(window, LEAST_WORD_SPREAD),
+        "thread_words": (threads.best(window) + threads.best(matches) @ shares) / 2,
+        "phrase": phrase_shares(evidence.pool, query.terms if query else []),
+    }
+
+
+def _manner_signals(evidence: Evidence, threads: Threads, contrast: Values) -> Signals:
+    """Who says it, how, and whether it is the kind of thing that the question asks for."""
+    pool = evidence.pool
+    cues = np.array([each.sketch.cues if each.sketch else 0 for each in pool])
+    asked = cues_asked(evidence.text)
+    turns = threads.in_dialogue & _embedded(evidence)
+
+    def has(cue: Cue) -> Values:
+        return np.asarray((cues & cue.value) > 0, np.float64)
+
+    def as_turn(values: Values) -> Values:
+        # Centred, so that the turns of a dialogue as a whole neither gain nor lose against plain notes.
+        return (values - values[turns].mean()) * turns if turns.any() else np.zeros(len(pool))
+
+    return {
+        "dialogue": threads.in_dialogue.astype(np.float64),
+        "speaker": _values(each.speaker_key in evidence.speaker_keys for each in pool),
+        "gives_time": has(Cue.TIME & asked),
+        "gives_number": has(Cue.NUMBER & asked),
+        "gives_name": has(Cue.NAME & asked),
+        "length": np.log1p(_values(min(each.length, LONG) for each in pool)),
+        "novelty": as_turn(np.log1p(_values(each.sketch.novelty if each.sketch else 0 for each in pool))),
+        "first_person": as_turn(has(Cue.FIRST_PERSON)),
+        "question": as_turn(has(Cue.ENDS_IN_QUESTION)),
+        "opening": as_turn(_values(bool(each.sketch and each.sketch.opens_thread) for each in pool)),
+        "reply": as_turn(threads.around(has(Cue.HOLDS_QUESTION))[0]),
+        "answer": as_turn(threads.around(has(Cue.HOLDS_QUESTION) * np.maximum(contrast, 0))[0]),
+    }
+
+
+def _time_signals(evidence: Evidence) -> Signals:
+    captured = _values(each.captured_at.timestamp() for each in evidence.pool)
+    during = after = np.zeros(len(captured))
+    for start, end in evidence.times.periods:
+        days_late = (captured - end.timestamp()) / _DAY
+        during = np.maximum(during, (captured >= start.timestamp()) & (days_late < 0))
+        after = np.maximum(after, (days_late >= 0) * np.exp(-np.abs(days_late) / AFTERMATH_DAYS))
+    with_events = set(evidence.times.with_events)
+    event = _values(each.id in with_events for each in evidence.pool)
+    age = np.abs(evidence.as_of.timestamp() - captured) / _DAY
+    return {
+        "time": np.maximum(during, event),
+        "soon_after": after * (1 - np.maximum(during, event)),
+        "event": event,
+        "time_cover": np.maximum(during, event) * evidence.times.share,
+        "recency": 0.5 ** (age / RECENCY_HALF_LIFE_DAYS),
+    }
+
+
+def _link_signals(evidence: Evidence) -> Signals:
+    places = {each.id.int: place for place, each in enumerate(evidence.pool)}
+    signals = {
+        name: np.zeros(len(places))
+        for name in ("entity", "centrality", "specificity", "community", "neighbour")
+    }
+
+    def lift(name: str, members: list[int], value: float) -> None:
+        signals[name][members] = np.maximum(signals[name][members], value)
+
+    for entity in evidence.entities:
+        members = [places[each.int] for each in entity.thoughts if each.int in places]
+        signals["entity"][members] += 1 / len(evidence.entities)
+        lift("centrality", members, entity.centrality)
+        lift("specificity", members, entity.specificity)
+    for route in evidence.routes:
+        lift(route.kind, [places[each.int] for each in route.thoughts if each.int in places], 1 / route.rank)
+    return signals
+
+
+def _worth_signals(evidence: Evidence) -> Signals:
+    """What use and feedback have said of a thought. One that was never used does not fade here."""
+    salience = (
+        decay.salience(
+            each.salience, captured_at=each.captured_at, last_used_at=each.last_used_at, now=evidence.now
+        )
+        if each.salience
+        else decay.DEFAULT_SALIENCE
+        for each in evidence.pool
+    )
+    return {
+        "salience": np.log(np.maximum(_values(salience), decay.DEFAULT_SALIENCE)),
+        "importance": _values(each.importance for each in evidence.pool),
+        "confidence": _values(each.confidence for each in evidence.pool),
+    }
+
+
+def _values(values: Iterable[float]) -> Values:
+    return np.fromiter(values, np.float64)
+
+
+def _shares(weights: Iterable[float]) -> Values:
+    values = _values(weights)
+    return values / (values.sum() or 1)
+
+
+def _embedded(evidence: Evidence) -> NDArray[np.bool_]:
+    return np.array([each.sketch is not None for each in evidence.pool])
+
+
+def _standardised(values: Values, least_spread: float) -> Values:
+    return np.asarray((values - values.mean()) / np.hypot(values.std(), least_spread))

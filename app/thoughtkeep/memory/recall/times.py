@@ -1,0 +1,88 @@
+"""The time channel: what was captured in the time that a question names, and what tells of an event in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+from uuid import UUID
+
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.graph import thoughts_with_events
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.dates import asked_periods
+from thoughtkeep.memory.index.vectors import literal, model_key
+from thoughtkeep.memory.recall.bounds import Scope
+from thoughtkeep.memory.recall.meaning import BEST_SIMILARITY, Meaning
+
+TemporalStatus = Literal["none", "active", "expired"]
+
+# People write of a thing in the days after it.
+AFTERMATH = timedelta(days=7)
+# Of a long period, only so many thoughts are compared with the question.
+MOST_COMPARED = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Times:
+    """The periods that a question names, and the thoughts with an event in one."""
+
+    periods: list[tuple[datetime, datetime]]
+    with_events: list[UUID]
+    share: float
+    """How much of the question its dates make up: 1 if it asks about nothing but a time."""
+
+
+async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
+    """Resolve a question's dates in the user's zone, and ask the graph for the events in them."""
+    periods, share = asked_periods(text, as_of, tenant.timezone, tenant.language)
+    with_events = []
+    for start, end in periods:
+        with_events += (await thoughts_with_events(db, start, end))[:MOST_COMPARED]
+    return Times(periods, with_events, share)
+
+
+async def search_times(
+    db: Db, tenant: Tenant, times: Times, meaning: Meaning | None, scope: Scope, limit: int
+) -> list[UUID]:
+    """Up to `limit` thoughts of each kind, the closest in meaning first: in, after and about the periods."""
+    if not times.periods:
+        return []
+    starts, ends = (list(each) for each in zip(*times.periods, strict=True))
+    best = f"LATERAL ({BEST_SIMILARITY}) best ORDER BY similarity DESC NULLS LAST LIMIT :limit"
+    return await db.column(
+        f"""
+        SELECT captured.id FROM unnest(:starts::timestamptz[], :ends::timestamptz[]) period (since, until),
+            LATERAL (SELECT t.id FROM (
+                SELECT t.id FROM thought t
+                WHERE t.captured_at >= since AND t.captured_at < until AND {scope.sql}
+                ORDER BY t.captured_at DESC LIMIT {MOST_COMPARED}
+            ) t, {best}) captured
+        UNION ALL (
+            SELECT t.id FROM unnest(:with_events::uuid[]) told (id),
+                LATERAL (SELECT t.id FROM thought t WHERE t.id = told.id AND {scope.sql} OFFSET 0) t, {best}
+        )
+        """,
+        starts=starts + ends,
+        ends=ends + [end + AFTERMATH for end in ends],
+        with_events=times.with_events,
+        vector=literal(meaning.vector) if meaning else None,
+        model=model_key(tenant),
+        limit=limit,
+        **scope.values,
+    )
+
+
+async def temporal_statuses(tenant: Tenant, thought_ids: Sequence[UUID]) -> dict[UUID, TemporalStatus]:
+    """For each thought, whether it tells of no event, of one that is not over, or only of past ones."""
+    async with tenant.transaction() as db:
+        rows = await db.all(
+            """
+            SELECT asked.id, (
+                SELECT CASE WHEN count(*) = 0 THEN 'none' WHEN max(ends_at) > now() THEN 'active'
+                    ELSE 'expired' END
+                FROM event WHERE thought_id = asked.id
+            ) AS status FROM unnest(:ids::uuid[]) asked (id)
+            """,
+            ids=list(thought_ids),
+        )
+    return {row.id: row.status for row in rows}

@@ -1,0 +1,50 @@
+"""Expire what is past its `forget_after`, and agents' observations that a repository no longer uses."""
+
+from datetime import timedelta
+
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.memory.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
+
+# `live_thought` already hides these. Recording them is what lets their owner see it, and undo it.
+_PAST_THEIR_TIME = """
+    INSERT INTO sleep_action (run_id, space_id, kind, thought_id, forget_after)
+    SELECT :run, space_id, 'expired', id, forget_after FROM thought t
+    WHERE forget_after <= :now AND trashed_at IS NULL AND superseded_by IS NULL AND NOT EXISTS (
+      SELECT FROM sleep_action a WHERE a.thought_id = t.id AND a.kind = 'expired' AND a.undone_at IS NULL
+        AND t.forget_after = coalesce(a.forget_after, (SELECT started_at FROM sleep_run WHERE id = a.run_id))
+      OFFSET 0)
+    RETURNING thought_id
+"""
+
+# What was imported keeps its old date, but has had no chance to be used here.
+_UNUSED = f"""
+    WITH expired AS (
+      UPDATE thought t SET forget_after = :now
+      WHERE {AGENTS_OWN} AND {IN_A_REPOSITORY} AND category_key = :observation
+        AND forget_after IS NULL AND trashed_at IS NULL AND superseded_by IS NULL
+        AND CASE origin WHEN 'import' THEN created_at ELSE captured_at END < :cutoff
+        AND NOT EXISTS (SELECT FROM thought_use WHERE thought_id = t.id AND last_used_at >= :cutoff OFFSET 0)
+        AND NOT EXISTS (SELECT FROM sleep_action WHERE thought_id = t.id AND kind = 'expired' OFFSET 0)
+      RETURNING id, space_id)
+    INSERT INTO sleep_action (run_id, space_id, kind, thought_id)
+    SELECT :run, space_id, 'expired', id FROM expired
+    RETURNING thought_id
+"""
+
+
+async def expire(night: Night) -> Counts:
+    """An expired thought is hidden, not erased."""
+    idle_days = night.tenant.settings.observation_idle_days
+    async with night.transaction() as db:
+        due = await db.column(_PAST_THEIR_TIME, run=night.run_id, now=night.now)
+        unused = []
+        if idle_days:
+            unused = await db.column(
+                _UNUSED,
+                run=night.run_id,
+                now=night.now,
+                cutoff=night.now - timedelta(days=idle_days),
+                observation=night.tenant.keys.blind("category", "observation"),
+            )
+        await enqueue(db, "changed", due + unused, priority=Priority.BULK)
+    return Counts(past_forget_after=len(due), unused=len(unused))

@@ -1,0 +1,177 @@
+"""Turn agents' observations that share tags into an insight, or strengthen the one that covers them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from uuid import UUID
+
+import numpy as np
+from pydantic import BaseModel
+
+from thoughtkeep.core.store.database import Row
+from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.store import Arrival, Captured, store
+from thoughtkeep.memory.capture.write import prepare_many
+from thoughtkeep.memory.index.calibration import model_cosine
+from thoughtkeep.memory.index.vectors import load_vectors
+from thoughtkeep.memory.sleep.night import Counts, Night
+from thoughtkeep.memory.sleep.tag_groups import MIN_GROUP, group_by_tags
+from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
+from thoughtkeep.memory.thoughts.labels import label_key
+from thoughtkeep.memory.thoughts.read import load_thoughts
+from thoughtkeep.memory.thoughts.schemas import Draft, Thought
+
+COVERS = 0.85
+LLM_FROM = 5
+QUOTED = 3
+READ_BY_LLM = 12
+MOST_TAGS = 5
+# An insight is worth this much more than its sources are on average, and gains as much with new ones.
+GAIN = 0.05
+
+INSTRUCTIONS = """A coding agent made these related observations. State in one or two sentences the \
+insight that they add up to, in their language. Keep exact names and numbers, and add nothing of your own."""
+
+_OBSERVATIONS = """
+    SELECT id, space_id, tag_keys, importance, use_llm,
+           ARRAY(SELECT thought_id FROM derivation WHERE source_id = t.id) AS insights
+    FROM live_thought t
+    WHERE author = 'agent' AND category_key = :observation AND origin <> 'sleep' AND status <> 'archived'
+      AND coalesce(forget_after > :now, true)
+      AND space_id <> ALL (ARRAY(SELECT id FROM space WHERE kind = 'pack'))
+    ORDER BY importance DESC, seq DESC
+"""
+
+
+class Insight(BaseModel):
+    insight: Prose
+
+
+async def find_insights(night: Night) -> Counts:
+    """An observation counts once: after it has fed an insight, even one that was thrown away, it is spent."""
+    tenant = night.tenant
+    async with night.transaction() as db:
+        observations = await db.all(
+            _OBSERVATIONS, observation=label_key(tenant, "category", "observation"), now=night.now
+        )
+        insights = await db.all(
+            "SELECT id, space_id FROM live_thought WHERE author = 'agent' AND category_key = :insight",
+            insight=label_key(tenant, "category", "insight"),
+        )
+    standing = _by_space(insights)
+    counts, writer = Counts(created=0, strengthened=0), await writer_for(night)
+    for space_id, rows in _by_space(observations).items():
+        groups = [[rows[each] for each in group] for group in group_by_tags([row.tag_keys for row in rows])]
+        groups = [group for group in groups if not all(row.insights for row in group)]
+        covers = await _covers(night, groups, [row.id for row in standing[space_id]])
+        for group, cover in zip(groups, covers, strict=True):
+            fresh = [row for row in group if not row.insights]
+            if cover:
+                await _strengthen(night, cover, fresh)
+                counts["strengthened"] += 1
+            elif len(fresh) >= MIN_GROUP:
+                counts["created"] += night.dry_run or await _create(night, writer, fresh)
+    counts["llm_failures"] = writer.failures
+    return counts
+
+
+def _by_space(rows: Sequence[Row]) -> Mapping[UUID, list[Row]]:
+    spaces = defaultdict(list)
+    for row in rows:
+        spaces[row.space_id].append(row)
+    return spaces
+
+
+async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID]) -> list[UUID | None]:
+    """For each group, the insight that came from some of it, or else one that says what it says."""
+    if not (groups and insights):
+        return [None] * len(groups)
+    async with night.transaction() as db:
+        known = await load_vectors(db, night.tenant, insights)
+        vectors = await load_vectors(
+            db, night.tenant, [row.id for group in groups for row in group[:READ_BY_LLM]]
+        )
+    threshold, live = await model_cosine(night.tenant, COVERS), set(insights)
+    ids, matrix = list(known), np.array(list(known.values()))
+
+    def cover(group: list[Row]) -> UUID | None:
+        if fed := Counter(insight for row in group for insight in row.insights if insight in live):
+            return UUID(str(fed.most_common(1)[0][0]))
+        if not (known and (own := [vectors[row.id] for row in group if row.id in vectors])):
+            return None
+        similarity = (matrix @ np.array(own).T).max(axis=1)
+        return ids[similarity.argmax()] if similarity.max() > threshold else None
+
+    return [cover(group) for group in groups]
+
+
+async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) -> None:
+    async with night.transaction() as db:
+        await db.run(
+            """
+            UPDATE thought
+            SET importance = least(1, importance + :gain), confidence = least(1, confidence + :gain)
+            WHERE id = :id
+            """,
+            id=insight_id,
+            gain=GAIN,
+        )
+        await db.run("SELECT lock_entities(current_tenant())")
+        await db.insert_many(
+            "derivation", [{"thought_id": insight_id, "source_id": row.id} for row in sources]
+        )
+
+
+async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
+    """False if a gate refused it, its owner purged the same one before, or what it quotes has changed."""
+    tenant = night.tenant
+    async with night.transaction() as db:
+        best = list((await load_thoughts(db, tenant, [row.id for row in sources[:READ_BY_LLM]])).values())
+    if not best:
+        return False
+    use_llm = all(row.use_llm for row in sources)
+    reply = None
+    if use_llm and len(sources) >= LLM_FROM:
+        excerpts = [each.text[:EXCERPT_LENGTH] for each in best]
+        reply = await writer.ask(Insight, INSTRUCTIONS, {"observations": excerpts})
+    quoted = best if reply else best[:QUOTED]
+    text = reply.insight if reply else "\n".join(quote((each.text for each in quoted), (), QUOTED))
+    (prepared,) = await prepare_many(tenant, [_draft(night, text, quoted, sources)])
+    if not isinstance(prepared, Prepared):
+        return False
+    versions = {each.id: each.version for each in quoted}
+    async with night.transaction() as db:
+        # The lock lasts until the links are in, by which a later trashing or purge finds the insight.
+        held = await db.all(
+            "SELECT id, version FROM thought WHERE id = ANY(:ids) AND trashed_at IS NULL"
+            " ORDER BY id FOR SHARE",
+            ids=list(versions),
+        )
+        if {row.id: row.version for row in held} != versions:
+            return False
+        await db.run("SELECT lock_entities(current_tenant())")
+        (outcome,) = await store(db, tenant, [prepared], Arrival("sleep", use_llm=use_llm))
+        if not (isinstance(outcome, Captured) and outcome.created):
+            return False
+        await db.insert_many(
+            "derivation",
+            [
+                {"thought_id": prepared.id, "source_id": row.id, "quoted_version": versions.get(row.id)}
+                for row in sources
+            ],
+        )
+    return True
+
+
+def _draft(night: Night, text: str, quoted: Sequence[Thought], sources: Sequence[Row]) -> Draft:
+    tags = Counter(tag for each in quoted for tag in sorted(each.tags))
+    digest = night.tenant.keys.digest("insight", " ".join(sorted(str(row.id) for row in sources)))
+    return Draft(
+        text=text,
+        space=quoted[0].space,
+        category="insight",
+        author="agent",
+        captured_at=night.now,
+        tags=[tag for tag, _ in tags.most_common(MOST_TAGS)],
+        importance=min(1, sum(row.importance for row in sources) / len(sources) + GAIN),
+        client_id=f"insight-{digest.hex()}",
+    )

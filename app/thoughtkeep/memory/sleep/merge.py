@@ -1,0 +1,120 @@
+"""Merge entities that are one name in two spellings, in a way that can be taken back."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from thoughtkeep.core.store import graph
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.curate import merge_entities
+from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.sleep.night import Counts, Night
+
+# What enrichment calls an entity when it knows no better.
+VAGUE_TYPE = "concept"
+# In a path or a symbol every mark counts.
+LITERAL_TYPE = "artifact"
+
+_GAP_IN_A_NAME = re.compile(r"(?<!\d) | (?!\d)")
+
+_RECORD = """
+    WITH action AS (
+      INSERT INTO sleep_action (run_id, space_id, kind, entity_id, kept_entity_id, snapshot)
+      SELECT :run, space_id, 'merged_entity', id, :kept, jsonb_build_object(
+        'entity', to_jsonb(e),
+        'aliases', ARRAY(SELECT a FROM entity_alias a WHERE entity_id = e.id),
+        'mentions', ARRAY(SELECT m FROM mention m WHERE entity_id = e.id),
+        'relations', ARRAY(SELECT r FROM entity_relation r WHERE source_id = e.id
+                           UNION ALL SELECT r FROM entity_relation r WHERE target_id = e.id),
+        'shared_thoughts', ARRAY(SELECT thought_id FROM mention WHERE entity_id = e.id
+                                 INTERSECT SELECT thought_id FROM mention WHERE entity_id = :kept))
+      FROM entity e
+      WHERE id = :id AND label = :label AND NOT (pinned OR edited)
+        AND EXISTS (SELECT FROM entity WHERE id = :kept AND label = :kept_label)
+      RETURNING id)
+    INSERT INTO snapshot_source (action_id, thought_id, version)
+    SELECT action.id, thought_id, (SELECT version FROM thought WHERE id = thought_id)
+    FROM action, mention WHERE entity_id = :id
+"""
+
+_SNAPSHOT = "(SELECT snapshot FROM sleep_action WHERE id = :action)"
+# Thoughts that were edited since have had their entities read anew.
+_UNCHANGED = """ARRAY(
+    SELECT thought_id FROM snapshot_source s
+    WHERE action_id = :action AND version = (SELECT version FROM thought WHERE id = s.thought_id))"""
+_RESTORE = (
+    f"INSERT INTO entity SELECT * FROM jsonb_populate_record(NULL::entity, {_SNAPSHOT} -> 'entity')",
+    f"""
+    INSERT INTO entity_alias
+    SELECT * FROM jsonb_populate_recordset(NULL::entity_alias, {_SNAPSHOT} -> 'aliases')
+    """,
+    f"INSERT INTO mention SELECT * FROM jsonb_populate_recordset(NULL::mention, {_SNAPSHOT} -> 'mentions')",
+    # Deleting a mention takes along the name, or the entity, that nothing else supports.
+    f"DELETE FROM mention WHERE entity_id = :id AND thought_id <> ALL ({_UNCHANGED})",
+    f"""
+    INSERT INTO entity_relation
+    SELECT * FROM jsonb_populate_recordset(NULL::entity_relation, {_SNAPSHOT} -> 'relations')
+    WHERE thought_id = ANY ({_UNCHANGED})
+      AND (SELECT count(*) FROM entity WHERE id IN (source_id, target_id)) = 2
+    """,
+    f"""
+    WITH lent AS (
+      DELETE FROM mention WHERE entity_id = :kept AND thought_id = ANY ({_UNCHANGED})
+        AND NOT {_SNAPSHOT} -> 'shared_thoughts' @> to_jsonb(thought_id)
+      RETURNING thought_id)
+    DELETE FROM entity_relation
+    WHERE thought_id = ANY (ARRAY(SELECT thought_id FROM lent)) AND :kept IN (source_id, target_id)
+    """,
+)
+
+
+async def merge_duplicates(night: Night) -> Counts:
+    """So "Node JS" and "NodeJS" become one. Two people who share a first name do not."""
+    tenant = night.tenant
+    async with night.transaction() as db:
+        parted = await db.column(
+            "SELECT entity_id FROM sleep_action WHERE kind = 'merged_entity' AND undone_at IS NOT NULL"
+        )
+        entities = await db.all(
+            "SELECT id, space_id, label, type, pinned OR edited AS chosen FROM entity"
+            " ORDER BY chosen DESC, type_key = :vague, created_at, id",
+            vague=tenant.keys.blind("entity_type", VAGUE_TYPE),
+        )
+    merged = 0
+    for kept, other in await tenant.runtime.in_background(
+        lambda: list(_pairs(tenant, entities, set(parted)))
+    ):
+        async with night.linking() as db:
+            if await db.run(
+                _RECORD, run=night.run_id, id=other.id, label=other.label, kept=kept.id, kept_label=kept.label
+            ):
+                await merge_entities(db, tenant, kept.id, [other.id])
+                merged += 1
+    return Counts(merged=merged)
+
+
+async def unmerge(db: Db, action: Row) -> None:
+    """Bring a merged entity back under its old id, with its names, mentions and relations."""
+    await db.run("SELECT lock_entities(current_tenant())")
+    for statement in _RESTORE:
+        await db.run(statement, action=action.id, id=action.entity_id, kept=action.kept_entity_id)
+    await graph.project(db, await db.value(f"SELECT {_UNCHANGED}", action=action.id))
+
+
+def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[Row, Row]]:
+    """Each duplicate, after the entity to keep. What a user named, made or parted is never merged away."""
+    keepers: dict[tuple[UUID, str], dict[str, Row]] = defaultdict(dict)
+    for row in (row for row in entities if row.id not in parted):
+        label = tenant.keys.unseal(row.label, "entity.label", row.id)
+        type_ = tenant.keys.unseal(row.type, "entity.type", row.id)
+        spelling = label if type_ == LITERAL_TYPE else _GAP_IN_A_NAME.sub("", name_key(label))
+        by_type = keepers[row.space_id, spelling]
+        kept = next(
+            (each for other, each in by_type.items() if other == type_ or VAGUE_TYPE in (other, type_)), None
+        )
+        if kept and not row.chosen:
+            yield kept, row
+        else:
+            by_type.setdefault(type_, row)

@@ -1,0 +1,68 @@
+"""Carry out a run, recording each step as it ends, so that a killed run resumes after the last."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from uuid import UUID
+
+from asyncpg import IntegrityConstraintViolationError
+
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.sleep.night import Counts, Night
+from thoughtkeep.memory.sleep.runs import Step
+from thoughtkeep.memory.sleep.steps import PLANS, REFRESH
+
+RACES_LOST = 3
+
+
+async def perform(tenant: Tenant, run_id: UUID) -> None:
+    async with tenant.transaction() as db:
+        run = await db.first(
+            """
+            UPDATE sleep_run SET state = 'running', error = NULL, started_at = coalesce(started_at, now())
+            WHERE id = :id AND state <> 'done' RETURNING *
+            """,
+            id=run_id,
+        )
+    if run is None:
+        return
+    if run.space_id:
+        tenant = replace(tenant, grant=replace(tenant.grant, space_ids=(run.space_id,)))
+    night = Night(tenant, run.started_at, run.id, run.dry_run)
+    try:
+        for name, step in list(PLANS[run.plan].items())[len(run.steps) :]:
+            began = time.perf_counter()
+            counts = await _take(step, night)
+            record = Step(name=name, counts=counts, seconds=round(time.perf_counter() - began, 3))
+            await _record(night, "steps = steps || :step::jsonb", step=record.model_dump())
+    except DatabaseUnavailable:
+        raise
+    except Exception as error:
+        cause = error.code if isinstance(error, Problem) else type(error).__name__
+        await _record(night, "state = 'failed', error = :cause", cause=cause)
+        raise
+    await _record(night, "state = 'done', finished_at = now()")
+
+
+async def refresh(tenant: Tenant) -> None:
+    """Between nights, bring up to date what recall reads. It hides nothing, so it needs no record."""
+    night = Night(tenant, datetime.now(UTC))
+    for step in REFRESH.values():
+        await _take(step, night)
+
+
+async def _take(step: Callable[[Night], Awaitable[Counts]], night: Night) -> Counts:
+    """A step holds no lock while it thinks. If what it read is purged meanwhile, a foreign key says so."""
+    for _ in range(RACES_LOST):
+        try:
+            return await step(night)
+        except IntegrityConstraintViolationError:
+            night.shared.clear()
+    return await step(night)
+
+
+async def _record(night: Night, assignments: str, **values: object) -> None:
+    async with night.tenant.transaction() as db:
+        await db.run(f"UPDATE sleep_run SET {assignments} WHERE id = :id", id=night.run_id, **values)

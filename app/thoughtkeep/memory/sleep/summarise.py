@@ -1,0 +1,179 @@
+"""Give each community a label and an embedded summary. Only one that changed costs a model call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.enrich.one_liner import clipped
+from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.graph.mentions import alias_key
+from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.index.embed import embed_texts
+from thoughtkeep.memory.index.vectors import literal, model_key
+from thoughtkeep.memory.sleep.cluster import outline_spaces
+from thoughtkeep.memory.sleep.communities import open_summary
+from thoughtkeep.memory.sleep.night import Counts, Night
+from thoughtkeep.memory.sleep.survey import survey_spaces
+from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
+from thoughtkeep.memory.thoughts.read import load_thoughts
+
+NAMES_IN_A_LABEL = 3
+LINES_IN_A_SUMMARY = 3
+# Written together, so that a killed run loses little of what an LLM was paid for.
+BATCH = 16
+
+INSTRUCTIONS = """These are the main names and thoughts of one topic in a person's memory. Give the topic a \
+label of two to five words, and sum it up in at most three sentences, in the language of the thoughts. \
+State only what the thoughts say."""
+
+# For each entity, a thought that calls it by its label: while that one stands, the label reveals nothing.
+_WITNESSES = """
+    SELECT wanted.id, (
+      SELECT m.thought_id FROM mention m
+      WHERE m.entity_id = wanted.id AND EXISTS (SELECT FROM live_thought WHERE id = m.thought_id OFFSET 0)
+        AND m.alias_key = wanted.key LIMIT 1) AS witness
+    FROM unnest(:ids::uuid[], :keys::bigint[]) wanted (id, key)
+"""
+
+
+class Summary(BaseModel):
+    label: Prose
+    summary: Prose
+
+
+@dataclass(frozen=True)
+class _Brief:
+    """What a community's summary is written from."""
+
+    community_id: UUID
+    names: dict[UUID, str]
+    quotes: list[UUID]
+    digest: bytes
+    use_llm: bool
+
+
+async def summarise(night: Night) -> Counts:
+    """A summary that the LLM failed to write is made of quotations, and is asked for again next time."""
+    writer = await writer_for(night)
+    async with night.transaction() as db:
+        rows = await db.all("SELECT id, written_by, digest FROM live_community")
+    standing = {row.id: row for row in rows}
+    changed, plain = [], []
+    for brief in await _briefs(night):
+        old = standing.get(brief.community_id)
+        if old is None or old.digest != brief.digest:
+            changed.append(brief)
+        elif old.written_by == "local" and brief.use_llm and writer.ready:
+            plain.append(brief)
+    if night.dry_run:
+        return Counts(written=len(changed) + len(plain), llm_failures=0, embedded=len(changed) + len(plain))
+
+    # A domain with a single leaf has that leaf's brief.
+    replies: dict[bytes, Summary | None] = {}
+    written = 0
+    for briefs, is_needed in ((changed, True), (plain, False)):
+        for start in range(0, len(briefs), BATCH):
+            written += await _write(
+                night, writer, briefs[start : start + BATCH], replies, is_needed=is_needed
+            )
+    return Counts(written=written, llm_failures=writer.failures, embedded=await _embed(night))
+
+
+async def _briefs(night: Night) -> list[_Brief]:
+    surveys, roots = await survey_spaces(night), await outline_spaces(night)
+    outlines = [(space_id, each) for space_id, root in roots.items() for each, _ in root.walk()]
+    async with night.transaction() as db:
+        entities = await load_entities(
+            db, night.tenant, [name for _, each in outlines for name in each.names]
+        )
+    briefs = []
+    for space_id, outline in outlines:
+        facts = surveys[space_id].thoughts
+        names = {name: entities[name].label for name in outline.names if name in entities}
+        versions = [f"{thought}/{facts[thought].version}" for thought in outline.quotes]
+        digest = night.tenant.keys.digest("summary", "\n".join((*names.values(), *versions)))
+        use_llm = all(facts[thought].use_llm for thought in outline.quotes)
+        if names:
+            briefs.append(_Brief(outline.id, names, outline.quotes, digest, use_llm))
+    return briefs
+
+
+async def _write(
+    night: Night,
+    writer: Writer,
+    briefs: Sequence[_Brief],
+    replies: dict[bytes, Summary | None],
+    *,
+    is_needed: bool,
+) -> int:
+    tenant = night.tenant
+    async with night.transaction() as db:
+        thoughts = await load_thoughts(db, tenant, [each for brief in briefs for each in brief.quotes])
+        witnesses = await _witnesses(db, tenant, briefs)
+        # A name with no witness is either the user's own, or has just been purged.
+        unseen = await load_entities(db, tenant, [each for each, witness in witnesses.items() if not witness])
+    summaries, sources = [], []
+    for brief in briefs:
+        names = [
+            name
+            for each, name in brief.names.items()
+            if witnesses[each] or (each in unseen and unseen[each].label == name)
+        ]
+        texts = [thoughts[each].text for each in brief.quotes if each in thoughts]
+        if brief.use_llm and brief.digest not in replies:
+            excerpts = [text[:EXCERPT_LENGTH] for text in texts]
+            replies[brief.digest] = await writer.ask(
+                Summary, INSTRUCTIONS, {"names": names, "thoughts": excerpts}
+            )
+        reply = replies.get(brief.digest)
+        if not (reply or is_needed):
+            continue
+        label = reply.label if reply else ", ".join(names[:NAMES_IN_A_LABEL])
+        summary = reply.summary if reply else "\n".join(quote(texts, names, LINES_IN_A_SUMMARY))
+        summaries.append(
+            {
+                "community_id": brief.community_id,
+                "label": tenant.keys.seal(clipped(label), "community_summary.label", brief.community_id),
+                "summary": tenant.keys.seal(summary, "community_summary.summary", brief.community_id),
+                "written_by": "llm" if reply else "local",
+                "digest": brief.digest,
+            }
+        )
+        drawn_on = {*brief.quotes, *filter(None, map(witnesses.get, brief.names))}
+        sources += [{"community_id": brief.community_id, "thought_id": each} for each in drawn_on]
+    # If a source was purged meanwhile, its foreign key refuses all this, and the step begins again.
+    async with night.linking() as db:
+        await db.run_many("DELETE FROM community_summary WHERE community_id = :community_id", summaries)
+        await db.insert_many("community_summary", summaries)
+        await db.insert_many("summary_source", sources)
+    return len(summaries)
+
+
+async def _witnesses(db: Db, tenant: Tenant, briefs: Sequence[_Brief]) -> dict[UUID, UUID | None]:
+    labels = {entity: label for brief in briefs for entity, label in brief.names.items()}
+    keys = [alias_key(tenant, name_key(label)) for label in labels.values()]
+    return {row.id: row.witness for row in await db.all(_WITNESSES, ids=list(labels), keys=keys)}
+
+
+async def _embed(night: Night) -> int:
+    """Embed the summaries that have no vector from the present model."""
+    tenant, model = night.tenant, model_key(night.tenant)
+    async with night.transaction() as db:
+        rows = await db.all("SELECT * FROM live_community WHERE model IS DISTINCT FROM :model", model=model)
+    texts = [f"{label}\n{summary}" for label, summary in (open_summary(tenant, row) for row in rows)]
+    vectors = await embed_texts(tenant, texts)
+    if vectors is None:
+        return 0
+    async with night.transaction() as db:
+        await db.run_many(
+            "UPDATE community_summary SET model = :model, embedding = :vector WHERE community_id = :id",
+            [
+                {"id": row.id, "model": model, "vector": literal(vector)}
+                for row, vector in zip(rows, vectors, strict=True)
+            ],
+        )
+    return len(rows)

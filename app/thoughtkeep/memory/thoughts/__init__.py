@@ -1,0 +1,1 @@
+"""The thought itself: its row, its versions and its states."""

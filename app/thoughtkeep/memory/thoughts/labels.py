@@ -1,0 +1,67 @@
+"""A thought's labels: sealed for reading, and blinded for filtering."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+from uuid import UUID
+
+from thoughtkeep.core.fields import fold
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index.terms import Document
+from thoughtkeep.memory.thoughts.schemas import Labels, Thought
+
+
+def label_key(
+    tenant: Tenant, kind: Literal["tag", "category", "thread", "speaker"], name: str | None
+) -> int | None:
+    """What `tag_keys`, `category_key`, `thread_key` or `speaker_key` holds for this name."""
+    return None if name is None else tenant.keys.blind(kind, fold(name))
+
+
+def content_key(tenant: Tenant, text: str) -> bytes:
+    return tenant.keys.digest("content", text.strip())
+
+
+def distinct_tags(tags: Iterable[str]) -> list[str]:
+    first_spelling: dict[str, str] = {}
+    for tag in tags:
+        first_spelling.setdefault(fold(tag), tag)
+    return list(first_spelling.values())
+
+
+def open_labels(tenant: Tenant, thought_id: UUID, sealed: bytes) -> Labels:
+    return Labels.model_validate_json(tenant.keys.unseal_bytes(sealed, "thought.labels", thought_id))
+
+
+def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> dict[str, Any]:
+    """Every column of `thought` that follows from its labels."""
+    plain = labels.model_dump_json(exclude_defaults=True)
+    return {
+        "labels": tenant.keys.seal(plain, "thought.labels", thought_id),
+        "category_key": label_key(tenant, "category", labels.category),
+        "thread_key": label_key(tenant, "thread", labels.thread),
+        "speaker_key": label_key(tenant, "speaker", labels.speaker),
+        "tag_keys": [label_key(tenant, "tag", tag) for tag in labels.tags],
+    }
+
+
+def document_of(thought_id: UUID, text: str, labels: Labels | Thought) -> Document:
+    """What keyword search sees of a thought."""
+    return Document(thought_id, text, [*labels.tags, *filter(None, (labels.title, labels.speaker))])
+
+
+async def set_categories(db: Db, tenant: Tenant, categories: dict[UUID, str]) -> None:
+    """Store what enrichment chose, except where the caller gave a category."""
+    rows = await db.all(
+        "SELECT id, labels FROM thought WHERE id = ANY(:ids) AND NOT category_given "
+        "ORDER BY id FOR NO KEY UPDATE",
+        ids=list(categories),
+    )
+    updates = []
+    for row in rows:
+        labels = open_labels(tenant, row.id, row.labels)
+        labels.category = categories[row.id]
+        updates.append({"id": row.id, **label_columns(tenant, row.id, labels)})
+    await db.run_many(
+        "UPDATE thought SET labels = :labels, category_key = :category_key WHERE id = :id", updates
+    )

@@ -1,0 +1,117 @@
+"""A thought as it is sent, as it is sealed, and as it is given back."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, Output, Share, Tags
+
+Author = Literal["user", "agent"]
+Status = Literal["open", "completed", "archived"]
+Form = Literal["thought", "note"]
+Origin = Literal["direct", "import", "intake", "pack", "sleep"]
+Enrichment = Literal["pending", "embedded", "done", "failed"]
+
+DEFAULT_IMPORTANCE = 0.5
+DEFAULT_CONFIDENCE: dict[Author, float] = {"user": 0.7, "agent": 0.6}
+
+
+class Draft(Input):
+    """A thought to keep."""
+
+    text: str
+    captured_at: Moment | None = None
+    """When it was thought. Now, by default."""
+    client_id: Name | None = None
+    """Makes a retry safe: the same one again gives the same thought."""
+    space: Name | None = None
+    """Naming a space creates it. The default is `personal`."""
+    thread: Name | None = None
+    """Groups the thoughts of one conversation or document."""
+    speaker: Name | None = None
+    category: AnyCase[Name] | None = None
+    """One of your ontology's categories. Without it, enrichment chooses."""
+    tags: Tags = []
+    importance: Share | None = None
+    confidence: Share | None = None
+    supersedes: UUID | None = None
+    """A thought that this one replaces, and so hides from recall."""
+    forget_after: Moment | None = None
+    """After this it is no longer recalled."""
+    author: AnyCase[Author] | None = None
+    """`user` by default."""
+
+
+class FullDraft(Draft):
+    """A draft with what only other features set: notes, imports and repositories."""
+
+    form: Form = "thought"
+    title: Name | None = None
+    status: Status = "open"
+    provenance: str | None = None
+    source: str | None = None
+    redacted: bool = False
+
+
+class Labels(BaseModel):
+    """A thought's short texts, which are sealed together as JSON. Stored data depends on these names."""
+
+    tags: list[str] = []
+    category: str | None = None
+    thread: str | None = None
+    speaker: str | None = None
+    title: str | None = None
+    client_id: str | None = None
+    written_by: str | None = None
+    provenance: str | None = None
+    source: str | None = None
+    redacted: bool = False
+    trash_reason: str | None = None
+
+
+class Thought(Output):
+    id: UUID
+    text: str
+    raw_text: str
+    """The text as it was first sent. No edit changes it."""
+    title: str | None
+    form: Form
+    captured_at: datetime
+    space: str
+    space_id: UUID
+    category: str | None
+    tags: list[str]
+    status: Status
+    author: Author
+    thread: str | None
+    speaker: str | None
+    importance: float
+    confidence: float
+    enrichment: Enrichment
+    """`pending` is found by keyword, `embedded` by meaning too, and `done` is fully enriched."""
+    version: int
+    client_id: str | None
+    supersedes: UUID | None
+    superseded_by: UUID | None
+    forget_after: datetime | None
+    trashed_at: datetime | None
+    trash_reason: str | None
+    origin: Origin
+    written_by: str | None
+    """The name of the key or app that wrote it."""
+    provenance: str | None
+    source: str | None
+    """The file or pack that it came from."""
+    redacted: bool
+    """Whether an import masked a secret in it."""
+    created_at: datetime
+    updated_at: datetime
+
+
+class Version(Output):
+    version: int
+    text: str
+    title: str | None
+    written_at: datetime

@@ -1,6 +1,0 @@
-"""The job that pg_cron enqueues for an account with a reminder due."""
-
-from thoughtkeep.jobs.kinds import JobKind
-from thoughtkeep.reminders.send import send_due
-
-KINDS = [JobKind("remind", lambda tenant, _subjects: send_due(tenant))]

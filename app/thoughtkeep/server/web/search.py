@@ -1,0 +1,94 @@
+"""Search: the whole page, and the results alone for search as you type."""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from litestar import get
+from litestar.di import NamedDependency
+from pydantic import BaseModel
+
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.recall.schemas import Query, Result
+from thoughtkeep.memory.recall.search import recall
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD
+from thoughtkeep.server.admission.access import CurrentTenant
+from thoughtkeep.server.admission.queries import QueryModel
+from thoughtkeep.server.web.highlight import highlight
+from thoughtkeep.server.web.render import Page, PageRequest, page
+from thoughtkeep.server.web.thoughts import filter_choices
+
+RESULTS = 20
+# A signal that adds less than this is no reason worth giving.
+LEAST_REASON = 0.05
+# Recall's signals, under the reason that a person would give for them.
+REASONS = {
+    "meaning": ("meaning", "contrast"),
+    "words": ("words", "window_words", "phrase", "keywords", "window_keywords", "cover", "identifier"),
+    "time": ("time", "soon_after", "event", "recency"),
+    "links": ("entity", "centrality", "specificity", "community", "neighbour"),
+    "thread": ("previous_meaning", "thread_meaning", "thread_words", "thread_keywords", "speaker"),
+    "worth": ("salience", "importance", "confidence"),
+}
+
+
+class Search(BaseModel):
+    """The form's fields. Recall checks them."""
+
+    q: str = ""
+    space: str | None = None
+    category: str | None = None
+    tag: str | None = None
+    since: str | None = None
+    until: str | None = None
+    glance: bool = False
+    """As while typing: answer fast, give weak matches too, and count no result as used."""
+
+
+@get("/search", dependencies={"asked": QueryModel(Search)})
+async def search_page(request: PageRequest, tenant: CurrentTenant, asked: NamedDependency[Search]) -> Page:
+    return page(request, "search.html", choices=await filter_choices(tenant), **await _results(tenant, asked))
+
+
+@get("/search/results", dependencies={"asked": QueryModel(Search)})
+async def search_results(request: PageRequest, tenant: CurrentTenant, asked: NamedDependency[Search]) -> Page:
+    return page(request, "results.html", **await _results(tenant, asked))
+
+
+def reasons(result: Result) -> list[tuple[str, float]]:
+    """Each reason's share of what lifted a result, the largest first."""
+    sums = defaultdict[str, float](float)
+    for signal, lift in (result.signals or {}).items():
+        # Recall treats a lone thought as a thread of one, whose signals only repeat its own.
+        name = signal if result.thread else signal.removeprefix("thread_")
+        sums[next((reason for reason, names in REASONS.items() if name in names), "other")] += lift
+    lifts = {reason: lift for reason, lift in sums.items() if lift >= LEAST_REASON}
+    return [
+        (reason, lifts[reason] / sum(lifts.values())) for reason in sorted(lifts, key=lambda r: -lifts[r])
+    ]
+
+
+async def _results(tenant: Tenant, asked: Search) -> dict[str, Any]:
+    if not asked.q.strip():
+        return {"asked": asked, "recalled": None}
+    query = Query(
+        query=asked.q,
+        limit=min(RESULTS, tenant.settings.max_results),
+        mode="fast" if asked.glance else "full",
+        reinforce=not asked.glance,
+        threshold=None if asked.glance else DEFAULT_THRESHOLD,
+        all_spaces=asked.space is None,
+        tags=[asked.tag] if asked.tag else [],
+        explain=True,
+        **asked.model_dump(include={"space", "category", "since", "until"}),
+    )
+    return {
+        "asked": asked,
+        "recalled": await recall(tenant, query),
+        "threshold": DEFAULT_THRESHOLD,
+        "highlight": partial(highlight, query=asked.q, language=tenant.language),
+        "reasons": reasons,
+    }
+
+
+routes = [search_page, search_results]

@@ -1,0 +1,66 @@
+"""Browsing thoughts, and one thought's page."""
+
+from typing import Any
+from uuid import UUID
+
+from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.enrich.understanding import understand
+from thoughtkeep.memory.ontology.kinds import category_names
+from thoughtkeep.memory.spaces.spaces import list_spaces
+from thoughtkeep.memory.thoughts.browse import ThoughtFilter, list_tags, list_thoughts
+from thoughtkeep.memory.thoughts.read import get_history, get_thought, load_thoughts
+from thoughtkeep.server.admission.access import CurrentTenant
+from thoughtkeep.server.admission.queries import QueryModel
+from thoughtkeep.server.web.render import Page, PageRequest, page
+
+TAGS_OFFERED = 60
+
+
+async def filter_choices(tenant: Tenant) -> dict[str, Any]:
+    """What the `filters` macro offers."""
+    async with tenant.transaction() as db:
+        categories = sorted(await category_names(db, tenant))
+    return {
+        "categories": categories,
+        "tags": [each.tag for each in await list_tags(tenant, TAGS_OFFERED)],
+        "spaces": [each.name for each in await list_spaces(tenant)],
+    }
+
+
+@get("/thoughts", dependencies={"wanted": QueryModel(ThoughtFilter)})
+async def browse_page(
+    request: PageRequest, tenant: CurrentTenant, wanted: NamedDependency[ThoughtFilter]
+) -> Page:
+    return page(
+        request,
+        "thoughts.html",
+        wanted=wanted,
+        filters=wanted.model_dump(mode="json", exclude_defaults=True, exclude={"cursor"}),
+        thoughts=await list_thoughts(tenant, wanted),
+        choices=await filter_choices(tenant),
+    )
+
+
+@get("/thoughts/{id:uuid}")
+async def thought_page(request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID]) -> Page:
+    thought = await get_thought(tenant, id)
+    understanding = await understand(tenant, id)
+    async with tenant.transaction() as db:
+        neighbours = await load_thoughts(db, tenant, [link.thought_id for link in understanding.links])
+        categories = sorted(await category_names(db, tenant))
+    return page(
+        request,
+        "thought.html",
+        thought=thought,
+        history=await get_history(tenant, id),
+        understanding=understanding,
+        neighbours=neighbours,
+        categories=categories,
+    )
+
+
+routes = [browse_page, thought_page]

@@ -1,0 +1,57 @@
+"""The pages of repositories and of import, in a real browser."""
+
+import json
+
+from playwright.async_api import expect
+
+from tests.features.coding.agents import REPO, agent_of
+from tests.features.transfer.importing import thoughts
+
+MIGRATE = "Run <b>migrations</b> before starting the worker."
+
+
+async def test_a_repositorys_page_previews_its_context_and_manages_packs_and_settings(
+    page, user, check_accessibility
+):
+    async with agent_of(user) as agent:
+        await agent.store(MIGRATE)
+    await page.goto("/repos")
+    await check_accessibility(page)
+    await page.get_by_role("link", name=REPO).click()
+    await expect(page.locator("#context")).to_contain_text(f"[I] {MIGRATE}")
+
+    await page.get_by_label("Name of the new pack").fill("demo")
+    async with page.expect_download() as download:
+        await page.get_by_role("button", name="Export pack").click()
+    await page.get_by_label("An .eidet file").set_input_files(await (await download.value).path())
+    await page.get_by_role("button", name="Import pack").click()
+    await expect(page.locator("#layers")).to_contain_text("pack:demo")
+    await check_accessibility(page)
+    await page.get_by_role("button", name="Unmount").click()
+    await expect(page.locator("#layers li")).to_have_count(0)
+
+    await page.get_by_label("Context size").fill("300")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.get_by_text("Saved")).to_be_visible()
+    assert (await user.call("GET", "/api/repos/settings", repo=REPO))["context_tokens"] == 300
+
+
+async def test_a_dropped_file_is_previewed_imported_and_undone(page, user, check_accessibility):
+    await page.goto("/import")
+    dropped = await page.evaluate_handle(
+        "text => { const drag = new DataTransfer();"
+        " drag.items.add(new File([text], 'mine.jsonl')); return drag }",
+        json.dumps({"text": MIGRATE}) + "\n{broken",
+    )
+    await page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
+    await expect(page.locator("#preview")).to_contain_text(MIGRATE)
+    await check_accessibility(page)
+    assert await thoughts(user) == []
+
+    await page.locator("#confirm").click()
+    await expect(page.locator("#imports")).to_contain_text("1found by meaning")
+    await expect(page.locator("#imports")).to_contain_text("1 record could not be read")
+    page.once("dialog", lambda dialog: dialog.accept())
+    await page.get_by_role("button", name="Undo").click()
+    await expect(page.locator("#imports")).to_contain_text("undone")
+    assert await thoughts(user) == []
