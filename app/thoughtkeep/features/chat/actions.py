@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from thoughtkeep.core.errors import Conflict, Invalid, NotFound, Problem
 from thoughtkeep.core.fields import Input, explain
-from thoughtkeep.core.llm.connection import well_formed
+from thoughtkeep.core.llm.connection import Json, well_formed
 from thoughtkeep.core.llm.gateway import as_data
-from thoughtkeep.core.llm.streaming import Json, ToolCall
+from thoughtkeep.core.llm.streaming import ToolCall
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat.citations import Sources
 from thoughtkeep.features.chat.conversations import check_access, lock_exchange, save_answer

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from uuid import UUID
 
-from thoughtkeep.core.llm.connection import LlmError, Refused
+from thoughtkeep.core.llm.connection import Json, LlmError, Refused
 from thoughtkeep.core.llm.providers import Provider, Purpose, provider_for
-from thoughtkeep.core.llm.streaming import Json, ToolCall, stream_turn
+from thoughtkeep.core.llm.streaming import ToolCall, stream_turn
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat import conversations, prompt
 from thoughtkeep.features.chat.actions import tool_definitions, use_tool

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import Conflict
 from thoughtkeep.core.fields import Output
-from thoughtkeep.core.llm.streaming import Json
+from thoughtkeep.core.llm.connection import Json
 from thoughtkeep.core.store.edits import edited_since
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat.schemas import Action

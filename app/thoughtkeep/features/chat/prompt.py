@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from thoughtkeep.core.llm.connection import Json
 from thoughtkeep.core.llm.gateway import as_data
-from thoughtkeep.core.llm.streaming import Json, ToolCall
+from thoughtkeep.core.llm.streaming import ToolCall
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat.citations import PASSAGE_CHARACTERS, Sources, without_citations
 from thoughtkeep.features.chat.schemas import Exchange

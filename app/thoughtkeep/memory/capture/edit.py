@@ -10,15 +10,9 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.gates import check_category, check_labels, check_text, check_writable
-from thoughtkeep.memory.index.terms import blind_terms, index_terms
+from thoughtkeep.memory.index.terms import blind_terms, document_of, index_terms
 from thoughtkeep.memory.ontology.kinds import category_names
-from thoughtkeep.memory.thoughts.labels import (
-    content_key,
-    distinct_tags,
-    document_of,
-    label_columns,
-    open_labels,
-)
+from thoughtkeep.memory.thoughts.labels import content_key, distinct_tags, label_columns, open_labels
 from thoughtkeep.memory.thoughts.read import check_version, load_thought, lock_thought, open_thought
 from thoughtkeep.memory.thoughts.schemas import Labels, Status, Thought
 from thoughtkeep.memory.thoughts.versions import keep_version, load_version

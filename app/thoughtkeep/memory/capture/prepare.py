@@ -9,8 +9,8 @@ from thoughtkeep.core.errors import Forbidden
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.gates import check_labels, check_text
 from thoughtkeep.memory.capture.secrets import refuse_secrets
-from thoughtkeep.memory.index.terms import Terms, blind_terms
-from thoughtkeep.memory.thoughts.labels import content_key, distinct_tags, document_of, label_columns
+from thoughtkeep.memory.index.terms import Terms, blind_terms, document_of
+from thoughtkeep.memory.thoughts.labels import content_key, distinct_tags, label_columns
 from thoughtkeep.memory.thoughts.schemas import (
     DEFAULT_CONFIDENCE,
     DEFAULT_IMPORTANCE,

@@ -1,12 +1,13 @@
 """What local methods make of a text. Nothing here touches the database."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from thoughtkeep.core.inference.tagger import Tagger
+from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import find_dates
 from thoughtkeep.language.sentences import language_of, split_sentences
 from thoughtkeep.memory.enrich.classify import classify
@@ -14,8 +15,10 @@ from thoughtkeep.memory.enrich.happenings import Happening, happenings
 from thoughtkeep.memory.enrich.one_liner import clipped, one_liner
 from thoughtkeep.memory.enrich.readings import Part, Reading
 from thoughtkeep.memory.enrich.split import split_notes
+from thoughtkeep.memory.graph.mentions import alias_key
 from thoughtkeep.memory.graph.names.cues import guessed_names, listed_names
-from thoughtkeep.memory.graph.names.found import Found, Word, without_overlaps, words_of
+from thoughtkeep.memory.graph.names.found import Found, Word, anchor, name_key, without_overlaps, words_of
+from thoughtkeep.memory.graph.names.known import Register
 from thoughtkeep.memory.graph.names.patterns import prose_of, shaped_names
 from thoughtkeep.memory.graph.names.tagged import tagged_names
 from thoughtkeep.memory.ontology.kinds import Kind
@@ -123,3 +126,18 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         names=without_overlaps(names),
         events=happenings(text, sentences, dates, language, task=category == "task"),
     )
+
+
+def anchors_of(tenant: Tenant, analyses: Iterable[Analysis]) -> list[int]:
+    """Return the blinded words under which a name in these texts could be known."""
+    anchors: set[str] = set()
+    for analysis in analyses:
+        anchors.update(word.folded for word in analysis.words)
+        anchors.update(anchor(name_key(name.label)) for name in (*analysis.shaped, *analysis.names))
+    return [alias_key(tenant, word) for word in anchors]
+
+
+def names_of(analysis: Analysis, register: Register, ordinary: Set[str]) -> list[Found]:
+    """Return a text's names: those that were found in it, and those that are known."""
+    text = (analysis.prose, analysis.words, analysis.language, ordinary)
+    return analysis.with_names([*register.names_in(*text), *analysis.names], register.first_names_in(*text))

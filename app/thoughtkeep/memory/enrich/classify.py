@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from thoughtkeep.language.sentences import Sentence
+from thoughtkeep.language.tasks import is_list_of_things, is_marked_task, is_order, is_task
 from thoughtkeep.language.words import analyse
-from thoughtkeep.memory.enrich.tasks import is_list_of_things, is_marked_task, is_order, is_task
 from thoughtkeep.memory.ontology.kinds import BUILT_IN, Kind
 
 FALLBACK = "observation"

@@ -4,14 +4,12 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
 
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.language.sentences import Sentence
+from thoughtkeep.language.tasks import is_task
 from thoughtkeep.memory.enrich.one_liner import clipped
-from thoughtkeep.memory.enrich.tasks import is_task
-
-EventKind = Literal["deadline", "appointment", "milestone", "period", "reminder", "inferred_event"]
+from thoughtkeep.memory.graph.events import EventKind
 
 MOST_EVENTS = 30
 

@@ -14,9 +14,10 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.enrich.analysis import Analysis, Source
-from thoughtkeep.memory.enrich.happenings import MOST_EVENTS, EventKind, Happening
+from thoughtkeep.memory.enrich.happenings import MOST_EVENTS, Happening
 from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.enrich.readings import Part, Reading, load_readings
+from thoughtkeep.memory.graph.events import EventKind
 from thoughtkeep.memory.graph.links import Relation
 from thoughtkeep.memory.graph.mentions import MOST_MENTIONS
 from thoughtkeep.memory.graph.names.found import Found, name_key, without_overlaps

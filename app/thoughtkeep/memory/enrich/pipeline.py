@@ -8,12 +8,11 @@ from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.core.llm.ledger import CapReached
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.enrich.analysis import Reader, analyse_all
+from thoughtkeep.memory.enrich.analysis import Reader, analyse_all, anchors_of
 from thoughtkeep.memory.enrich.improve import ask_about, new_relation_types
 from thoughtkeep.memory.enrich.record import Finding, mark_enriched, record
 from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
 from thoughtkeep.memory.graph.links import closeness_for
-from thoughtkeep.memory.graph.mentions import anchors_of
 from thoughtkeep.memory.index.vectors import nearest_thoughts
 from thoughtkeep.memory.ontology.edit import Definition, store_kind
 from thoughtkeep.memory.ontology.kinds import Ontology, load_ontology

@@ -8,7 +8,7 @@ from uuid import UUID, uuid5
 from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.enrich.analysis import Analysis
+from thoughtkeep.memory.enrich.analysis import Analysis, names_of
 from thoughtkeep.memory.enrich.subjects import Subject
 from thoughtkeep.memory.graph import mentions
 from thoughtkeep.memory.graph.links import Closeness, store_links
@@ -103,7 +103,7 @@ async def _store_mentions(
         register = registers[space_id]
         names = [
             name
-            for name in mentions.names_of(finding.analysis, register, ordinary)
+            for name in names_of(finding.analysis, register, ordinary)
             if not dismissed
             or (space_id, alias_key(tenant, name_key(name.label))) not in dismissed
             or register.bearers(name_key(name.label))

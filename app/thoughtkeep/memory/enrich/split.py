@@ -3,8 +3,8 @@
 import re
 
 from thoughtkeep.language.sentences import Sentence
+from thoughtkeep.language.tasks import is_task
 from thoughtkeep.language.words import analyse
-from thoughtkeep.memory.enrich.tasks import is_task
 
 # Anything longer is a document, whose paragraphs belong together.
 _LONGEST_CAPTURE = 2_000

@@ -10,9 +10,8 @@ from thoughtkeep.core.fields import Input, LastMoment, Moment, Name, Page, fold
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.enrich.happenings import EventKind
 from thoughtkeep.memory.graph.entities import Entity, load_entities
-from thoughtkeep.memory.graph.events import IS_LIVE, Event, event_of
+from thoughtkeep.memory.graph.events import IS_LIVE, Event, EventKind, event_of
 from thoughtkeep.memory.graph.mentions import entities_named
 from thoughtkeep.memory.graph.vectors import Table, query_vector
 from thoughtkeep.memory.index.vectors import literal, model_key

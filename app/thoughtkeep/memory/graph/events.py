@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,8 @@ from thoughtkeep.core.fields import Output
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import Precision
-from thoughtkeep.memory.enrich.happenings import EventKind
+
+EventKind = Literal["deadline", "appointment", "milestone", "period", "reminder", "inferred_event"]
 
 IS_LIVE = "EXISTS (SELECT FROM live_thought WHERE id = event.thought_id OFFSET 0)"
 

@@ -1,7 +1,7 @@
 """From names to entities: loading those that texts may mention, and storing what they do mention."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -9,7 +9,6 @@ from uuid import UUID
 
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.enrich.analysis import Analysis
 from thoughtkeep.memory.graph.names.found import Found, anchor, name_key, without_overlaps, words_of
 from thoughtkeep.memory.graph.names.known import Known, Register
 
@@ -45,15 +44,6 @@ def alias_row(tenant: Tenant, entity_id: UUID, space_id: UUID, alias: str, *, gi
     }
 
 
-def anchors_of(tenant: Tenant, analyses: Iterable[Analysis]) -> list[int]:
-    """Return the blinded words under which a name in these texts could be known."""
-    anchors: set[str] = set()
-    for analysis in analyses:
-        anchors.update(word.folded for word in analysis.words)
-        anchors.update(anchor(name_key(name.label)) for name in (*analysis.shaped, *analysis.names))
-    return [alias_key(tenant, word) for word in anchors]
-
-
 async def load_registers(db: Db, tenant: Tenant, anchors: Sequence[int]) -> defaultdict[UUID, Register]:
     """Return each space's entities that have a name under one of the anchors."""
     rows = await db.all(
@@ -80,12 +70,6 @@ def ordinary_words(tenant: Tenant) -> Set[str]:
     """Return English words that are mostly no names, if the tagger is there to say which."""
     tagger = tenant.runtime.models.tagger()
     return tagger.vocabulary if tagger else frozenset()
-
-
-def names_of(analysis: Analysis, register: Register, ordinary: Set[str]) -> list[Found]:
-    """Return a text's names: those that were found in it, and those that are known."""
-    text = (analysis.prose, analysis.words, analysis.language, ordinary)
-    return analysis.with_names([*register.names_in(*text), *analysis.names], register.first_names_in(*text))
 
 
 def resolve(names: Sequence[Found], register: Register, types: Mapping[str, str]) -> list[Mention]:

@@ -21,9 +21,9 @@ from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.baseline import Centre, background_of
 from thoughtkeep.memory.index.glosses import load_glosses
 from thoughtkeep.memory.index.sketches import Sketch, word_keys, word_signs, word_vectors
-from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, index_terms
+from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
 from thoughtkeep.memory.index.vectors import Passage, ensure_index, model_key, store_passages
-from thoughtkeep.memory.thoughts.labels import document_of, open_labels
+from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.schemas import Labels
 
 PASSAGE_TOKENS = 192

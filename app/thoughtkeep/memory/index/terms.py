@@ -12,6 +12,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.core.turns import portions
 from thoughtkeep.language.words import analyse, analyser_name
+from thoughtkeep.memory.thoughts.schemas import Labels, Thought
 
 _MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
 _POSTINGS_AT_ONCE = 5_000  # Encoding them is a step of the event loop.
@@ -25,6 +26,11 @@ class Document:
     id: UUID
     text: str
     fields: Sequence[str] = ()
+
+
+def document_of(thought_id: UUID, text: str, labels: Labels | Thought) -> Document:
+    """What keyword search sees of a thought."""
+    return Document(thought_id, text, [*labels.tags, *filter(None, (labels.title, labels.speaker))])
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,7 +60,9 @@ def _regroup(graph: Graph, old: Mapping[str, int]) -> list[Group]:
     edges = [(one, other, weight) for one in graph for other, weight in graph[one].items() if one < other]
     if not edges:
         return _components(graph, graph.keys())
-    _, found = graspologic_native.leiden(edges, seed=SEED, iterations=2)
+    _, found = graspologic_native.leiden(
+        edges, None, resolution=1.0, randomness=0.001, iterations=2, use_modularity=True, seed=SEED, trials=1
+    )
     fresh = _connected_groups(graph, found)
     kept = _carry_over(graph, old, found)
     return fresh if _modularity(graph, fresh) > _modularity(graph, kept) + REGROUP_GAIN else kept

@@ -7,8 +7,7 @@ from uuid import UUID
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.index.terms import Document
-from thoughtkeep.memory.thoughts.schemas import Labels, Thought
+from thoughtkeep.memory.thoughts.schemas import Labels
 
 
 def label_key(
@@ -43,11 +42,6 @@ def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> dict[str,
         "speaker_key": label_key(tenant, "speaker", labels.speaker),
         "tag_keys": [label_key(tenant, "tag", tag) for tag in labels.tags],
     }
-
-
-def document_of(thought_id: UUID, text: str, labels: Labels | Thought) -> Document:
-    """What keyword search sees of a thought."""
-    return Document(thought_id, text, [*labels.tags, *filter(None, (labels.title, labels.speaker))])
 
 
 async def set_categories(db: Db, tenant: Tenant, categories: dict[UUID, str]) -> None:

@@ -57,7 +57,9 @@ def open_past(tenant: Tenant, thought: Thought, rows: Sequence[Row]) -> list[dic
     ][::-1]
 
 
-async def sealed_versions(db: Db, thought: Thought, oldest: int = 1, newest: int | None = None) -> list[Row]:
+async def sealed_versions(
+    db: Db, thought: Thought, oldest: int = 1, newest: int | None = None
+) -> Sequence[Row]:
     """What `open_versions` needs to give the versions from `newest` back to `oldest`."""
     whole = -(-(newest or thought.version) // WHOLE_EVERY) * WHOLE_EVERY
     return await db.all(

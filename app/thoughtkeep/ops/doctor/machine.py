@@ -4,7 +4,7 @@ import shutil
 
 from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
-from thoughtkeep.core.llm.connection import connect
+from thoughtkeep.core.llm.connection import post
 from thoughtkeep.core.llm.providers import Provider
 from thoughtkeep.core.outbound import fetch
 from thoughtkeep.core.settings import Settings
@@ -64,10 +64,11 @@ async def _provider(settings: Settings) -> Finding:
         return Finding("provider", "ok", "No LLM is set for the server; the local models do the work.")
     key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
     try:
-        async with connect(Provider(str(settings.llm_url), settings.llm_model, key), LLM_SECONDS) as api:
-            await api.chat.completions.create(
-                model=settings.llm_model, messages=[{"role": "user", "content": "Say OK."}]
-            )
+        provider = Provider(str(settings.llm_url), settings.llm_model, key)
+        greeting = {"messages": [{"role": "user", "content": "Say OK."}]}
+        async with post(provider, "chat/completions", greeting, LLM_SECONDS) as reply:
+            await reply.aread()
+            reply.json()
     except Problem as problem:
         fix = "Check llm_url, llm_model and llm_api_key. From Docker, the host is host.docker.internal."
         return Finding("provider", "failed", problem.detail, fix)

@@ -23,7 +23,9 @@ def written_in_background(runtime: Runtime) -> AfterRequestHookHandler:
     async def write(response: Any) -> Any:
         content = getattr(response, "content", None)
         if isinstance(response, Unrendered):
-            response.content = await runtime.in_background(response.render, content, response.media_type)
+            response.content = await runtime.in_background(
+                response.render, content, response.media_type or ""
+            )
         elif isinstance(content, BaseModel) and is_large(content):
             dump: Callable[[Any], Any] = response.response_type_encoders.get(type(content), _dump)
             response.content = await runtime.in_background(lambda: b"".join(write_in_steps(dump(content))))

@@ -12,7 +12,7 @@ from thoughtkeep.features.coding import (
     context,
     export,
     intake,
-    links,
+    linked_repos,
     listing,
     memories,
     packs,
@@ -105,21 +105,23 @@ async def take_in_files(
 
 
 @get("/api/repos/links", opt=READS)
-async def list_repository_links(tenant: CurrentTenant, repo: Repo) -> Page[links.Link]:
+async def list_repository_links(tenant: CurrentTenant, repo: Repo) -> Page[linked_repos.Link]:
     """List a repository's links."""
-    return Page(items=await links.list_links(tenant, repo))
+    return Page(items=await linked_repos.list_links(tenant, repo))
 
 
 @post("/api/repos/links", opt=EDITS)
-async def link_repository(tenant: CurrentTenant, repo: Repo, data: JSONBody[links.NewLink]) -> links.Link:
+async def link_repository(
+    tenant: CurrentTenant, repo: Repo, data: JSONBody[linked_repos.NewLink]
+) -> linked_repos.Link:
     """Link a repository to another."""
-    return await links.link_repository(tenant, repo, data)
+    return await linked_repos.link_repository(tenant, repo, data)
 
 
 @delete("/api/repos/links/{id:uuid}", opt=WRITES)
 async def remove_repository_link(tenant: CurrentTenant, id: FromPath[UUID]) -> None:
     """Take a link away."""
-    await links.remove_link(tenant, id)
+    await linked_repos.remove_link(tenant, id)
 
 
 @post("/api/repos/consolidate", opt=EDITS, status_code=200)

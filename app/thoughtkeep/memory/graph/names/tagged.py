@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from thoughtkeep.core.inference.tagger import Name, Tagger
 from thoughtkeep.language.dates.words import WEEKDAYS
 from thoughtkeep.language.sentences import split_sentences
+from thoughtkeep.language.tasks import VERBS
 from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import fold, stop_words
-from thoughtkeep.memory.enrich.tasks import VERBS
 from thoughtkeep.memory.graph.names import lists
 from thoughtkeep.memory.graph.names.cues import (
     DETERMINERS,
