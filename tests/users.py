@@ -18,12 +18,14 @@ _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 async def until(condition):
     """Wait until `condition()`, which may be async, gives something true, and give that."""
+    pause = 0.01
     async with asyncio.timeout(PATIENCE_SECONDS):
         while True:
             value = condition()
             if value := await value if inspect.isawaitable(value) else value:
                 return value
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.2, 0.1)
 
 
 def http_client(url, api_key=None):

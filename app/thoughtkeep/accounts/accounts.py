@@ -11,6 +11,7 @@ from pydantic import AfterValidator, StringConstraints
 
 from thoughtkeep.core.errors import Conflict, NotFound
 from thoughtkeep.core.fields import Input, Output
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant, load_tenant, tenant_of
@@ -130,7 +131,7 @@ async def change_account(tenant: Tenant, change: AccountChange) -> Account:
             **change.model_dump(),
         )
         if account.language != tenant.language:
-            await enqueue(db, "reindex", priority=Priority.BULK)
+            await enqueue(db, Job.REINDEX, priority=Priority.BULK)
     return Account.model_validate(account, from_attributes=True)
 
 

@@ -1,13 +1,13 @@
 """The server's own background work."""
 
-from thoughtkeep.core.jobs.kinds import ServerJobKind
+from thoughtkeep.core.jobs.kinds import Job, ServerJobKind
 from thoughtkeep.core.jobs.queue import SERVER, enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.ops.backup.erasures import record_erasures
 from thoughtkeep.ops.backup.folder import backup_dir
 from thoughtkeep.ops.backup.nightly import back_up_if_due
-from thoughtkeep.ops.backup.restore import FINISH_RESTORE, finish_restore
+from thoughtkeep.ops.backup.restore import finish_restore
 from thoughtkeep.ops.erase import erase_ownerless_graphs
 
 
@@ -18,13 +18,13 @@ async def _follow_erasures(runtime: Runtime) -> None:
 
 
 KINDS = [
-    ServerJobKind("backup", back_up_if_due),
-    ServerJobKind("record_erasures", _follow_erasures),
-    ServerJobKind(FINISH_RESTORE, finish_restore),
+    ServerJobKind(Job.BACKUP, back_up_if_due),
+    ServerJobKind(Job.RECORD_ERASURES, _follow_erasures),
+    ServerJobKind(Job.FINISH_RESTORE, finish_restore),
 ]
 
 
 async def on_start(runtime: Runtime) -> None:
     """Catch up on a backup that fell due while the server was off."""
     async with runtime.database.transaction(SERVER) as db:
-        await enqueue(db, "backup")
+        await enqueue(db, Job.BACKUP)

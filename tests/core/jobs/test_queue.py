@@ -92,6 +92,21 @@ async def test_a_delayed_job_holds_up_no_other(runtime, user, kind):
     assert (await claim(runtime, [recorder(kind, [], batch=10)])).subjects == due
 
 
+async def test_a_worker_wakes_for_a_delayed_job_and_for_a_lease_that_runs_out(
+    runtime, user, kind, monkeypatch
+):
+    monkeypatch.setattr(worker, "LONGEST_SILENCE_SECONDS", 3_600)
+    monkeypatch.setattr(queue, "LEASE", timedelta(seconds=0.3))
+    abandoned, seen = await add(user, kind, 1), []
+    kinds = [recorder(kind, seen)]
+    await claim(runtime, kinds)
+    async with Worker(runtime, kinds).running():
+        await until(lambda: seen)
+        delayed = await add(user, kind, 1, delay=timedelta(seconds=0.3))
+        await until(lambda: (user.id, delayed) in seen)
+    assert seen[0] == (user.id, abandoned)
+
+
 async def test_a_bad_job_is_set_aside_alone_and_can_be_retried(runtime, settings, user, kind, monkeypatch):
     monkeypatch.setattr(settings, "max_job_attempts", 2)
     subjects = await add(user, kind, 5)
@@ -187,12 +202,12 @@ async def test_a_job_that_could_not_run_loses_no_attempt(runtime, user, kind, ho
     assert [(job.attempts, job.lease, job.error) for job in await jobs(user, kind)] == [(0, None, None)]
 
 
-async def test_followers_get_the_subjects_or_one_debounced_job(runtime, user, kind):
+async def test_followers_get_the_subjects_or_one_job_for_the_tenant(runtime, user, kind):
     subjects, followed = await add(user, kind, 3), []
     kinds = [
         recorder(kind, []),
         recorder(f"{kind}-next", followed, after=(kind,)),
-        recorder(f"{kind}-later", [], after=(kind,), debounce=timedelta(hours=1)),
+        recorder(f"{kind}-later", [], after=(kind,), whole_tenant=True, concurrency=0),
     ]
     async with Worker(runtime, kinds).running():
         await until(lambda: len(followed) == 3)

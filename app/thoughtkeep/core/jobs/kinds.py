@@ -2,27 +2,48 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from enum import StrEnum
 from uuid import UUID
 
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
 
 
+class Job(StrEnum):
+    """The name of every kind of job, as it is stored. docs/architecture.md draws their order."""
+
+    IMPORT = "import"
+    EMBED = "embed"
+    CONCLUDE = "conclude"
+    ENRICH = "enrich"
+    IMPROVE = "improve"
+    EMBED_DERIVED = "embed_derived"
+    CHANGED = "changed"
+    DROP_PURGED = "drop_purged"
+    PLAN_REFRESH = "plan_refresh"
+    SLEEP = "sleep"
+    REINDEX = "reindex"
+    REFRESH_INDEX = "refresh_index"
+    REMIND = "remind"
+    BACKUP = "backup"
+    RECORD_ERASURES = "record_erasures"
+    FINISH_RESTORE = "finish_restore"
+
+
 @dataclass(frozen=True)
 class JobKind:
     """Work for one tenant. It may be run again after a crash, so it must be safe to repeat."""
 
-    name: str
+    name: Job
     run: Callable[[Tenant, list[UUID]], Awaitable[object]]
     batch: int = 1
-    after: tuple[str, ...] = ()
+    after: tuple[Job, ...] = ()
     """Kinds whose finished jobs enqueue this one, with the same subjects and priority."""
-    debounce: timedelta | None = None
-    """If set, those enqueue one job with no subject, this much later, unless one already waits."""
+    whole_tenant: bool = False
+    """If set, those enqueue one job with no subject instead, unless one already waits."""
     concurrency: int = 2
     """How many lanes of this kind one worker serves at once."""
-    yields_to: str | None = None
+    yields_to: Job | None = None
     """A more urgent kind. This one waits while the tenant has such jobs due, at the same priority."""
 
 
@@ -30,7 +51,7 @@ class JobKind:
 class ServerJobKind:
     """Work that belongs to no tenant, such as a backup. It is enqueued for `queue.SERVER`."""
 
-    name: str
+    name: Job
     run: Callable[[Runtime], Awaitable[object]]
     batch: int = 1
     concurrency: int = 1

@@ -6,7 +6,7 @@ from datetime import timedelta
 from enum import IntEnum
 from uuid import UUID, uuid4
 
-from thoughtkeep.core.jobs.kinds import JobKind, ServerJobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind, ServerJobKind
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import Db
 
@@ -31,7 +31,7 @@ class Batch:
     """Jobs of one lane, under one lease."""
 
     user_id: UUID
-    kind: str
+    kind: Job
     priority: Priority
     lease: UUID
     ids: list[int]
@@ -41,7 +41,7 @@ class Batch:
 
 async def enqueue(
     db: Db,
-    kind: str,
+    kind: Job,
     subjects: Sequence[UUID] | None = None,
     *,
     priority: Priority = Priority.LIVE,
@@ -79,7 +79,15 @@ async def claim(runtime: Runtime, kinds: Sequence[JobKind | ServerJobKind]) -> B
     head = jobs[0]
     subjects = list(dict.fromkeys(job.subject for job in jobs if job.subject))
     ids = [job.id for job in jobs]
-    return Batch(head.user_id, head.kind, Priority(head.priority), lease, ids, subjects, head.attempts)
+    name = next(kind.name for kind in kinds if kind.name == head.kind)
+    return Batch(head.user_id, name, Priority(head.priority), lease, ids, subjects, head.attempts)
+
+
+async def next_due(runtime: Runtime) -> timedelta | None:
+    """How long until a delayed job falls due or a lease runs out. Neither sends a NOTIFY."""
+    async with runtime.database.shared() as db:
+        wait: timedelta | None = await db.value("SELECT next_job_due()")
+    return wait
 
 
 async def renew(db: Db, batch: Batch) -> bool:
@@ -89,6 +97,7 @@ async def renew(db: Db, batch: Batch) -> bool:
 
 async def release(db: Db, batch: Batch) -> bool:
     """Free the lane. Only if this gives True are the jobs still ours to settle."""
+    await db.run("NOTIFY jobs")  # Another worker may be waiting for this lane, or for one that yields to it.
     return await _update_lane(db, batch, "lease = NULL, lease_until = '-infinity'")
 
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.jobs import queue
-from thoughtkeep.core.jobs.kinds import JobKind, NotYet, ServerJobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet, ServerJobKind
 from thoughtkeep.core.jobs.queue import Batch
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import Db, direct_connection
@@ -20,8 +20,9 @@ log = logging.getLogger(__name__)
 
 Settlement = Callable[[Db, Batch], Awaitable[None]]
 
-# Delayed jobs and expired leases send no NOTIFY.
-POLL_SECONDS = 1.0
+RETRY_SECONDS = 1.0
+# A connection can die without a word, and then no NOTIFY comes.
+LONGEST_SILENCE_SECONDS = 10.0
 # After a NOTIFY, lets a burst of captures become one batch.
 GATHER_SECONDS = 0.03
 HEARTBEAT_SECONDS = queue.LEASE.total_seconds() / 4
@@ -32,9 +33,9 @@ class Worker:
     def __init__(self, runtime: Runtime, kinds: Sequence[JobKind | ServerJobKind]) -> None:
         self._runtime = runtime
         self._kinds = {kind.name: kind for kind in kinds}
-        self._running: dict[asyncio.Task[None], str] = {}
+        self._running: dict[asyncio.Task[None], Job] = {}
         self._wake = asyncio.Event()
-        self._more_waiting = False
+        self._hurry = False
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -53,30 +54,35 @@ class Worker:
             try:
                 async with direct_connection(self._runtime.admin_url) as connection:
                     await connection.add_listener("jobs", lambda *_: self._wake.set())
-                    while not connection.is_closed():  # noqa: ASYNC110
-                        await asyncio.sleep(POLL_SECONDS)
+                    closed = asyncio.Event()
+                    connection.add_termination_listener(lambda _, closed=closed: closed.set())
+                    self._wake.set()
+                    while not await _wait(closed, LONGEST_SILENCE_SECONDS):
+                        await connection.execute("SELECT", timeout=LONGEST_SILENCE_SECONDS)
             except Exception as error:
                 log.debug("LISTEN failed, so the worker only polls: %s", type(error).__name__)
-            await asyncio.sleep(POLL_SECONDS)
+            self._wake.set()
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _dispatch(self) -> None:
         while True:
             self._wake.clear()
-            self._more_waiting = False
+            self._hurry = False
+            pause = RETRY_SECONDS
             try:
+                # Asked first, so that a job that falls due between the two questions is claimed.
+                due = await queue.next_due(self._runtime)
                 while (kinds := self._free_kinds()) and (batch := await queue.claim(self._runtime, kinds)):
                     task = asyncio.create_task(self._work(batch))
                     self._running[task] = batch.kind
                     task.add_done_callback(self._freed)
+                pause = min(due.total_seconds(), LONGEST_SILENCE_SECONDS) if due else LONGEST_SILENCE_SECONDS
             except DatabaseUnavailable:
                 log.warning("The database is unavailable; the worker is waiting for it")
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(RETRY_SECONDS)
             except Exception:
                 log.exception("Claiming jobs failed")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
-                    await self._wake.wait()
-            if not self._more_waiting:
+            if await _wait(self._wake, pause) and not self._hurry:
                 await asyncio.sleep(GATHER_SECONDS)
 
     def _free_kinds(self) -> list[JobKind | ServerJobKind]:
@@ -95,7 +101,8 @@ class Worker:
                 if not await self._still_leased(batch):
                     return
             settle = job.result()
-            self._more_waiting |= len(batch.ids) == self._kinds[batch.kind].batch or batch.attempt > 1
+            # There is nothing to gather after a lone job, and a full batch has more behind it.
+            self._hurry |= len(batch.ids) in (1, self._kinds[batch.kind].batch)
         finally:
             await _cancel([job])
             await self._settle(batch, settle)
@@ -112,7 +119,7 @@ class Worker:
         except NotYet as wait:
             return partial(queue.postpone, seconds=wait.seconds)
         except DatabaseUnavailable:
-            return partial(queue.postpone, seconds=POLL_SECONDS)
+            return partial(queue.postpone, seconds=RETRY_SECONDS)
         except Exception as error:
             cause = error.code if isinstance(error, Problem) else type(error).__name__
             if cause == "account_not_found":
@@ -126,12 +133,9 @@ class Worker:
     async def _finish(self, db: Db, batch: Batch) -> None:
         await queue.finish(db, batch)
         for kind in self._kinds.values():
-            if not isinstance(kind, JobKind) or batch.kind not in kind.after:
-                continue
-            if kind.debounce is None:
-                await queue.enqueue(db, kind.name, batch.subjects or None, priority=batch.priority)
-            else:
-                await queue.enqueue(db, kind.name, delay=kind.debounce)
+            if isinstance(kind, JobKind) and batch.kind in kind.after:
+                subjects = None if kind.whole_tenant else batch.subjects or None
+                await queue.enqueue(db, kind.name, subjects, priority=batch.priority)
 
     async def _still_leased(self, batch: Batch) -> bool:
         try:
@@ -146,6 +150,13 @@ class Worker:
             async with self._runtime.database.transaction(batch.user_id) as db:
                 if await queue.release(db, batch):
                     await settle(db, batch)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[object]]) -> None:

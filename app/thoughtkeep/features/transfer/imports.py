@@ -7,6 +7,7 @@ from typing import Literal
 from uuid import UUID, uuid4
 
 from thoughtkeep.core.errors import Conflict, Forbidden, NotFound
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.ledger import CostEstimate, estimate_enrichment
 from thoughtkeep.core.store.database import Db, Row
@@ -74,7 +75,7 @@ async def start_import(
                 request=tenant.keys.seal_json(asked, "import.request", import_id),
                 dry=asked.options.dry_run,
             )
-            await enqueue(db, "import", [import_id], priority=Priority.BULK)
+            await enqueue(db, Job.IMPORT, [import_id], priority=Priority.BULK)
     except BaseException:
         await asyncio.shield(_discard(tenant, import_id))
         raise
@@ -110,7 +111,7 @@ async def accept_llm(tenant: Tenant, import_id: UUID) -> Import:
             """,
             id=import_id,
         )
-        await enqueue(db, "enrich", ids, priority=Priority.BULK)
+        await enqueue(db, Job.ENRICH, ids, priority=Priority.BULK)
     return await get_import(tenant, import_id)
 
 
@@ -122,7 +123,7 @@ async def undo_import(tenant: Tenant, import_id: UUID) -> Import:
         if await db.run(
             "UPDATE import SET state = 'undoing' WHERE id = :id AND state <> 'undone'", id=import_id
         ):
-            await enqueue(db, "import", [import_id], priority=Priority.BULK)
+            await enqueue(db, Job.IMPORT, [import_id], priority=Priority.BULK)
     return await get_import(tenant, import_id)
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from thoughtkeep.core import hooks
 from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, Share, Tags
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
@@ -80,16 +81,16 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
 
     if (text, labels.title) != (old.text, old.title):
         columns |= await _next_version(db, tenant, old, text)
-        await enqueue(db, "embed", [old.id])
+        await enqueue(db, Job.EMBED, [old.id])
     elif "captured_at" in columns or columns.get("category_given") is False:
         columns["enriched_version"] = 0  # Its dates, or its category, have to be read again.
-        await enqueue(db, "enrich", [old.id])
+        await enqueue(db, Job.ENRICH, [old.id])
     document = document_of(old.id, text, labels)
     if document != document_of(old.id, old.text, old):
         await index_terms(db, [blind_terms(tenant, document)], replace=True)
     assignments = ", ".join(f"{name} = :{name}" for name in columns)
     await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
-    await enqueue(db, "changed", [old.id])
+    await enqueue(db, Job.CHANGED, [old.id])
     return await load_thought(db, tenant, old.id)
 
 

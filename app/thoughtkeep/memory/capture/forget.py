@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from thoughtkeep.core import hooks
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import edited_since
@@ -111,4 +112,4 @@ async def _move(db: Db, tenant: Tenant, ids: Sequence[UUID], *, to_trash: bool, 
 
 
 async def _tell_followers(db: Db, ids: Sequence[UUID]) -> None:
-    await enqueue(db, "changed", ids, priority=Priority.BULK if len(ids) > 1 else Priority.LIVE)
+    await enqueue(db, Job.CHANGED, ids, priority=Priority.BULK if len(ids) > 1 else Priority.LIVE)

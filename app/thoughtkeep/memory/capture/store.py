@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound, Problem
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
@@ -183,11 +184,11 @@ async def _insert(db: Db, tenant: Tenant, new: Sequence[Prepared], arrival: Arri
     created = {row.id: open_thought(tenant, row) for row in rows}
     await index_terms(db, [each.terms for each in new if each.id in created])
     is_load = len(created) > MOST_LIVE or arrival.origin == "import"
-    await enqueue(db, "embed", list(created), priority=Priority.BULK if is_load else Priority.LIVE)
+    await enqueue(db, Job.EMBED, list(created), priority=Priority.BULK if is_load else Priority.LIVE)
     if replaced := {row.supersedes: row.id for row in rows if row.supersedes}:
         await db.run_many(
             "UPDATE thought SET superseded_by = :new, updated_at = now() WHERE id = :old",
             [{"old": old, "new": new_id} for old, new_id in replaced.items()],
         )
-        await enqueue(db, "changed", list(replaced))
+        await enqueue(db, Job.CHANGED, list(replaced))
     return created

@@ -1,8 +1,6 @@
 """The lanes of tier 2. Each kind has its own, so that a slow step never delays a quicker one."""
 
-from datetime import timedelta
-
-from thoughtkeep.core.jobs.kinds import JobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind
 from thoughtkeep.memory.enrich.pipeline import enrich_thoughts, improve_thoughts
 from thoughtkeep.memory.graph.projection import drop_purged
 from thoughtkeep.memory.graph.vectors import embed_derived
@@ -10,8 +8,14 @@ from thoughtkeep.memory.index.embed import EMBED
 
 KINDS = [
     EMBED,
-    JobKind("enrich", enrich_thoughts, batch=32, after=("embed",), yields_to="embed"),
-    JobKind("improve", improve_thoughts),
-    JobKind("embed_derived", embed_derived, after=("enrich", "improve"), debounce=timedelta(seconds=1)),
-    JobKind("drop_purged", drop_purged, batch=500, after=("changed",)),
+    JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.EMBED,), yields_to=Job.EMBED),
+    JobKind(Job.IMPROVE, improve_thoughts),
+    JobKind(
+        Job.EMBED_DERIVED,
+        embed_derived,
+        after=(Job.ENRICH, Job.IMPROVE),
+        whole_tenant=True,
+        yields_to=Job.ENRICH,
+    ),
+    JobKind(Job.DROP_PURGED, drop_purged, batch=500, after=(Job.CHANGED,)),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.jobs.kinds import Job, NotYet
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.core.llm.ledger import CapReached
@@ -31,7 +31,7 @@ async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
         await mark_enriched(db, list(written - {subject.id for subject in waiting}))
         for priority, imported in ((Priority.LIVE, False), (Priority.BULK, True)):
             await enqueue(
-                db, "improve", [each.id for each in waiting if each.imported == imported], priority=priority
+                db, Job.IMPROVE, [each.id for each in waiting if each.imported == imported], priority=priority
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from thoughtkeep.core.inference.embedder import Embedding
 from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.core.inference.passages import Range
-from thoughtkeep.core.jobs.kinds import JobKind, NotYet
+from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet
 from thoughtkeep.core.llm.connection import LlmError
 from thoughtkeep.core.llm.embedding import TenantEmbedder, embedder_for
 from thoughtkeep.core.store.database import Db
@@ -235,4 +235,4 @@ def _passages(
     return passages
 
 
-EMBED = JobKind("embed", embed_waiting, batch=128, yields_to="import")
+EMBED = JobKind(Job.EMBED, embed_waiting, batch=128, yields_to=Job.IMPORT)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
@@ -15,7 +16,7 @@ async def set_glosses(db: Db, tenant: Tenant, thought_id: UUID, version: int, te
         sealed = tenant.keys.seal_json(list(texts), "gloss.texts", thought_id)
         await db.insert("gloss", thought_id=thought_id, version=version, texts=sealed)
     if changed or texts:
-        await enqueue(db, "refresh_index", [thought_id], priority=Priority.BULK)
+        await enqueue(db, Job.REFRESH_INDEX, [thought_id], priority=Priority.BULK)
 
 
 async def load_glosses(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> dict[UUID, list[str]]:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import JobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
@@ -30,7 +30,7 @@ async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
             analyser=analyser_name(tenant.language),
             model=model_key(tenant),
         )
-        await enqueue(db, "embed", stale, priority=Priority.BULK)
+        await enqueue(db, Job.EMBED, stale, priority=Priority.BULK)
 
 
 async def refresh(tenant: Tenant, thought_ids: list[UUID]) -> None:
@@ -45,7 +45,7 @@ async def on_start(runtime: Runtime) -> None:
         user_ids = await db.column("SELECT id FROM list_accounts()")
     for user_id in user_ids:
         async with runtime.database.transaction(user_id) as db:
-            await enqueue(db, "reindex", priority=Priority.BULK)
+            await enqueue(db, Job.REINDEX, priority=Priority.BULK)
 
 
-KINDS = [JobKind("reindex", queue_stale), JobKind("refresh_index", refresh, batch=32)]
+KINDS = [JobKind(Job.REINDEX, queue_stale), JobKind(Job.REFRESH_INDEX, refresh, batch=32)]

@@ -1,5 +1,6 @@
 """Give thoughts the enrichment and the links that they missed."""
 
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.memory.graph.links import closeness_for, link_thoughts
@@ -40,8 +41,8 @@ async def backfill_enrichment(night: Night) -> Counts:
         await db.run(
             "UPDATE thought SET enriched_version = 0 WHERE id = ANY(:ids)", ids=[row.id for row in rows]
         )
-        await enqueue(db, "embed", [row.id for row in rows if row.unembedded], priority=Priority.BULK)
-        await enqueue(db, "enrich", [row.id for row in rows if not row.unembedded], priority=Priority.BULK)
+        await enqueue(db, Job.EMBED, [row.id for row in rows if row.unembedded], priority=Priority.BULK)
+        await enqueue(db, Job.ENRICH, [row.id for row in rows if not row.unembedded], priority=Priority.BULK)
     return Counts(queued=len(rows))
 
 

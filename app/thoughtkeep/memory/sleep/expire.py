@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.memory.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
 
@@ -46,5 +47,5 @@ async def expire(night: Night) -> Counts:
                 cutoff=night.now - timedelta(days=idle_days),
                 observation=night.tenant.keys.blind("category", "observation"),
             )
-        await enqueue(db, "changed", due + unused, priority=Priority.BULK)
+        await enqueue(db, Job.CHANGED, due + unused, priority=Priority.BULK)
     return Counts(past_forget_after=len(due), unused=len(unused))

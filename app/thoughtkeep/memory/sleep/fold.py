@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from thoughtkeep.core.inference.encoder import Floats
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
@@ -96,7 +97,7 @@ async def fold(night: Night) -> Counts:
         same = await _hold_unchanged(db, rows, {each for pair in folds for each in pair})
         folds = [pair for pair in folds if same.issuperset(pair)]
         await db.run_many(_FOLD, [{"run": night.run_id, "id": each, "kept": kept} for each, kept in folds])
-        await enqueue(db, "changed", [each for each, _ in folds], priority=Priority.BULK)
+        await enqueue(db, Job.CHANGED, [each for each, _ in folds], priority=Priority.BULK)
     return Counts(folded=len(folds))
 
 

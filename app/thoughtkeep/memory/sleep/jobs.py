@@ -3,7 +3,7 @@
 from datetime import timedelta
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import JobKind, NotYet
+from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet
 from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import direct_connection
@@ -38,7 +38,7 @@ async def _sleep(tenant: Tenant, run_ids: list[UUID]) -> None:
 
 async def _plan_refresh(tenant: Tenant, _: list[UUID]) -> None:
     async with tenant.transaction() as db:
-        await enqueue(db, "sleep", delay=timedelta(seconds=tenant.settings.community_refresh_seconds))
+        await enqueue(db, Job.SLEEP, delay=timedelta(seconds=tenant.settings.community_refresh_seconds))
 
 
 async def on_start(runtime: Runtime) -> None:
@@ -50,8 +50,12 @@ async def on_start(runtime: Runtime) -> None:
 
 
 KINDS = [
-    JobKind("sleep", _sleep),
+    JobKind(Job.SLEEP, _sleep),
     JobKind(
-        "plan_refresh", _plan_refresh, batch=500, after=("enrich", "improve", "changed"), debounce=timedelta()
+        Job.PLAN_REFRESH,
+        _plan_refresh,
+        batch=500,
+        after=(Job.ENRICH, Job.IMPROVE, Job.CHANGED),
+        whole_tenant=True,
     ),
 ]

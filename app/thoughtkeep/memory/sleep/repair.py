@@ -1,5 +1,6 @@
 """Mend what edits, deletions and an LLM's inventions have left behind in the derived tables."""
 
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store import graph
 from thoughtkeep.memory.ontology.kinds import load_ontology
@@ -96,7 +97,7 @@ async def repair_derivations(night: Night) -> Counts:
     """Withdraw sleep's insights that quote what was since corrected; link the rest to sources' successors."""
     async with night.transaction() as db:
         withdrawn = await db.column(_OUTDATED_INSIGHTS, now=night.now)
-        await enqueue(db, "changed", withdrawn, priority=Priority.BULK)
+        await enqueue(db, Job.CHANGED, withdrawn, priority=Priority.BULK)
         relinked = 0
         while added := await db.run(_FOLLOW_SUCCESSORS):
             relinked += added

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Output, Page
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Db, Row
@@ -74,8 +75,8 @@ async def undo(tenant: Tenant, action_id: UUID) -> Action:
 async def _take_back(db: Db, action: Row) -> None:
     if action.kind == "merged_entity":
         await unmerge(db, action)
-        await enqueue(db, "embed_derived")
-        await enqueue(db, "plan_refresh")
+        await enqueue(db, Job.EMBED_DERIVED)
+        await enqueue(db, Job.PLAN_REFRESH)
         return
     if action.kind == "expired":  # A time that its owner has set since is theirs, and stands.
         await db.run(
@@ -85,7 +86,7 @@ async def _take_back(db: Db, action: Row) -> None:
         )
     else:
         await db.run("UPDATE thought SET superseded_by = NULL WHERE id = :id", id=action.thought_id)
-    await enqueue(db, "changed", [action.thought_id])
+    await enqueue(db, Job.CHANGED, [action.thought_id])
 
 
 async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Action]:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import JobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind
 from thoughtkeep.core.tenant import Tenant
 
 
@@ -10,4 +10,4 @@ async def _pass_on(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """The worker enqueues the followers when this returns."""
 
 
-KINDS = [JobKind("changed", _pass_on, batch=500)]
+KINDS = [JobKind(Job.CHANGED, _pass_on, batch=500)]

@@ -9,6 +9,7 @@ from uuid import UUID
 import asyncpg
 
 from thoughtkeep.core.errors import Conflict, Invalid
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import SERVER
 from thoughtkeep.core.runtime import Runtime, open_runtime
 from thoughtkeep.core.sealing.master import key_file, master_key_id, read_master_keys
@@ -30,7 +31,6 @@ from thoughtkeep.ops.backup.erasures import (
 from thoughtkeep.ops.backup.folder import DUMP, Backup, Manifest, backup_dir, backups_locked, verified_backup
 from thoughtkeep.ops.erase import erase_ownerless_graphs
 
-FINISH_RESTORE = "finish_restore"
 _EMPTY_SQL = Path(__file__).with_name("empty.sql")
 _PROJECTED_AT_ONCE = 500
 
@@ -60,7 +60,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
         )
         async with open_runtime(settings) as runtime:
             await finish_restore(runtime)
-        await admin.execute("DELETE FROM job WHERE kind = $1", FINISH_RESTORE)
+        await admin.execute("DELETE FROM job WHERE kind = $1", Job.FINISH_RESTORE)
     return Restored(backup, replaced, warnings)
 
 
@@ -153,7 +153,7 @@ def _closing_sql(manifest: Manifest) -> str:
         ANALYZE {tables};
         UPDATE lane SET lease = NULL, lease_until = '-infinity';
         UPDATE backup_state SET fresh_at = '{manifest.created_at.isoformat()}', failure = NULL;
-        SELECT enqueue('{FINISH_RESTORE}', tenant => '{SERVER}');
+        SELECT enqueue('{Job.FINISH_RESTORE}', tenant => '{SERVER}');
     """
 
 
