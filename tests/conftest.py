@@ -30,6 +30,13 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
+# On a disk, syncing and deleting a cluster take longer than making it, migrating it and most tests together.
+MEMORY = Path("/dev/shm")
+if "TMPDIR" not in os.environ and MEMORY.is_dir():
+    _memory = os.statvfs(MEMORY)
+    if _memory.f_bavail * _memory.f_frsize > 4 * 2**30 and not _memory.f_flag & os.ST_NOEXEC:
+        tempfile.tempdir = os.environ["TMPDIR"] = str(MEMORY)
+
 # A developer's own store must never be the one under test.
 for name in list(os.environ):
     if name.startswith(("THOUGHTKEEP_", "DATABASE_", "TENANT_MASTER_")) and name != "THOUGHTKEEP_CACHE_DIR":

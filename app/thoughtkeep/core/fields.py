@@ -105,6 +105,9 @@ class Output(BaseModel):
 
 
 class Page(Output, Generic[T]):
+    # For each `Page[…]`, pydantic would search every frame of the stack for the class's source.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
     next_cursor: str | None = None
 
