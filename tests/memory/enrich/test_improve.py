@@ -5,9 +5,9 @@ import json
 from tests.memory.sleep.nights import sleep
 from tests.scripted_llm import Say, Status
 from tests.users import until
-from thoughtkeep.memory.capture.store import Arrival
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.enrich import pipeline
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft
 
 NOTE = "Maria Keller runs the bluebird rollout at Siemens, which starts at Whitsun."

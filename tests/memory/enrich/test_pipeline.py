@@ -2,9 +2,9 @@
 
 import json
 
-from thoughtkeep.memory.capture.store import Arrival
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.enrich import pipeline
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft
 
 

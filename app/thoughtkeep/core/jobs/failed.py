@@ -1,10 +1,13 @@
 """See the queue, and retry the jobs that were set aside."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from uuid import UUID
 
 from thoughtkeep.core.fields import Output
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import Db
 
 MAX_LISTED = 500
 
@@ -51,6 +54,15 @@ async def retry_failed(runtime: Runtime, user_id: UUID, ids: list[int] | None = 
         )
         await db.run("NOTIFY jobs")
     return retried
+
+
+async def drop_failed(db: Db, subjects: Sequence[UUID], kinds: Iterable[Job] = Job) -> None:
+    """Forget the jobs that were set aside for these subjects."""
+    await db.run(
+        "DELETE FROM job WHERE dead_at IS NOT NULL AND subject = ANY(:ids) AND kind = ANY(:kinds)",
+        ids=list(subjects),
+        kinds=list(kinds),
+    )
 
 
 async def queue_overview(runtime: Runtime) -> list[LaneCount]:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any
@@ -44,6 +44,8 @@ class Db:
 
     def __init__(self, connection: asyncpg.Connection) -> None:
         self._connection = connection
+        self.after_commit: list[Callable[[], None]] = []
+        """What to call once this transaction has committed."""
 
     async def all(self, sql: str, /, **parameters: Any) -> Sequence[Row]:
         with _outages():
@@ -117,7 +119,7 @@ class Database:
             try:
                 with _outages():
                     await connection.execute(begin)
-                yield Db(connection)
+                yield (db := Db(connection))
             except BaseException:
                 with suppress(DatabaseUnavailable), _outages():
                     await connection.execute("ROLLBACK")
@@ -126,6 +128,8 @@ class Database:
                 # After an error that the caller caught, Postgres answers COMMIT by rolling back.
                 if await connection.execute("COMMIT") != "COMMIT":
                     raise RuntimeError("a statement of this transaction had failed")
+        for follow in db.after_commit:
+            follow()
 
     @asynccontextmanager
     async def shared(self) -> AsyncIterator[Db]:

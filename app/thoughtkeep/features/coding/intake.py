@@ -16,14 +16,14 @@ from thoughtkeep.features.coding.brief import one_liner
 from thoughtkeep.features.coding.preferences import load_preferences
 from thoughtkeep.features.coding.repository import ensure_repository, find_repository
 from thoughtkeep.features.coding.sections import reading_order, split_file
-from thoughtkeep.memory.capture.announce import announce
-from thoughtkeep.memory.capture.forget import trash_thoughts
 from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.capture.secrets import mask_secrets
-from thoughtkeep.memory.capture.store import Arrival, Outcome, store
+from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.thoughts.labels import content_key
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import DEFAULT_CONFIDENCE, FullDraft, Thought
+from thoughtkeep.memory.thoughts.states import trash_thoughts
 
 MAX_CHARACTERS = 4_000_000
 MAX_SECTIONS = 5_000
@@ -99,9 +99,8 @@ async def take_in(tenant: Tenant, repo: str, intake: Intake) -> IntakeReport:
             # A session's hook and its bridge both run intake as it starts. The later one plans again.
             await db.run("SELECT FROM space WHERE id = :id FOR NO KEY UPDATE", id=space.id)
             if await _known_sections(db, space.id) == known:
-                stored = await _apply(db, tenant, space.id, files, known, plan, prepared)
+                await _apply(db, tenant, space.id, files, known, plan, prepared)
                 break
-    announce(tenant, stored)
     return _report(files, plan, intake)
 
 
@@ -213,11 +212,10 @@ async def _apply(
     known: dict[bytes, Row],
     plan: _Plan,
     prepared: Sequence[Prepared | Problem],
-) -> list[Outcome]:
+) -> None:
     thought_ids = {row.content_key: row.thought_id for row in known.values()}
     passed = [each for each in prepared if isinstance(each, Prepared)]
-    outcomes = await store(db, tenant, passed, Arrival("intake"))
-    stored = iter(outcomes)
+    stored = iter(await store(db, tenant, passed, Arrival("intake")))
     for (key, draft), each in zip(list(plan.drafts.items()), prepared, strict=True):
         outcome = next(stored) if isinstance(each, Prepared) else each
         if isinstance(outcome, Problem):
@@ -244,7 +242,6 @@ async def _apply(
         if wanted.content_key in thought_ids
     ]
     await db.insert_many("intake_section", rows)
-    return outcomes
 
 
 def _report(files: _Files, plan: _Plan, intake: Intake) -> IntakeReport:

@@ -12,14 +12,15 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.pack_file import About, Entry, Pack, read_pack
 from thoughtkeep.features.coding.repository import PACK_PREFIX, ensure_repository
-from thoughtkeep.memory.capture.forget import purge_thoughts
 from thoughtkeep.memory.capture.secrets import refuse_secrets
-from thoughtkeep.memory.capture.store import Arrival, Captured
+from thoughtkeep.memory.capture.store import Captured
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.spaces.layers import add_layer
 from thoughtkeep.memory.spaces.spaces import Space, ensure_space, open_space
 from thoughtkeep.memory.thoughts.labels import content_key
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import FullDraft
+from thoughtkeep.memory.thoughts.states import purge_thoughts
 
 MAX_ERRORS = 100
 

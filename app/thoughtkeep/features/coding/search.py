@@ -27,6 +27,7 @@ from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, LAYER_FACTOR
 from thoughtkeep.memory.spaces.layers import load_layers
 from thoughtkeep.memory.spaces.spaces import Space
 from thoughtkeep.memory.thoughts.browse import page_size
+from thoughtkeep.memory.thoughts.use import count_hits
 
 SHARES: dict[MemoryType, float] = {"insight": 0.40, "observation": 0.25, "procedure": 0.20, "heuristic": 0.15}
 # A type that has had its share yields a place only to a match that is nearly as good.
@@ -124,28 +125,18 @@ async def _use(tenant: Tenant, results: Sequence[Result]) -> dict[UUID, datetime
     async with tenant.transaction() as db:
         rows = await db.all(
             """
-            SELECT t.id, t.captured_at, u.salience, u.last_used_at,
-                   set_config('synchronous_commit', 'off', true)
-            FROM thought t LEFT JOIN thought_use u ON u.thought_id = t.id
-            WHERE t.id = ANY(:ids) ORDER BY t.id FOR KEY SHARE OF t
+            SELECT t.id, t.captured_at, u.salience, u.last_used_at
+            FROM thought t LEFT JOIN thought_use u ON u.thought_id = t.id WHERE t.id = ANY(:ids)
             """,
             ids=[result.id for result in results],
         )
-        await db.run(
-            """
-            INSERT INTO thought_use AS u (thought_id, salience, access_count)
-            SELECT *, 1 FROM unnest(:ids::uuid[], :saliences::float8[])
-            ON CONFLICT (user_id, thought_id) DO UPDATE
-            SET access_count = u.access_count + 1, salience = excluded.salience, last_used_at = now()
-            """,
-            ids=[row.id for row in rows],
-            saliences=[
-                salience_after_hit(
-                    row.salience, captured_at=row.captured_at, last_used_at=row.last_used_at, now=now
-                )
-                for row in rows
-            ],
-        )
+        saliences = {
+            row.id: salience_after_hit(
+                row.salience, captured_at=row.captured_at, last_used_at=row.last_used_at, now=now
+            )
+            for row in rows
+        }
+        await count_hits(db, saliences)
     return {row.id: row.last_used_at for row in rows if row.last_used_at}
 
 

@@ -9,10 +9,10 @@ from thoughtkeep.core.errors import Conflict
 from thoughtkeep.core.fields import Input, Name, Tags
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.notes.read import get_note
-from thoughtkeep.memory.capture.edit import Change, Editable, edit_thought
+from thoughtkeep.memory.capture.edit import Change, edit_thought
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.capture.write import capture
-from thoughtkeep.memory.thoughts.schemas import Author, FullDraft, Thought
+from thoughtkeep.memory.thoughts.schemas import Author, Editable, FullDraft, Thought
 
 
 class NewNote(Input):

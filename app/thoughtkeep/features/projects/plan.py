@@ -7,7 +7,6 @@ from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from thoughtkeep.core import hooks
 from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.fields import YEARS, Input, Name, Output, Reason, fold
 from thoughtkeep.core.llm.gateway import Purpose, ask
@@ -180,8 +179,6 @@ async def _follow(tenant: Tenant, seen: Project, outline: Outline) -> tuple[Proj
         )
         await _write_dates(db, tenant, project, outline, steps)
         project = await load_project(db, tenant, project.id)
-    for thought in added:
-        _announce(tenant, thought)
     return project, len(added)
 
 
@@ -217,7 +214,3 @@ async def _write_dates(
 def _gist(tenant: Tenant, text: str) -> frozenset[str]:
     """What two wordings of one task share: "Order the tiles" and "order tiles."."""
     return frozenset(analyse(text, tenant.language) or [fold(text)])
-
-
-def _announce(tenant: Tenant, thought: Thought) -> None:
-    hooks.after(tenant.settings, "postStore", lambda: {"user_id": tenant.id, "thought": thought})

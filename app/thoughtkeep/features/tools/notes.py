@@ -11,8 +11,7 @@ from thoughtkeep.core.fields import Input, Name, Output
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.notes import read, write
 from thoughtkeep.features.tools.tool import EDITS, READS, WRITES, Offered, Tool
-from thoughtkeep.memory.capture.edit import Editable
-from thoughtkeep.memory.thoughts.schemas import Thought
+from thoughtkeep.memory.thoughts.schemas import Editable, Thought
 
 PAGE_CHARACTERS = 6_000
 

@@ -12,13 +12,14 @@ from thoughtkeep.features.transfer.drafts import CHAT_SPACE
 from thoughtkeep.features.transfer.readers.records import Place
 from thoughtkeep.features.transfer.report import Report
 from thoughtkeep.memory.capture.edit import Change, apply_change
-from thoughtkeep.memory.capture.prepare import Prepared, client_key
-from thoughtkeep.memory.capture.store import Arrival, Outcome, store
+from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.store import Outcome, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.spaces.layers import add_layer
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, ensure_space
-from thoughtkeep.memory.thoughts.labels import content_key, distinct_tags
+from thoughtkeep.memory.thoughts.labels import client_key, content_key, distinct_tags
 from thoughtkeep.memory.thoughts.read import load_thought
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import FullDraft
 
 ALREADY_THERE = "imported before"

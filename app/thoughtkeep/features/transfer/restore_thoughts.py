@@ -1,7 +1,7 @@
 """Take back exported thoughts through the ordinary capture, and then give each its past."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 from thoughtkeep.core.errors import Problem
@@ -14,11 +14,11 @@ from thoughtkeep.features.transfer.readers.records import Place
 from thoughtkeep.features.transfer.report import Report
 from thoughtkeep.features.transfer.saved import SavedThought
 from thoughtkeep.memory.capture.prepare import Prepared
-from thoughtkeep.memory.capture.store import Arrival, store
+from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
-from thoughtkeep.memory.thoughts.labels import label_columns
+from thoughtkeep.memory.thoughts.past import restore_past
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import FullDraft
-from thoughtkeep.memory.thoughts.versions import version_rows
 
 
 class Returning(NamedTuple):
@@ -54,13 +54,6 @@ async def prepare_thoughts(
         if isinstance(prepared, Problem):
             report.add_refusal(place, prepared.detail)
             continue
-        # Past the check of categories, since a thought keeps one that was removed from the ontology.
-        labels = prepared.labels.model_copy(
-            update=saved.model_dump(include={"category", "written_by", "trash_reason"})
-        )
-        prepared.columns.update(
-            label_columns(tenant, prepared.id, labels), category_given=saved.category_given
-        )
         returning.append(Returning(place, saved, prepared))
     return returning
 
@@ -87,25 +80,7 @@ async def store_thoughts(
             report.skipped_because[ALREADY_THERE] += 1
     await db.insert_many("restored_thought", mapped)
     await adopt_sections(db, tenant, sections)
-    await db.run_many(
-        """
-        UPDATE thought SET version = :version, raw_text = :raw_text, origin = :origin,
-            created_at = :created_at, updated_at = :updated_at, trashed_at = :trashed_at
-        WHERE id = :id
-        """,
-        [_past(tenant, thought_id, saved) for thought_id, saved in created.items()],
-    )
-    versions = await tenant.runtime.in_background(
-        lambda: [
-            row
-            for id_, saved in created.items()
-            for row in version_rows(tenant, id_, saved.versions, saved.text)
-        ]
-    )
-    await db.insert_many("thought_version", versions)
-    await db.insert_many(
-        "thought_use", [{"thought_id": id_, **vars(saved.use)} for id_, saved in created.items() if saved.use]
-    )
+    await restore_past(db, tenant, created)
 
 
 def _draft(saved: SavedThought) -> FullDraft:
@@ -114,14 +89,3 @@ def _draft(saved: SavedThought) -> FullDraft:
         version.text = clean(version.text)[0]
     fields = saved.model_dump(include=FullDraft.model_fields.keys() - {"category"})
     return FullDraft(**fields | {"redacted": saved.redacted or redacted})
-
-
-def _past(tenant: Tenant, thought_id: UUID, saved: SavedThought) -> dict[str, Any]:
-    first = saved.versions[0].text if saved.versions else None
-    return {
-        "id": thought_id,
-        "version": len(saved.versions) + 1,
-        "raw_text": first and tenant.keys.seal(first, "thought.raw_text", thought_id),
-        "origin": saved.origin,
-        **saved.model_dump(include={"created_at", "updated_at", "trashed_at"}),
-    }

@@ -23,7 +23,6 @@ from thoughtkeep.features.transfer.report import ImportOptions, Report, open_rep
 from thoughtkeep.features.transfer.restore import check_saved, restore_saved
 from thoughtkeep.features.transfer.undo import undo
 from thoughtkeep.features.transfer.upload import UploadFile
-from thoughtkeep.memory.capture.announce import announce
 from thoughtkeep.memory.ontology.kinds import category_names
 
 log = logging.getLogger(__name__)
@@ -144,7 +143,6 @@ async def _commit(
     """Store a batch. False means that the import is being undone."""
     records = await sort_batch(tenant, batch.drafts, report)
     saved = await check_saved(tenant, batch.saved, report)
-    stored = []
     async with tenant.transaction() as db:
         now = await db.one("SELECT state, position FROM import WHERE id = :id FOR NO KEY UPDATE", id=row.id)
         if now.state != "running":
@@ -156,7 +154,7 @@ async def _commit(
                 report.add_new(each.draft, dry_run=True)
         else:
             async with noting_what_is_made(db, report, only_spaces=not (saved.before or saved.after)):
-                stored = await store_batch(db, tenant, row.id, records, report)
+                await store_batch(db, tenant, row.id, records, report)
                 await restore_saved(db, tenant, row.id, saved, report)
         await db.run(
             "UPDATE import SET position = :position, read_bytes = :read, report = :report WHERE id = :id",
@@ -165,7 +163,6 @@ async def _commit(
             read=read_bytes,
             report=tenant.keys.seal_json(report, "import.report", row.id),
         )
-    announce(tenant, stored)
     return True
 
 

@@ -6,8 +6,8 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.transfer.made import remove_what_was_made
 from thoughtkeep.memory.capture.edit import Change, apply_change
-from thoughtkeep.memory.capture.forget import purge_thoughts, trash_thoughts
 from thoughtkeep.memory.thoughts.read import lock_thought, open_thought
+from thoughtkeep.memory.thoughts.states import purge_thoughts, trash_thoughts
 from thoughtkeep.memory.thoughts.versions import load_version
 
 BATCH = 500

@@ -4,39 +4,20 @@ from typing import Any
 from uuid import UUID
 
 from thoughtkeep.core import hooks
-from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, Share, Tags
-from thoughtkeep.core.jobs.kinds import Job
-from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.gates import check_category, check_labels, check_text, check_writable
 from thoughtkeep.memory.index.terms import blind_terms, document_of, index_terms
 from thoughtkeep.memory.ontology.kinds import category_names
-from thoughtkeep.memory.thoughts.labels import content_key, distinct_tags, label_columns, open_labels
+from thoughtkeep.memory.thoughts.labels import distinct_tags, open_labels
 from thoughtkeep.memory.thoughts.read import check_version, load_thought, lock_thought, open_thought
-from thoughtkeep.memory.thoughts.schemas import Labels, Status, Thought
-from thoughtkeep.memory.thoughts.versions import keep_version, load_version
+from thoughtkeep.memory.thoughts.rows import update_thought
+from thoughtkeep.memory.thoughts.schemas import Editable, Labels, Thought
+from thoughtkeep.memory.thoughts.versions import load_version
 
-_LABELS = {"tags", "category", "thread", "speaker", "title"}
+_LABELS = Editable.model_fields.keys() & Labels.model_fields.keys()
 _TIMES = {"captured_at", "forget_after"}
-
-
-class Editable(Input):
-    """What an edit of a thought can change."""
-
-    text: str | None = None
-    title: Name | None = None
-    tags: Tags | None = None
-    status: AnyCase[Status] | None = None
-    category: AnyCase[Name] | None = None
-    """Null hands the choice back to enrichment."""
-    thread: Name | None = None
-    speaker: Name | None = None
-    importance: Share | None = None
-    confidence: Share | None = None
-    captured_at: Moment | None = None
-    forget_after: Moment | None = None
 
 
 class Change(Editable):
@@ -77,20 +58,10 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
         change = await _rebased(db, tenant, old, change, change.base, category_given=row.category_given)
     labels = await _changed_labels(db, tenant, open_labels(tenant, old.id, row.labels), change)
     text = old.text if change.text is None else change.text
-    columns = label_columns(tenant, old.id, labels) | _plain_columns(tenant, change)
-
-    if (text, labels.title) != (old.text, old.title):
-        columns |= await _next_version(db, tenant, old, text)
-        await enqueue(db, Job.EMBED, [old.id])
-    elif "captured_at" in columns or columns.get("category_given") is False:
-        columns["enriched_version"] = 0  # Its dates, or its category, have to be read again.
-        await enqueue(db, Job.ENRICH, [old.id])
+    await update_thought(db, tenant, old, change, text, labels)
     document = document_of(old.id, text, labels)
     if document != document_of(old.id, old.text, old):
         await index_terms(db, [blind_terms(tenant, document)], replace=True)
-    assignments = ", ".join(f"{name} = :{name}" for name in columns)
-    await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
-    await enqueue(db, Job.CHANGED, [old.id])
     return await load_thought(db, tenant, old.id)
 
 
@@ -120,26 +91,3 @@ async def _changed_labels(db: Db, tenant: Tenant, labels: Labels, change: Change
     if change.category:
         check_category(change.category, await category_names(db, tenant))
     return changed
-
-
-def _plain_columns(tenant: Tenant, change: Change) -> dict[str, Any]:
-    columns = change.model_dump(include={"status", "importance", "confidence"}, exclude_none=True)
-    if change.captured_at:
-        columns["captured_at"] = tenant.localize(change.captured_at)
-    if "forget_after" in change.model_fields_set:
-        columns["forget_after"] = tenant.localize(change.forget_after)
-    if "category" in change.model_fields_set:
-        columns["category_given"] = change.category is not None
-    return columns
-
-
-async def _next_version(db: Db, tenant: Tenant, old: Thought, text: str) -> dict[str, Any]:
-    await keep_version(db, tenant, old, text)
-    columns = {
-        "version": old.version + 1,
-        "text": tenant.keys.seal(text, "thought.text", old.id),
-        "content_key": content_key(tenant, text),
-    }
-    if old.version == 1:
-        columns["raw_text"] = tenant.keys.seal(old.text, "thought.raw_text", old.id)
-    return columns

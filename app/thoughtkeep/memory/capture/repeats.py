@@ -9,13 +9,14 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
+from thoughtkeep.memory.thoughts.use import add_worth, count_repeat
 
 CONFIDENCE_GAIN = 0.05
 
 
 async def find_retries(db: Db, tenant: Tenant, prepared: Sequence[Prepared]) -> dict[UUID, Thought | Problem]:
     """For each draft whose `client_id` has been used: the thought that it made, or why it cannot."""
-    keyed = [each for each in prepared if each.columns["client_key"]]
+    keyed = [each for each in prepared if each.row["client_key"]]
     if not keyed:
         return {}
     rows = await db.all(
@@ -23,14 +24,14 @@ async def find_retries(db: Db, tenant: Tenant, prepared: Sequence[Prepared]) -> 
         SELECT client_key, NULL::uuid AS id FROM purged WHERE client_key = ANY(:keys)
         UNION ALL SELECT client_key, id FROM thought WHERE client_key = ANY(:keys)
         """,
-        keys=[each.columns["client_key"] for each in keyed],
+        keys=[each.row["client_key"] for each in keyed],
     )
     used = {row.client_key: row.id for row in rows}
     thoughts = await load_thoughts(db, tenant, list(filter(None, used.values()))) if used else {}
     return {
-        each.id: _retried(each, thoughts.get(used[each.columns["client_key"]]))
+        each.id: _retried(each, thoughts.get(used[each.row["client_key"]]))
         for each in keyed
-        if each.columns["client_key"] in used
+        if each.row["client_key"] in used
     }
 
 
@@ -42,7 +43,7 @@ def client_id_taken() -> Conflict:
 
 async def find_same_text(db: Db, space_id: UUID, prepared: Prepared) -> UUID | None:
     """A live thought of the space that says exactly this."""
-    key = prepared.columns["content_key"]
+    key = prepared.row["content_key"]
     # Two agents that store one text at once must not both find nothing.
     await db.run("SELECT pg_advisory_xact_lock(:lock)", lock=int.from_bytes(key[:8], "big", signed=True))
     found: UUID | None = await db.value(
@@ -55,18 +56,8 @@ async def find_same_text(db: Db, space_id: UUID, prepared: Prepared) -> UUID | N
 
 async def strengthen(db: Db, thought_id: UUID) -> None:
     """Hearing a thing again makes it surer, and counts as a use."""
-    await db.run(
-        """
-        WITH surer AS (
-            UPDATE thought SET confidence = least(1, confidence + :gain) WHERE id = :id RETURNING id
-        )
-        INSERT INTO thought_use AS u (thought_id, access_count) SELECT id, 1 FROM surer
-        ON CONFLICT (user_id, thought_id) DO UPDATE
-        SET access_count = u.access_count + 1, last_used_at = now()
-        """,
-        id=thought_id,
-        gain=CONFIDENCE_GAIN,
-    )
+    if await add_worth(db, thought_id, confidence=CONFIDENCE_GAIN):
+        await count_repeat(db, thought_id)
 
 
 def _retried(prepared: Prepared, first: Thought | None) -> Thought | Problem:

@@ -1,9 +1,11 @@
-"""The transaction of a capture: the sealed rows, their postings and their jobs."""
+"""Every new thought passes through `store`: its row, its postings, its jobs and the operator's hook."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
+from thoughtkeep.core import hooks
 from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound, Problem
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
@@ -16,51 +18,12 @@ from thoughtkeep.memory.capture.repeats import client_id_taken, find_retries, fi
 from thoughtkeep.memory.index.terms import index_terms
 from thoughtkeep.memory.ontology.kinds import category_names
 from thoughtkeep.memory.spaces.spaces import Space, ensure_space
-from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, load_thoughts, open_thought
-from thoughtkeep.memory.thoughts.schemas import Origin, Thought
+from thoughtkeep.memory.thoughts.read import load_thoughts
+from thoughtkeep.memory.thoughts.rows import Arrival, insert_thoughts
+from thoughtkeep.memory.thoughts.schemas import Thought
 
 # More than this at once is a load, and must not keep anybody's single thought waiting.
 MOST_LIVE = 20
-
-_COLUMNS = {
-    "id": "uuid",
-    "space_id": "uuid",
-    "form": "text",
-    "status": "text",
-    "author": "text",
-    "importance": "float8",
-    "confidence": "float8",
-    "captured_at": "timestamptz",
-    "forget_after": "timestamptz",
-    "supersedes": "uuid",
-    "category_given": "boolean",
-    "category_key": "bigint",
-    "thread_key": "bigint",
-    "speaker_key": "bigint",
-    "client_key": "bytea",
-    "content_key": "bytea",
-    "labels": "bytea",
-    "text": "bytea",
-}
-# Tag keys travel as array literals, since arrays of different lengths cannot be nested.
-_INSERT = f"""
-    INSERT INTO thought AS t ({", ".join(_COLUMNS)}, tag_keys, origin, import_id, use_llm)
-    SELECT {", ".join(_COLUMNS)}, tag_keys::bigint[], :origin, :import_id, :use_llm
-    FROM unnest({", ".join(f":{name}::{type_}[]" for name, type_ in _COLUMNS.items())}, :tag_keys::text[])
-        AS new ({", ".join(_COLUMNS)}, tag_keys)
-    ON CONFLICT (user_id, client_key) WHERE client_key IS NOT NULL DO NOTHING
-    RETURNING {THOUGHT_COLUMNS}
-"""
-
-
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    """How thoughts came in."""
-
-    origin: Origin = "direct"
-    import_id: UUID | None = None
-    use_llm: bool = True
-
 
 DIRECT = Arrival()
 
@@ -130,7 +93,7 @@ async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) 
     if draft.space not in context.spaces:
         context.spaces[draft.space] = await ensure_space(db, tenant, draft.space)
     space = context.spaces[draft.space]
-    prepared.columns["space_id"] = space.id
+    prepared.row["space_id"] = space.id
     if context.arrival.origin not in ("pack", "import"):
         check_writable(space.kind)
     is_agents = space.kind == "repository" and draft.author == "agent" and context.arrival.origin == "direct"
@@ -139,7 +102,7 @@ async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) 
     if draft.supersedes:
         _check_replaceable(context.replaceable.pop(draft.supersedes, None))
     elif is_agents:
-        place = (space.id, prepared.columns["content_key"])
+        place = (space.id, prepared.row["content_key"])
         if first := context.texts.get(place) or await find_same_text(db, space.id, prepared):
             return first
         context.texts[place] = prepared.id
@@ -173,22 +136,11 @@ def _check_replaceable(old: Row | None) -> None:
 async def _insert(db: Db, tenant: Tenant, new: Sequence[Prepared], arrival: Arrival) -> dict[UUID, Thought]:
     if not new:
         return {}
-    rows = await db.all(
-        _INSERT,
-        **{name: [each.columns[name] for each in new] for name in _COLUMNS},
-        tag_keys=[f"{{{','.join(map(str, each.columns['tag_keys']))}}}" for each in new],
-        origin=arrival.origin,
-        import_id=arrival.import_id,
-        use_llm=arrival.use_llm,
-    )
-    created = {row.id: open_thought(tenant, row) for row in rows}
+    created = await insert_thoughts(db, tenant, [each.row for each in new], arrival)
     await index_terms(db, [each.terms for each in new if each.id in created])
     is_load = len(created) > MOST_LIVE or arrival.origin == "import"
     await enqueue(db, Job.EMBED, list(created), priority=Priority.BULK if is_load else Priority.LIVE)
-    if replaced := {row.supersedes: row.id for row in rows if row.supersedes}:
-        await db.run_many(
-            "UPDATE thought SET superseded_by = :new, updated_at = now() WHERE id = :old",
-            [{"old": old, "new": new_id} for old, new_id in replaced.items()],
-        )
-        await enqueue(db, Job.CHANGED, list(replaced))
+    for thought in created.values():
+        payload = partial(dict[str, object], user_id=tenant.id, thought=thought)
+        db.after_commit.append(partial(hooks.after, tenant.settings, "postStore", payload))
     return created

@@ -7,7 +7,8 @@ from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.runtime import SHORT_TEXT
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.capture.prepare import Prepared, prepare
-from thoughtkeep.memory.capture.store import DIRECT, Arrival, Captured, Outcome, store
+from thoughtkeep.memory.capture.store import DIRECT, Captured, Outcome, store
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft
 
 # Preparing more than this would hold up the event loop.
@@ -29,9 +30,6 @@ async def capture_many(tenant: Tenant, drafts: Sequence[Draft], arrival: Arrival
     if passed := [each for each in checked if isinstance(each, Prepared)]:
         async with tenant.transaction() as db:
             outcomes = await store(db, tenant, passed, arrival)
-    for outcome in outcomes:
-        if isinstance(outcome, Captured) and outcome.created:
-            _announce(tenant, outcome)
     stored = iter(outcomes)
     return [next(stored) if isinstance(each, Prepared) else each for each in checked]
 
@@ -67,7 +65,3 @@ async def _ask_hook(tenant: Tenant, prepared: Prepared) -> Prepared | Problem:
     except Problem as problem:
         return problem
     return prepared
-
-
-def _announce(tenant: Tenant, captured: Captured) -> None:
-    hooks.after(tenant.settings, "postStore", lambda: {"user_id": tenant.id, "thought": captured.thought})

@@ -10,12 +10,13 @@ from thoughtkeep.core.llm.ledger import CapReached
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Reader, analyse_all, anchors_of
 from thoughtkeep.memory.enrich.improve import ask_about, new_relation_types
-from thoughtkeep.memory.enrich.record import Finding, mark_enriched, record
+from thoughtkeep.memory.enrich.record import Finding, record
 from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
 from thoughtkeep.memory.graph.links import closeness_for
 from thoughtkeep.memory.index.vectors import nearest_thoughts
 from thoughtkeep.memory.ontology.edit import Definition, store_kind
 from thoughtkeep.memory.ontology.kinds import Ontology, load_ontology
+from thoughtkeep.memory.thoughts.progress import mark_done
 
 WAIT_WHILE_LOADING = 1
 
@@ -28,7 +29,9 @@ async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
         written = set(await record(db, tenant, findings, anchors, closeness, "local"))
         waiting = [each.subject for each in findings if has_llm and each.subject.wants_llm]
-        await mark_enriched(db, list(written - {subject.id for subject in waiting}))
+        done = written - {subject.id for subject in waiting}
+        versions = {each.subject.id: each.subject.version for each in findings if each.subject.id in done}
+        await mark_done(db, "enriched_version", versions)
         for priority, imported in ((Priority.LIVE, False), (Priority.BULK, True)):
             await enqueue(
                 db, Job.IMPROVE, [each.id for each in waiting if each.imported == imported], priority=priority
@@ -50,10 +53,8 @@ async def improve_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
             raise
         anchors, closeness = await _anchors(tenant, [finding]), await closeness_for(tenant)
         async with tenant.transaction() as db:
-            if written := await record(
-                db, tenant, [finding], anchors, closeness, "llm" if asked else "local"
-            ):
-                await mark_enriched(db, written)
+            if await record(db, tenant, [finding], anchors, closeness, "llm" if asked else "local"):
+                await mark_done(db, "enriched_version", {finding.subject.id: finding.subject.version})
                 for name in new_relation_types(finding.analysis, ontology):
                     await store_kind(db, tenant, "relation_type", name, Definition(), made_by="llm")
 
@@ -82,14 +83,5 @@ async def _anchors(tenant: Tenant, findings: Sequence[Finding]) -> list[int]:
 async def _note_failure(tenant: Tenant, subject: Subject) -> None:
     """The local result now counts as the thought's enrichment, so that a dead provider makes no backlog."""
     async with tenant.transaction() as db:
-        await db.run(
-            """
-            WITH done AS (
-                UPDATE thought SET enriched_version = version WHERE id = :id AND version = :version
-                RETURNING id
-            )
-            UPDATE interpretation SET llm_failed = true WHERE thought_id = (SELECT id FROM done)
-            """,
-            id=subject.id,
-            version=subject.version,
-        )
+        if await mark_done(db, "enriched_version", {subject.id: subject.version}):
+            await db.run("UPDATE interpretation SET llm_failed = true WHERE thought_id = :id", id=subject.id)

@@ -72,11 +72,6 @@ async def record(
     return ids
 
 
-async def mark_enriched(db: Db, thought_ids: Sequence[UUID]) -> None:
-    """Count these thoughts as done. The caller holds their rows."""
-    await db.run("UPDATE thought SET enriched_version = version WHERE id = ANY(:ids)", ids=list(thought_ids))
-
-
 async def _still_current(db: Db, findings: Sequence[Finding]) -> list[Finding]:
     """Lock the thoughts, and leave out those edited or purged meanwhile. An edit queues a job of its own."""
     rows = await db.all(

@@ -19,7 +19,9 @@ async def rebuild_graph(tenant: Tenant) -> int:
     """Make the graph again, and return how many thoughts it holds. Readers see the old one meanwhile."""
     async with tenant.transaction() as db:
         await graph.clear(db)
-        ids = await db.column("SELECT thought_id FROM interpretation")
+        ids = await db.column(
+            "SELECT thought_id FROM interpretation UNION SELECT id FROM thought WHERE enriched_version > 0"
+        )
         for start in range(0, len(ids), _AT_ONCE):
             await graph.project(db, ids[start : start + _AT_ONCE])
     return len(ids)

@@ -24,6 +24,7 @@ from thoughtkeep.memory.index.sketches import Sketch, word_keys, word_signs, wor
 from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
 from thoughtkeep.memory.index.vectors import Passage, ensure_index, model_key, store_passages
 from thoughtkeep.memory.thoughts.labels import open_labels
+from thoughtkeep.memory.thoughts.progress import mark_done
 from thoughtkeep.memory.thoughts.schemas import Labels
 
 PASSAGE_TOKENS = 192
@@ -120,20 +121,7 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
             raise
         raise NotYet(error.retry_after) from None
     async with tenant.transaction() as db:
-        # A thought that was edited or purged meanwhile is left out. An edit has queued a job of its own.
-        current = await db.column(
-            """
-            UPDATE thought SET embedded_version = version WHERE id = ANY(ARRAY(
-                SELECT t.id FROM unnest(:ids::uuid[], :versions::int[]) embedded (id, version), LATERAL (
-                    SELECT id FROM thought WHERE id = embedded.id AND version = embedded.version
-                    FOR NO KEY UPDATE
-                ) t
-            )) RETURNING id
-            """,
-            ids=[each.id for each in sources],
-            versions=[each.version for each in sources],
-        )
-        kept = set(current)
+        kept = await mark_done(db, "embedded_version", {each.id: each.version for each in sources})
         await store_passages(db, tenant, [each for each in passages if each.thought_id in kept])
 
 

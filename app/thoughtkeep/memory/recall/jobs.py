@@ -9,6 +9,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.embed import embed_thoughts, reanalyse
 from thoughtkeep.memory.index.vectors import model_key
+from thoughtkeep.memory.thoughts.progress import mark_undone
 
 
 async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
@@ -19,17 +20,15 @@ async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
     async with tenant.transaction() as db:
         stale = await db.column(
             """
-            WITH marked AS (
-                UPDATE thought SET embedded_version = 0 WHERE embedded_version = version AND id = ANY(ARRAY(
-                    SELECT thought_id FROM document WHERE analyser <> :analyser
-                    UNION SELECT thought_id FROM passage WHERE model <> :model
-                )) RETURNING id, captured_at
-            )
-            SELECT id FROM marked ORDER BY captured_at DESC
+            SELECT id FROM thought WHERE embedded_version = version AND id = ANY(ARRAY(
+                SELECT thought_id FROM document WHERE analyser <> :analyser
+                UNION SELECT thought_id FROM passage WHERE model <> :model
+            )) ORDER BY captured_at DESC
             """,
             analyser=analyser_name(tenant.language),
             model=model_key(tenant),
         )
+        await mark_undone(db, "embedded_version", stale)
         await enqueue(db, Job.EMBED, stale, priority=Priority.BULK)
 
 

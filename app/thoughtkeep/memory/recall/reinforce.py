@@ -14,6 +14,7 @@ from thoughtkeep.memory.recall.fusion import fuse
 from thoughtkeep.memory.recall.pool import Candidate
 from thoughtkeep.memory.recall.ranking import Ranking
 from thoughtkeep.memory.recall.weights import NUDGE_BOUNDS
+from thoughtkeep.memory.thoughts.use import count_hits
 
 log = logging.getLogger(__name__)
 
@@ -48,35 +49,23 @@ async def reinforced() -> None:
 
 async def _record(tenant: Tenant, pool: Sequence[Candidate], ranking: Ranking, places: Sequence[int]) -> None:
     hits, now = [pool[place] for place in places], datetime.now(UTC)
+    saliences = {
+        hit.id: salience_after_hit(
+            hit.salience, captured_at=hit.captured_at, last_used_at=hit.last_used_at, now=now
+        )
+        for hit in hits
+    }
+    traces = {hit.id: json.dumps(each) for hit, each in zip(hits, contrasts(ranking, places), strict=True)}
     async with tenant.transaction() as db:
-        # Rows are locked in one order, so that two recalls cannot deadlock. A crash may forget a hit.
+        counted = await count_hits(db, saliences)
         await db.run(
             """
-            WITH hit AS (
-                SELECT hit.*, set_config('synchronous_commit', 'off', true)
-                FROM unnest(:ids::uuid[], :saliences::float8[], :contrasts::text[])
-                hit (id, salience, contrast),
-                    LATERAL (SELECT FROM thought WHERE id = hit.id FOR KEY SHARE SKIP LOCKED) kept
-                ORDER BY hit.id
-            ), counted AS (
-                INSERT INTO thought_use AS u (thought_id, access_count, salience)
-                SELECT id, 1, salience FROM hit
-                ON CONFLICT (user_id, thought_id) DO UPDATE
-                SET access_count = u.access_count + 1, salience = excluded.salience, last_used_at = now()
-                RETURNING thought_id AS id
-            )
             INSERT INTO recall_trace (thought_id, contrast)
-            SELECT id, contrast::jsonb FROM counted JOIN hit USING (id)
+            SELECT id, contrast::jsonb FROM unnest(:ids::uuid[], :contrasts::text[]) hit (id, contrast)
             ON CONFLICT (user_id, thought_id) DO UPDATE SET contrast = excluded.contrast
             """,
-            ids=[hit.id for hit in hits],
-            saliences=[
-                salience_after_hit(
-                    hit.salience, captured_at=hit.captured_at, last_used_at=hit.last_used_at, now=now
-                )
-                for hit in hits
-            ],
-            contrasts=[json.dumps(each) for each in contrasts(ranking, places)],
+            ids=counted,
+            contrasts=[traces[each] for each in counted],
         )
 
 

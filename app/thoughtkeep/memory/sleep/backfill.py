@@ -1,10 +1,12 @@
 """Give thoughts the enrichment and the links that they missed."""
 
+from thoughtkeep.core.jobs.failed import drop_failed
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.memory.graph.links import closeness_for, link_thoughts
 from thoughtkeep.memory.sleep.night import Counts, Night, previous_night
+from thoughtkeep.memory.thoughts.progress import mark_undone
 
 LINK_BATCH = 200
 # Many thoughts have no neighbour and never will. An old one is tried again once in this many nights.
@@ -20,7 +22,7 @@ _UNENRICHED = """
 
 # A bad reply would only come again, but a provider that was down may be back.
 _OUTAGES = """
-    DELETE FROM job WHERE kind = 'improve' AND dead_at IS NOT NULL AND error = :outage
+    SELECT subject FROM job WHERE kind = 'improve' AND dead_at IS NOT NULL AND error = :outage
       AND EXISTS (SELECT FROM live_thought WHERE id = subject OFFSET 0)
 """
 
@@ -36,11 +38,9 @@ async def backfill_enrichment(night: Night) -> Counts:
     llm = await available(night.tenant, Purpose.ENRICH)
     async with night.transaction() as db:
         if llm:
-            await db.run(_OUTAGES, outage=LlmError.code)
+            await drop_failed(db, await db.column(_OUTAGES, outage=LlmError.code), [Job.IMPROVE])
         rows = await db.all(_UNENRICHED, llm=llm)
-        await db.run(
-            "UPDATE thought SET enriched_version = 0 WHERE id = ANY(:ids)", ids=[row.id for row in rows]
-        )
+        await mark_undone(db, "enriched_version", [row.id for row in rows])
         await enqueue(db, Job.EMBED, [row.id for row in rows if row.unembedded], priority=Priority.BULK)
         await enqueue(db, Job.ENRICH, [row.id for row in rows if not row.unembedded], priority=Priority.BULK)
     return Counts(queued=len(rows))

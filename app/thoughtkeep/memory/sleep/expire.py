@@ -5,6 +5,7 @@ from datetime import timedelta
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.memory.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
+from thoughtkeep.memory.thoughts.states import move_expiry
 
 # `live_thought` already hides these. Recording them is what lets their owner see it, and undo it.
 _PAST_THEIR_TIME = """
@@ -20,13 +21,13 @@ _PAST_THEIR_TIME = """
 # What was imported keeps its old date, but has had no chance to be used here.
 _UNUSED = f"""
     WITH expired AS (
-      UPDATE thought t SET forget_after = :now
+      SELECT id, space_id FROM thought t
       WHERE {AGENTS_OWN} AND {IN_A_REPOSITORY} AND category_key = :observation
         AND forget_after IS NULL AND trashed_at IS NULL AND superseded_by IS NULL
         AND CASE origin WHEN 'import' THEN created_at ELSE captured_at END < :cutoff
         AND NOT EXISTS (SELECT FROM thought_use WHERE thought_id = t.id AND last_used_at >= :cutoff OFFSET 0)
         AND NOT EXISTS (SELECT FROM sleep_action WHERE thought_id = t.id AND kind = 'expired' OFFSET 0)
-      RETURNING id, space_id)
+      ORDER BY id FOR NO KEY UPDATE)
     INSERT INTO sleep_action (run_id, space_id, kind, thought_id)
     SELECT :run, space_id, 'expired', id FROM expired
     RETURNING thought_id
@@ -43,9 +44,9 @@ async def expire(night: Night) -> Counts:
             unused = await db.column(
                 _UNUSED,
                 run=night.run_id,
-                now=night.now,
                 cutoff=night.now - timedelta(days=idle_days),
                 observation=night.tenant.keys.blind("category", "observation"),
             )
-        await enqueue(db, Job.CHANGED, due + unused, priority=Priority.BULK)
+            await move_expiry(db, unused, None, night.now)
+        await enqueue(db, Job.CHANGED, due, priority=Priority.BULK)
     return Counts(past_forget_after=len(due), unused=len(unused))

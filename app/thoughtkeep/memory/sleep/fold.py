@@ -8,14 +8,14 @@ from uuid import UUID
 import numpy as np
 
 from thoughtkeep.core.inference.encoder import Floats
-from thoughtkeep.core.jobs.kinds import Job
-from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index.calibration import model_cosine
 from thoughtkeep.memory.index.vectors import load_vectors
 from thoughtkeep.memory.sleep.duplicates import JACCARD_THRESHOLD, Wording, agree, read_wording, similar_pairs
 from thoughtkeep.memory.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
+from thoughtkeep.memory.thoughts.states import set_successors
+from thoughtkeep.memory.thoughts.use import inherit_uses
 
 COSINE_THRESHOLD = 0.92
 # A text's vector is that of its opening passage, which says nothing about the end of a longer one.
@@ -36,19 +36,9 @@ _CANDIDATES = f"""
              captured_at DESC, seq DESC
 """
 
-# Having been said again counts as a use, so that what is kept does not expire before its duplicate would.
-_FOLD = """
-    WITH folded AS (
-      UPDATE thought SET superseded_by = :kept WHERE id = :id RETURNING id, space_id, captured_at),
-    recorded AS (
-      INSERT INTO sleep_action (run_id, space_id, kind, thought_id, kept_thought_id)
-      SELECT :run, space_id, 'folded', id, :kept FROM folded)
-    INSERT INTO thought_use AS kept (thought_id, access_count, last_used_at)
-    SELECT :kept, coalesce(u.access_count, 0) + 1,
-           greatest(u.last_used_at, folded.captured_at, (SELECT captured_at FROM thought WHERE id = :kept))
-    FROM folded LEFT JOIN thought_use u ON u.thought_id = :id
-    ON CONFLICT (user_id, thought_id) DO UPDATE SET access_count = kept.access_count + excluded.access_count,
-      last_used_at = greatest(kept.last_used_at, excluded.last_used_at)
+_RECORD = """
+    INSERT INTO sleep_action (run_id, space_id, kind, thought_id, kept_thought_id)
+    SELECT :run, space_id, 'folded', id, :kept FROM thought WHERE id = :id
 """
 
 
@@ -96,8 +86,9 @@ async def fold(night: Night) -> Counts:
     async with night.transaction() as db:
         same = await _hold_unchanged(db, rows, {each for pair in folds for each in pair})
         folds = [pair for pair in folds if same.issuperset(pair)]
-        await db.run_many(_FOLD, [{"run": night.run_id, "id": each, "kept": kept} for each, kept in folds])
-        await enqueue(db, Job.CHANGED, [each for each, _ in folds], priority=Priority.BULK)
+        await db.run_many(_RECORD, [{"run": night.run_id, "id": each, "kept": kept} for each, kept in folds])
+        await set_successors(db, dict(folds))
+        await inherit_uses(db, folds)
     return Counts(folded=len(folds))
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.memory.capture.prepare import Prepared
-from thoughtkeep.memory.capture.store import Arrival, Captured, store
+from thoughtkeep.memory.capture.store import Captured, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.index.calibration import model_cosine
 from thoughtkeep.memory.index.vectors import load_vectors
@@ -18,7 +18,9 @@ from thoughtkeep.memory.sleep.tag_groups import MIN_GROUP, group_by_tags
 from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
 from thoughtkeep.memory.thoughts.labels import label_key
 from thoughtkeep.memory.thoughts.read import load_thoughts
+from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft, Thought
+from thoughtkeep.memory.thoughts.use import add_worth
 
 COVERS = 0.85
 LLM_FROM = 5
@@ -106,15 +108,7 @@ async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID
 
 async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) -> None:
     async with night.transaction() as db:
-        await db.run(
-            """
-            UPDATE thought
-            SET importance = least(1, importance + :gain), confidence = least(1, confidence + :gain)
-            WHERE id = :id
-            """,
-            id=insight_id,
-            gain=GAIN,
-        )
+        await add_worth(db, insight_id, GAIN, GAIN)
         await db.run("SELECT lock_entities(current_tenant())")
         await db.insert_many(
             "derivation", [{"thought_id": insight_id, "source_id": row.id} for row in sources]

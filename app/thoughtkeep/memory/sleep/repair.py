@@ -1,11 +1,10 @@
 """Mend what edits, deletions and an LLM's inventions have left behind in the derived tables."""
 
-from thoughtkeep.core.jobs.kinds import Job
-from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store import graph
 from thoughtkeep.memory.ontology.kinds import load_ontology
 from thoughtkeep.memory.sleep.merge import VAGUE_TYPE
 from thoughtkeep.memory.sleep.night import Counts, Night
+from thoughtkeep.memory.thoughts.states import withdraw_insights
 
 _UNUSED_KINDS = """
     DELETE FROM ontology_kind WHERE made_by = 'llm' AND (axis, name_key) IN (
@@ -22,13 +21,11 @@ _UNSUPPORTED_RELATIONS = """
 
 # One that was folded, or expired for lack of use, still said what the insight quotes.
 _OUTDATED_INSIGHTS = """
-    DELETE FROM thought WHERE origin = 'sleep' AND version = 1 AND id = ANY (ARRAY(
       SELECT d.thought_id FROM derivation d, LATERAL (SELECT * FROM thought WHERE id = d.source_id OFFSET 0) s
       WHERE d.quoted_version IS NOT NULL AND (
         s.version <> d.quoted_version
         OR (s.superseded_by IS NOT NULL OR s.forget_after <= :now) AND NOT EXISTS (
-          SELECT FROM sleep_action WHERE thought_id = s.id AND undone_at IS NULL AND forget_after IS NULL))))
-    RETURNING id
+          SELECT FROM sleep_action WHERE thought_id = s.id AND undone_at IS NULL AND forget_after IS NULL))
 """
 
 _FOLLOW_SUCCESSORS = """
@@ -96,8 +93,7 @@ async def repair_relations(night: Night) -> Counts:
 async def repair_derivations(night: Night) -> Counts:
     """Withdraw sleep's insights that quote what was since corrected; link the rest to sources' successors."""
     async with night.transaction() as db:
-        withdrawn = await db.column(_OUTDATED_INSIGHTS, now=night.now)
-        await enqueue(db, Job.CHANGED, withdrawn, priority=Priority.BULK)
+        withdrawn = await withdraw_insights(db, await db.column(_OUTDATED_INSIGHTS, now=night.now))
         relinked = 0
         while added := await db.run(_FOLLOW_SUCCESSORS):
             relinked += added

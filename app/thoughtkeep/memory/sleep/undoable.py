@@ -17,6 +17,7 @@ from thoughtkeep.memory.sleep.merge import unmerge
 from thoughtkeep.memory.sleep.runs import Paging, get_run
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.read import load_thoughts
+from thoughtkeep.memory.thoughts.states import move_expiry, set_successors
 
 _ACTIONS = """
     SELECT id, run_id, kind, thought_id, kept_thought_id, entity_id, kept_entity_id, undone_at,
@@ -77,16 +78,10 @@ async def _take_back(db: Db, action: Row) -> None:
         await unmerge(db, action)
         await enqueue(db, Job.EMBED_DERIVED)
         await enqueue(db, Job.PLAN_REFRESH)
-        return
-    if action.kind == "expired":  # A time that its owner has set since is theirs, and stands.
-        await db.run(
-            "UPDATE thought SET forget_after = NULL WHERE id = :id AND forget_after = :expired_at",
-            id=action.thought_id,
-            expired_at=action.expired_at,
-        )
+    elif action.kind == "expired":
+        await move_expiry(db, [action.thought_id], action.expired_at, None)
     else:
-        await db.run("UPDATE thought SET superseded_by = NULL WHERE id = :id", id=action.thought_id)
-    await enqueue(db, Job.CHANGED, [action.thought_id])
+        await set_successors(db, {action.thought_id: None})
 
 
 async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Action]:

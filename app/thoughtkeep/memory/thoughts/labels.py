@@ -1,7 +1,7 @@
 """A thought's labels: sealed for reading, and blinded for filtering."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Literal, TypedDict
 from uuid import UUID
 
 from thoughtkeep.core.fields import fold
@@ -10,11 +10,25 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.thoughts.schemas import Labels
 
 
+class LabelColumns(TypedDict):
+    """Every column of `thought` that follows from its labels, with its type in Postgres."""
+
+    labels: Annotated[bytes, "bytea"]
+    category_key: Annotated[int | None, "bigint"]
+    thread_key: Annotated[int | None, "bigint"]
+    speaker_key: Annotated[int | None, "bigint"]
+    tag_keys: list[int | None]
+
+
 def label_key(
     tenant: Tenant, kind: Literal["tag", "category", "thread", "speaker"], name: str | None
 ) -> int | None:
     """What `tag_keys`, `category_key`, `thread_key` or `speaker_key` holds for this name."""
     return None if name is None else tenant.keys.blind(kind, fold(name))
+
+
+def client_key(tenant: Tenant, client_id: str) -> bytes:
+    return tenant.keys.digest("client_id", client_id)
 
 
 def content_key(tenant: Tenant, text: str) -> bytes:
@@ -32,8 +46,7 @@ def open_labels(tenant: Tenant, thought_id: UUID, sealed: bytes) -> Labels:
     return Labels.model_validate_json(tenant.keys.unseal_bytes(sealed, "thought.labels", thought_id))
 
 
-def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> dict[str, Any]:
-    """Every column of `thought` that follows from its labels."""
+def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> LabelColumns:
     plain = labels.model_dump_json(exclude_defaults=True)
     return {
         "labels": tenant.keys.seal(plain, "thought.labels", thought_id),

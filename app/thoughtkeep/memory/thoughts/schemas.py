@@ -55,6 +55,23 @@ class FullDraft(Draft):
     redacted: bool = False
 
 
+class Editable(Input):
+    """What an edit of a thought can change."""
+
+    text: str | None = None
+    title: Name | None = None
+    tags: Tags | None = None
+    status: AnyCase[Status] | None = None
+    category: AnyCase[Name] | None = None
+    """Null hands the choice back to enrichment."""
+    thread: Name | None = None
+    speaker: Name | None = None
+    importance: Share | None = None
+    confidence: Share | None = None
+    captured_at: Moment | None = None
+    forget_after: Moment | None = None
+
+
 class Labels(BaseModel):
     """A thought's short texts, which are sealed together as JSON. Stored data depends on these names."""
 

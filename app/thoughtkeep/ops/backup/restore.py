@@ -14,11 +14,11 @@ from thoughtkeep.core.jobs.queue import SERVER
 from thoughtkeep.core.runtime import Runtime, open_runtime
 from thoughtkeep.core.sealing.master import key_file, master_key_id, read_master_keys
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.store.schema import known_revisions, prepare_database
-from thoughtkeep.core.tenant import Tenant, load_tenant
-from thoughtkeep.memory.capture.forget import purge_thoughts
+from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.memory.graph.projection import rebuild_graph
+from thoughtkeep.memory.thoughts.states import purge_again
 from thoughtkeep.ops.backup.create import write_backup
 from thoughtkeep.ops.backup.dump import load_dump
 from thoughtkeep.ops.backup.erasures import (
@@ -32,7 +32,6 @@ from thoughtkeep.ops.backup.folder import DUMP, Backup, Manifest, backup_dir, ba
 from thoughtkeep.ops.erase import erase_ownerless_graphs
 
 _EMPTY_SQL = Path(__file__).with_name("empty.sql")
-_PROJECTED_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,9 @@ async def finish_restore(runtime: Runtime) -> None:
     await erase_ownerless_graphs(runtime.admin_url)
     for user_id in user_ids:
         tenant = await load_tenant(runtime, user_id)
-        await _purge_again(tenant, purged[user_id])
-        await _project_graph(tenant)
+        async with tenant.transaction() as db:
+            await purge_again(db, {thought.id: thought.client_key for thought in purged[user_id]})
+        await rebuild_graph(tenant)
 
 
 def _refuse_unreadable(settings: Settings, manifest: Manifest) -> None:
@@ -155,24 +155,3 @@ def _closing_sql(manifest: Manifest) -> str:
         UPDATE backup_state SET fresh_at = '{manifest.created_at.isoformat()}', failure = NULL;
         SELECT enqueue('{Job.FINISH_RESTORE}', tenant => '{SERVER}');
     """
-
-
-async def _purge_again(tenant: Tenant, thoughts: list[PurgedThought]) -> None:
-    async with tenant.transaction() as db:
-        # A thought that stands beside its own tombstone was imported again, and is meant to be there.
-        known = set(await db.column("SELECT thought_id FROM purged"))
-        later = [thought for thought in thoughts if thought.id not in known]
-        await purge_thoughts(db, [thought.id for thought in later], free_client_ids=True)
-        await db.run_many(
-            "INSERT INTO purged (thought_id, client_key) VALUES (:id, :key)"
-            " ON CONFLICT (user_id, thought_id) DO UPDATE SET client_key = excluded.client_key",
-            [{"id": thought.id, "key": thought.client_key} for thought in later],
-        )
-
-
-async def _project_graph(tenant: Tenant) -> None:
-    async with tenant.transaction() as db:
-        await graph.clear(db)
-        ids = await db.column("SELECT id FROM thought WHERE enriched_version > 0")
-        for start in range(0, len(ids), _PROJECTED_AT_ONCE):
-            await graph.project(db, ids[start : start + _PROJECTED_AT_ONCE])
