@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.accounts.oauth.app import query_of
+from thoughtkeep.accounts.oauth.grants import REFRESH_GRACE
 
 
 def error_of(reply):
@@ -118,18 +119,34 @@ async def test_a_new_repository_can_be_the_only_space_allowed(app):
     assert "limited to other spaces" in refused["content"][0]["text"]
 
 
-async def test_refresh_tokens_rotate_and_reuse_revokes_the_family(app):
+async def outlast_the_grace(admin_db, user):
+    await admin_db.execute(
+        "UPDATE oauth_secret SET spent_at = spent_at - $2::interval WHERE user_id = $1",
+        user.id,
+        REFRESH_GRACE,
+    )
+
+
+async def test_refresh_tokens_rotate_and_a_replay_revokes_the_family(app, user, admin_db):
     first = await app.connect()
     second = (await app.refresh(first)).json()
     assert (await app.use(second)).status_code == 200
+    await outlast_the_grace(admin_db, user)
     assert error_of(await app.refresh(first)) == error_of(await app.refresh(second)) == "invalid_grant"
     assert (await app.use(second)).status_code == 401
 
 
-async def test_a_refresh_token_used_five_times_at_once_works_once(app):
+@pytest.mark.parametrize("kept", [0, 1])
+async def test_after_two_refreshes_at_once_either_reply_goes_on_but_not_both(app, user, admin_db, kept):
     tokens = await app.connect()
-    replies = await asyncio.gather(*(app.refresh(tokens) for _ in range(5)))
-    assert sorted(reply.status_code for reply in replies) == [200, 400, 400, 400, 400]
+    both = [reply.json() for reply in await asyncio.gather(app.refresh(tokens), app.refresh(tokens))]
+    assert [(await app.use(each)).status_code for each in both] == [200, 200]
+    await outlast_the_grace(admin_db, user)
+    latest = (await app.refresh(both[kept])).json()
+    assert (await app.use(latest)).status_code == 200
+    await outlast_the_grace(admin_db, user)
+    assert error_of(await app.refresh(both[1 - kept])) == "invalid_grant"
+    assert (await app.use(latest)).status_code == 401
 
 
 async def test_tokens_and_codes_expire(app, user, admin_db):

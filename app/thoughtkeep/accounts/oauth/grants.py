@@ -15,6 +15,8 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Scope, Tenant
 
 CODE_LIFETIME = timedelta(minutes=5)
+REFRESH_GRACE = timedelta(seconds=30)
+"""Two windows of one app may refresh at once, and an app whose reply was lost tries again."""
 
 
 class Terms(BaseModel):
@@ -38,6 +40,8 @@ class Presented:
     terms: Terms
     kind: str
     spent: bool
+    in_grace: bool
+    """It is a refresh token that was spent only a moment ago, so this use is no replay."""
     code_challenge_method = "S256"
 
     @property
@@ -86,15 +90,20 @@ async def lock_presented(db: Db, tenant: Tenant, grant_id: UUID, secret: str) ->
     if grant is None:
         return None
     row = await db.first(
-        "SELECT kind, spent_at FROM oauth_secret WHERE secret_hash = :hash", hash=hash_secret(secret)
+        "SELECT kind, now() - spent_at AS since FROM oauth_secret WHERE secret_hash = :hash",
+        hash=hash_secret(secret),
     )
-    return Presented(
-        grant_id, _terms(tenant, grant), row.kind if row else "access", bool(row and row.spent_at)
-    )
+    kind, since = (row.kind, row.since) if row else ("access", None)
+    in_grace = kind == "refresh" and since is not None and since < REFRESH_GRACE
+    return Presented(grant_id, _terms(tenant, grant), kind, since is not None, in_grace)
 
 
 async def renew(db: Db, tenant: Tenant, client: Client, presented: Presented, scope: str) -> dict[str, Any]:
-    """Spend the grant's code or refresh token, and give the body of a token response."""
+    """Spend the grant's code or refresh token, and give the body of a token response.
+
+    A use in the grace spends nothing, since the app may keep either reply. The first of those that it
+    refreshes with spends the other, so that a thief cannot keep a chain of their own.
+    """
     terms, now = presented.terms, datetime.now(UTC)
     lifetime = timedelta(minutes=tenant.settings.access_token_minutes)
     refresh_lifetime = timedelta(days=tenant.settings.refresh_token_days)
@@ -110,11 +119,13 @@ async def renew(db: Db, tenant: Tenant, client: Client, presented: Presented, sc
     )
     await db.run(
         """
-        WITH spent AS (UPDATE oauth_secret SET spent_at = now() WHERE grant_id = :id AND spent_at IS NULL),
+        WITH spent AS (UPDATE oauth_secret SET spent_at = now()
+                       WHERE grant_id = :id AND spent_at IS NULL AND NOT :in_grace),
              bound AS (UPDATE credential SET grant_id = :id WHERE id = :access_id)
         UPDATE oauth_grant SET renewed_at = now(), expires_at = :expires_at WHERE id = :id
         """,
         id=presented.grant_id,
+        in_grace=presented.in_grace,
         access_id=access.id,
         expires_at=now + refresh_lifetime,
     )

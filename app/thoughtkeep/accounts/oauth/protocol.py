@@ -90,11 +90,11 @@ class Exchange(AuthorizationServer[Client, Any, Reply]):
         self.register_extension(_Issuer(issuer))
 
     def usable(self, kind: str, client: Client, message: Any) -> Presented | None:
-        """The presented secret, if this client may spend it. A second use ends its whole grant."""
+        """The presented secret, if this client may spend it. A replay ends its whole grant."""
         presented = self.presented
         if presented is None or presented.kind != kind or not presented.check_client(client):
             return None
-        if presented.spent:
+        if presented.spent and not presented.in_grace:
             self.must_revoke = True
             return None
         if message.endpoint() not in (None, presented.terms.endpoint):
