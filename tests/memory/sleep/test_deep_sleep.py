@@ -15,7 +15,7 @@ from thoughtkeep.memory.sleep.scrub import without_reasoning
 CACHE = (
     "the build cache has to be cleared whenever someone changes the lock file or else stale packages get used"
 )
-REWORDED = CACHE.replace("stale packages", "stale old packages")
+REWORDED = f"Note: {CACHE.replace('whenever', 'when')}."
 
 
 async def undo(user, action):
@@ -72,13 +72,13 @@ async def test_an_undo_leaves_a_time_that_was_set_since(user):
 @pytest.mark.parametrize("which", [0, 1])
 async def test_what_changes_while_it_is_compared_does_not_fold(user, monkeypatch, change, which):
     ids = await observe(user, [CACHE, REWORDED])
-    load_vectors = fold.load_vectors
+    hold_unchanged = fold._hold_unchanged
 
     async def change_meanwhile(*arguments):
         await user.call("PATCH", f"/api/thoughts/{ids[which]}", change)
-        return await load_vectors(*arguments)
+        return await hold_unchanged(*arguments)
 
-    monkeypatch.setattr(fold, "load_vectors", change_meanwhile)
+    monkeypatch.setattr(fold, "_hold_unchanged", change_meanwhile)
     run = await sleep(user)
     assert await actions(user, run) == []
     assert "fold.folded" not in changes(run)
@@ -95,7 +95,7 @@ async def test_a_near_duplicate_folds_into_the_better_one_until_that_is_undone(u
     assert (await live(user)).keys() == {better, worse}
 
 
-async def test_a_paraphrase_folds_by_its_vector(user):
+async def test_another_form_of_the_verb_folds(user):
     await observe(
         user,
         ["the tests fail when the database is empty", "the tests are failing when the database is empty"],
@@ -110,6 +110,12 @@ async def test_corrections_other_spaces_and_a_persons_words_never_fold(user):
     await observe(user, [REWORDED], space="another")
     await observe(user, [REWORDED, f"{REWORDED} again"], author="user")
     await remember(user, [CACHE, REWORDED], author="agent", category="observation")
+    assert await actions(user, await sleep(user)) == []
+
+
+async def test_a_rule_and_its_reverse_both_stay(user):
+    rules = ["Use tabs instead of spaces", "Use spaces instead of tabs"]
+    await observe(user, [*rules, "The worker calls the scheduler", "The scheduler calls the worker"])
     assert await actions(user, await sleep(user)) == []
 
 

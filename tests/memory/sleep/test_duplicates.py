@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from thoughtkeep.memory.sleep.duplicates import agree, jaccard, read_wording, similar_pairs
+from thoughtkeep.memory.sleep.duplicates import gist, jaccard, read_wording, similar_pairs
 
 TAIL = " whenever the nightly deployment of our billing service runs against the shared staging database"
 
@@ -25,10 +25,21 @@ TAIL = " whenever the nightly deployment of our billing service runs against the
         ("We enable the cache", "We disable the cache"),
         ("Migrate before the restart", "Migrate after the restart"),
         ("Der Cache wird geleert", "Der Cache wird nicht geleert"),
+        ("Use tabs instead of spaces", "Use spaces instead of tabs"),
+        ("The worker calls the scheduler", "The scheduler calls the worker"),
+        ("Der Planer ruft den Dienst", "Den Planer ruft der Dienst"),
+        ("Raise the timeout", "Lower the timeout"),
+        ("Pass -v", "Pass -V"),
+        ("Take plan A first", "Take plan first"),
+        ("A few tests fail", "Few tests fail"),
+        ("No, retries help", "No retries help"),
+        ("Retry. Later, alert", "Retry later. Alert"),
+        ("Run it in .", "Run it in .."),
     ],
 )
-def test_a_number_a_name_or_a_negation_keeps_two_texts_apart(one, other):
-    assert not agree(read_wording(one + TAIL), read_wording(other + TAIL))
+def test_any_other_word_or_order_keeps_two_texts_apart(one, other):
+    assert gist(one) != gist(other)
+    assert gist(one + TAIL) != gist(other + TAIL)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +51,7 @@ def test_a_number_a_name_or_a_negation_keeps_two_texts_apart(one, other):
     ],
 )
 def test_rewordings_agree(one, other):
-    assert agree(read_wording(one + TAIL), read_wording(other + TAIL))
+    assert gist(one + TAIL) == gist(other + TAIL + ".")
 
 
 def test_the_index_finds_the_pairs_that_comparing_all_would():

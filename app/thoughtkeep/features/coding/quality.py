@@ -12,7 +12,7 @@ from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.coding.brief import one_liner
 from thoughtkeep.features.coding.repository import get_repository, type_of
-from thoughtkeep.memory.sleep.duplicates import read_wording, similar_pairs
+from thoughtkeep.memory.sleep.duplicates import Wording, read_wording, similar_pairs
 from thoughtkeep.memory.thoughts.labels import open_labels
 
 CheckName = Literal[
@@ -151,13 +151,15 @@ def _crowded(counts: Counter[str], total: int, share: float) -> str | None:
 
 
 def _conflicting(memories: list[_Memory]) -> list[_Memory]:
-    """Pairs that share most of their words, and not their figures."""
+    """Pairs that share most of their words and not their figures, or all of them in another order."""
     wordings = [read_wording(each.text) for each in memories]
     pairs = similar_pairs([replace(wording, figures=()) for wording in wordings], CONFLICT_OVERLAP)
     positions = [
-        position
-        for pair in pairs
-        if set(wordings[pair[0]].figures) != set(wordings[pair[1]].figures)
-        for position in pair
+        position for pair in pairs if _differ(wordings[pair[0]], wordings[pair[1]]) for position in pair
     ]
     return [memories[position] for position in dict.fromkeys(positions)]
+
+
+def _differ(one: Wording, other: Wording) -> bool:
+    reordered = one.vocabulary == other.vocabulary and one.words != other.words
+    return reordered or set(one.figures) != set(other.figures)

@@ -10,7 +10,7 @@ from thoughtkeep.memory.sleep.fold import duplicate_threshold
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
 
-# Naming a memory costs a line and folding it hides one, so naming starts well below the night's threshold.
+# Naming a memory costs only a line, so it starts well below the threshold.
 NAMING_SHARE = 0.7
 COMPARED_CHARACTERS = 2_000
 MOST_TERMS = 40

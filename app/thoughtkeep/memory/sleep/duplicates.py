@@ -1,10 +1,11 @@
-"""Whether two texts say the same thing. It errs towards no: a wrong yes would eat a correction."""
+"""Whether two texts say the same thing, and which texts only look alike."""
 
 import math
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 JACCARD_THRESHOLD = 0.85
 # Templated texts share most words. Comparing each only with its latest look-alikes keeps the search linear.
@@ -17,52 +18,64 @@ _NEGATION = re.compile(
     r"|\w+n['’]t|(?:do|does|did|is|was|are|ca|wo|should)nt|(?:un|dis|non-?)\w{3,}"
     r"|nicht|nichts|nie|niemals|kein\w*|ohne|pas|jamais|sans|nunca|sin|niet|geen|não|не|нет|\w*[不没無无]\w*"
 )
-# Numbers in words, and opposites that embedding models and word counts both overlook.
-_DECISIVE = re.compile(
-    r"zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six)ty"
-    r"|hundred|thousand|million|once|twice|half|first|second|third|last|eins|zwei|drei|vier|fünf|sechs|zehn"
-    r"|seconds|minutes?|hours?|days?|weeks?|months?|years?"
-    r"|true|false|before|after|above|below|more|less|min|max|on|off|vor|nach"
-)
-# Capitalised only because they open a sentence.
-_OPENER = re.compile(
-    r"the|a|an|this|that|these|those|it|its|we|you|i|our|in|for|to|if|when|all|always|also|please|note"
-    r"|remember|there|and|but|so|der|die|das|ein|eine|wir|es"
-)
+_TOKEN = re.compile(rf"{_WORD.pattern}|\S")
+_FULL_STOP = re.compile(r"(?<=[^\s.])[.!]\Z")  # Not that of `git add .` or `cd ..`.
+_QUOTES = frozenset("\"'`“”„‘’")
+# English only: in German an article can be all that tells who calls whom.
+_FILLER = frozenset({"the", "a", "an", "please", "really", "actually", "basically", "simply", "also"})
+_OPENING = re.compile(r"\A(?:note|remember|important|fyi|hinweis)(?::|,| that\b)", re.IGNORECASE)
+_SAME_AS = {
+    "whenever": "when",
+    "cannot": "can not",
+    "can't": "can not",
+    "won't": "will not",
+    **{f"{verb}n't": f"{verb} not" for verb in ("is", "are", "was", "were", "do", "does", "did", "should")},
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """A text's distinct words in order, and those of them that may not differ."""
+    """A text's distinct words in order, and its numbers, identifiers and negations."""
 
     words: tuple[str, ...]
     vocabulary: frozenset[str]
-    decisive: frozenset[str]
     figures: tuple[str, ...]
 
 
 def read_wording(text: str) -> Wording:
     """Prepare a text for comparison."""
-    written = _WORD.findall(text)
-    words = [word.casefold() for word in written]
+    words = [word.casefold() for word in _WORD.findall(text)]
     figures = tuple(word for word in words if not _PLAIN.fullmatch(word) or _NEGATION.fullmatch(word))
-    names = (word.casefold() for word in written if word != word.lower())
-    decisive = {name for name in names if not _OPENER.fullmatch(name)}
-    decisive.update(filter(_DECISIVE.fullmatch, words))
-    return Wording(tuple(dict.fromkeys(words)), frozenset(words), frozenset(decisive), figures)
+    return Wording(tuple(dict.fromkeys(words)), frozenset(words), figures)
+
+
+def gist(text: str) -> tuple[str, ...]:
+    """A text without what is known to carry no meaning. Two texts say the same if their gists are equal.
+
+    Any other word, and any other order, may turn a text into its opposite while its vocabulary and its vector
+    hardly move. So likeness decides nothing here: a wrong yes would eat a correction.
+    """
+    body = _FULL_STOP.sub("", _OPENING.sub("", text.strip()))
+    tokens = [token for token in _TOKEN.findall(body) if token not in _QUOTES]
+    kept: list[str] = []
+    for position, (token, following) in enumerate(zip_longest(tokens, tokens[1:], fillvalue="")):
+        # A flag, a path or a symbol keeps its case.
+        word = token.casefold().replace("’", "'") if _PLAIN.fullmatch(token) else token
+        previous = kept[-1] if kept else ""
+        negated = bool(_NEGATION.fullmatch(previous))  # "Not really" is less than "not".
+        is_name = word == "a" and ((token == "A" and position > 0) or not _PLAIN.fullmatch(following))
+        if word in _FILLER and not (negated or is_name or following in ("few", "little")):
+            continue
+        if previous in ("is", "are") and word.endswith("ing"):
+            kept[-1] = word.removesuffix("ing") + "s" * (previous == "is")
+        else:
+            kept += _SAME_AS.get(word, word).split()
+    return tuple(kept)
 
 
 def jaccard(one: Wording, other: Wording) -> float:
     """The share of their words that two texts have in common."""
     return len(one.vocabulary & other.vocabulary) / (len(one.vocabulary | other.vocabulary) or 1)
-
-
-def agree(one: Wording, other: Wording) -> bool:
-    """Whether both have the same numbers, identifiers, names and negations, in the same order."""
-    decisive = one.decisive | other.decisive
-    return one.figures == other.figures and (
-        [word for word in one.words if word in decisive] == [word for word in other.words if word in decisive]
-    )
 
 
 def similar_pairs(wordings: Sequence[Wording], threshold: float) -> Iterator[tuple[int, int]]:

@@ -1,34 +1,24 @@
-"""Fold agents' near-duplicates in a repository's space into the better one."""
+"""Fold agents' memories that say the same, in a repository's space, into the better one."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-import numpy as np
-
-from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.index.calibration import model_cosine
-from thoughtkeep.memory.index.vectors import load_vectors
-from thoughtkeep.memory.sleep.duplicates import JACCARD_THRESHOLD, Wording, agree, read_wording, similar_pairs
+from thoughtkeep.memory.sleep.duplicates import JACCARD_THRESHOLD, gist
 from thoughtkeep.memory.sleep.night import AGENTS_OWN, IN_A_REPOSITORY, Counts, Night
 from thoughtkeep.memory.thoughts.states import set_successors
 from thoughtkeep.memory.thoughts.use import inherit_uses
 
-COSINE_THRESHOLD = 0.92
-# A text's vector is that of its opening passage, which says nothing about the end of a longer one.
-LONGEST_BY_COSINE = 400
-# Each vector is compared with at least so many of those next to it, which keeps the cost linear.
-COSINE_REACH = 1_000
+# One text under ever new tags would otherwise be compared with all its copies.
+MOST_COMPARED = 50
 
-# Only enriched thoughts, since their entities reveal the names that are written in lower case.
+# Only enriched thoughts, since enrichment may yet give them a category.
 _CANDIDATES = f"""
-    SELECT id, space_id, text, category_key, status, forget_after, updated_at,
-           ARRAY(SELECT entity_id FROM mention WHERE thought_id = t.id ORDER BY 1) AS entities
-    FROM live_thought t
+    SELECT id, space_id, text, category_key, tag_keys, status, forget_after, updated_at FROM live_thought t
     WHERE {AGENTS_OWN} AND {IN_A_REPOSITORY} AND enriched_version = version
+      AND space_id <> ALL (ARRAY(SELECT space_id FROM duplicate_threshold WHERE threshold = 1))
       AND coalesce(forget_after > :now, true)
       AND NOT EXISTS (SELECT FROM sleep_action WHERE thought_id = t.id AND kind = 'folded' OFFSET 0)
     ORDER BY importance * confidence DESC, cardinality(tag_keys) DESC,
@@ -42,16 +32,8 @@ _RECORD = """
 """
 
 
-@dataclass(frozen=True, slots=True)
-class _Memory:
-    id: UUID
-    space_id: UUID
-    wording: Wording
-    short: bool
-
-
 async def duplicate_threshold(db: Db, space_id: UUID) -> float:
-    """The word Jaccard above which two of a space's memories are near-duplicates."""
+    """The word Jaccard from which the reply to a new memory names a similar one."""
     own = await db.value("SELECT threshold FROM duplicate_threshold WHERE space_id = :id", id=space_id)
     return JACCARD_THRESHOLD if own is None else float(own)
 
@@ -73,16 +55,7 @@ async def fold(night: Night) -> Counts:
     tenant = night.tenant
     async with night.transaction() as db:
         rows = await db.all(_CANDIDATES, now=night.now)
-        thresholds = {space: await duplicate_threshold(db, space) for space in {row.space_id for row in rows}}
-    blocks = await tenant.runtime.in_background(_blocks, tenant, rows)
-    if not blocks:
-        return Counts(folded=0)
-    async with night.transaction() as db:
-        vectors = await load_vectors(
-            db, tenant, [each.id for block in blocks for each in block if each.short]
-        )
-    cosine = await model_cosine(night.tenant, COSINE_THRESHOLD)
-    folds = await tenant.runtime.in_background(lambda: list(_folds(blocks, thresholds, vectors, cosine)))
+    folds = await tenant.runtime.in_background(lambda: list(_folds(tenant, rows)))
     async with night.transaction() as db:
         same = await _hold_unchanged(db, rows, {each for pair in folds for each in pair})
         folds = [pair for pair in folds if same.issuperset(pair)]
@@ -103,51 +76,13 @@ async def _hold_unchanged(db: Db, read: Sequence[Row], ids: set[UUID]) -> set[UU
     return {row.id for row in held if row.updated_at == read_at[row.id]}
 
 
-def _blocks(tenant: Tenant, rows: Sequence[Row]) -> list[list[_Memory]]:
-    """Memories that differ in nothing but their wording, the better ones first."""
-    alike = defaultdict(list)
+def _folds(tenant: Tenant, rows: Sequence[Row]) -> Iterator[tuple[UUID, UUID]]:
+    """Each duplicate, with a better memory that says the same and is found under all of its tags."""
+    kept: dict[object, deque[Row]] = defaultdict(lambda: deque(maxlen=MOST_COMPARED))
     for row in rows:
-        alike[row.space_id, row.category_key, row.status, row.forget_after, *row.entities].append(row)
-    blocks = defaultdict(list)
-    for key, group in alike.items():
-        for row in group if len(group) > 1 else ():
-            text = tenant.keys.unseal(row.text, "thought.text", row.id)
-            wording = read_wording(text)
-            blocks[key, wording.figures].append(
-                _Memory(row.id, row.space_id, wording, len(text) <= LONGEST_BY_COSINE)
-            )
-    return [block for block in blocks.values() if len(block) > 1]
-
-
-def _folds(
-    blocks: Sequence[list[_Memory]],
-    thresholds: Mapping[UUID, float],
-    vectors: Mapping[UUID, Floats],
-    cosine: float,
-) -> Iterator[tuple[UUID, UUID]]:
-    """Each duplicate, with the memory to keep in its place."""
-    for block in blocks:
-        threshold = thresholds[block[0].space_id]
-        # Both searches look only so far, and folding brings others within their reach.
-        while threshold < 1:
-            pairs = {*similar_pairs([each.wording for each in block], threshold)}
-            pairs.update(_close_pairs(block, vectors, cosine))
-            folded: set[int] = set()
-            for better, worse in sorted(pairs):
-                if folded.isdisjoint((better, worse)) and agree(block[better].wording, block[worse].wording):
-                    folded.add(worse)
-                    yield block[worse].id, block[better].id
-            if not folded:
-                break
-            block = [each for position, each in enumerate(block) if position not in folded]
-
-
-def _close_pairs(
-    block: Sequence[_Memory], vectors: Mapping[UUID, Floats], cosine: float
-) -> Iterator[tuple[int, int]]:
-    positions = [position for position, each in enumerate(block) if each.id in vectors]
-    for start in range(0, len(positions), COSINE_REACH):
-        near = positions[start : start + 2 * COSINE_REACH]
-        matrix = np.stack([vectors[block[position].id] for position in near])
-        for one, other in np.argwhere(np.triu(matrix[:COSINE_REACH] @ matrix.T > cosine, 1)):
-            yield near[one], near[other]
+        said = gist(tenant.keys.unseal(row.text, "thought.text", row.id))
+        alike = kept[row.space_id, row.category_key, row.status, row.forget_after, said]
+        if better := next((each for each in alike if set(each.tag_keys) >= set(row.tag_keys)), None):
+            yield row.id, better.id
+        else:
+            alike.append(row)

@@ -4,15 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-import numpy as np
 from pydantic import BaseModel
 
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.capture.store import Captured, store
 from thoughtkeep.memory.capture.write import prepare_many
-from thoughtkeep.memory.index.calibration import model_cosine
-from thoughtkeep.memory.index.vectors import load_vectors
+from thoughtkeep.memory.sleep.duplicates import gist
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.tag_groups import MIN_GROUP, group_by_tags
 from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
@@ -22,7 +20,6 @@ from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft, Thought
 from thoughtkeep.memory.thoughts.use import add_worth
 
-COVERS = 0.85
 LLM_FROM = 5
 QUOTED = 3
 READ_BY_LLM = 12
@@ -88,20 +85,17 @@ async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID
     if not (groups and insights):
         return [None] * len(groups)
     async with night.transaction() as db:
-        known = await load_vectors(db, night.tenant, insights)
-        vectors = await load_vectors(
-            db, night.tenant, [row.id for group in groups for row in group[:READ_BY_LLM]]
-        )
-    threshold, live = await model_cosine(night.tenant, COVERS), set(insights)
-    ids, matrix = list(known), np.array(list(known.values()))
+        read = [row.id for group in groups for row in group[:READ_BY_LLM]]
+        thoughts = await load_thoughts(db, night.tenant, [*insights, *read])
+    gists = await night.tenant.runtime.in_background(
+        lambda: {each.id: gist(each.text) for each in thoughts.values()}
+    )
+    live, saying = set(insights), {gists[each]: each for each in insights if each in gists}
 
     def cover(group: list[Row]) -> UUID | None:
         if fed := Counter(insight for row in group for insight in row.insights if insight in live):
             return UUID(str(fed.most_common(1)[0][0]))
-        if not (known and (own := [vectors[row.id] for row in group if row.id in vectors])):
-            return None
-        similarity = (matrix @ np.array(own).T).max(axis=1)
-        return ids[similarity.argmax()] if similarity.max() > threshold else None
+        return next((saying[gists[row.id]] for row in group if gists.get(row.id) in saying), None)
 
     return [cover(group) for group in groups]
 
@@ -162,6 +156,7 @@ def _draft(night: Night, text: str, quoted: Sequence[Thought], sources: Sequence
     return Draft(
         text=text,
         space=quoted[0].space,
+        forget_after=min(filter(None, (each.forget_after for each in quoted)), default=None),
         category="insight",
         author="agent",
         captured_at=night.now,

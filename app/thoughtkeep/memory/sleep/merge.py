@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from uuid import UUID
 
 from thoughtkeep.core.store import graph
@@ -105,16 +106,20 @@ async def unmerge(db: Db, action: Row) -> None:
 
 def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[Row, Row]]:
     """Each duplicate, after the entity to keep. What a user named, made or parted is never merged away."""
-    keepers: dict[tuple[UUID, str], dict[str, Row]] = defaultdict(dict)
+    keepers: dict[tuple[UUID, str], list[tuple[str, frozenset[int], Row]]] = defaultdict(list)
     for row in (row for row in entities if row.id not in parted):
         label = tenant.keys.unseal(row.label, "entity.label", row.id)
         type_ = tenant.keys.unseal(row.type, "entity.type", row.id)
-        spelling = label if type_ == LITERAL_TYPE else _GAP_IN_A_NAME.sub("", name_key(label))
-        by_type = keepers[row.space_id, spelling]
-        kept = next(
-            (each for other, each in by_type.items() if other == type_ or VAGUE_TYPE in (other, type_)), None
+        pieces = [label] if type_ == LITERAL_TYPE else _GAP_IN_A_NAME.split(name_key(label))
+        gaps, alike = frozenset(accumulate(map(len, pieces))), keepers[row.space_id, "".join(pieces)]
+        # One spelling may close a gap of the other. Moving a gap makes another name: Anna Lee, Ann Alee.
+        fitting = (
+            each
+            for other_type, other_gaps, each in alike
+            if (other_type == type_ or VAGUE_TYPE in (other_type, type_))
+            and (gaps <= other_gaps or other_gaps <= gaps)
         )
-        if kept and not row.chosen:
+        if not row.chosen and (kept := next(fitting, None)):
             yield kept, row
         else:
-            by_type.setdefault(type_, row)
+            alike.append((type_, gaps, row))

@@ -23,7 +23,7 @@ DEEP_SLEEP: Steps = {
     "expire": expire,
     "repair_entities": repair.repair_entities,
     "merge_entities": merge_duplicates,
-    "fold": fold,  # After the merge, since near-duplicates must mention the same entities.
+    "fold": fold,
     "repair_relations": repair.repair_relations,
     "repair_derivations": repair.repair_derivations,
     "prune_ontology": repair.prune_ontology,
