@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.memory.sleep.nights import TOPICS, remember, sleep
+from tests.memory.sleep.nights import TOPICS, live, remember, sleep
 from thoughtkeep.features.usage import activity
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -55,6 +55,16 @@ async def test_every_page_fits_a_phone_is_accessible_and_keeps_markup_as_text(
         await expect(page.locator("main img")).to_have_count(0)
         assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
         await check_accessibility(page)
+
+
+@pytest.mark.parametrize(("method", "body"), [("DELETE", None), ("PATCH", {"text": "Nothing of note."})])
+async def test_communities_open_without_what_was_taken_back(page, user, memory, method, body):
+    summaries = str(await user.call("GET", "/api/communities"))
+    quoted = next(each for each in (await live(user)).values() if each["text"] in summaries)
+    await user.call(method, f"/api/thoughts/{quoted['id']}", body)
+    assert quoted["text"] not in str(await user.call("GET", "/api/communities"))
+    await visit(page, "/communities")
+    await expect(page.locator("main")).not_to_contain_text(quoted["text"])
 
 
 async def test_an_entity_is_renamed_merged_and_deleted(page, user, memory):

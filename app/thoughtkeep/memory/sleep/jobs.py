@@ -1,6 +1,6 @@
 """Runs and refreshes are jobs of one kind and priority. They share a lane, so a user's never overlap."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet
@@ -9,6 +9,7 @@ from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.sleep.perform import perform, refresh
+from thoughtkeep.memory.sleep.repair import withdraw_outdated
 
 CRON_JOB = "thoughtkeep-sleep"
 EVERY_FIVE_MINUTES = "*/5 * * * *"
@@ -36,8 +37,9 @@ async def _sleep(tenant: Tenant, run_ids: list[UUID]) -> None:
     return await perform(tenant, run_ids[0])
 
 
-async def _plan_refresh(tenant: Tenant, _: list[UUID]) -> None:
+async def _plan_refresh(tenant: Tenant, thought_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
+        await withdraw_outdated(db, datetime.now(UTC), thought_ids)
         await enqueue(db, Job.SLEEP, delay=timedelta(seconds=tenant.settings.community_refresh_seconds))
 
 

@@ -1,6 +1,10 @@
 """Mend what edits, deletions and an LLM's inventions have left behind in the derived tables."""
 
+from datetime import datetime
+from uuid import UUID
+
 from thoughtkeep.core.store import graph
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.memory.ontology.kinds import load_ontology
 from thoughtkeep.memory.sleep.merge import VAGUE_TYPE
 from thoughtkeep.memory.sleep.night import Counts, Night
@@ -22,7 +26,7 @@ _UNSUPPORTED_RELATIONS = """
 # One that was folded, or expired for lack of use, still said what the insight quotes.
 _OUTDATED_INSIGHTS = """
       SELECT d.thought_id FROM derivation d, LATERAL (SELECT * FROM thought WHERE id = d.source_id OFFSET 0) s
-      WHERE d.quoted_version IS NOT NULL AND (
+      WHERE d.quoted_version IS NOT NULL AND (:ids::uuid[] IS NULL OR d.source_id = ANY(:ids)) AND (
         s.version <> d.quoted_version
         OR (s.superseded_by IS NOT NULL OR s.forget_after <= :now) AND NOT EXISTS (
           SELECT FROM sleep_action WHERE thought_id = s.id AND undone_at IS NULL AND forget_after IS NULL))
@@ -90,11 +94,16 @@ async def repair_relations(night: Night) -> Counts:
     return Counts(unsupported=len(unsupported), untyped=untyped)
 
 
+async def withdraw_outdated(db: Db, now: datetime, source_ids: list[UUID] | None = None) -> int:
+    """Drop sleep's insights that quote what was since corrected: among these thoughts, or among all."""
+    return await withdraw_insights(db, await db.column(_OUTDATED_INSIGHTS, now=now, ids=source_ids))
+
+
 async def repair_derivations(night: Night) -> Counts:
     """Withdraw sleep's insights that quote what was since corrected; link the rest to sources' successors."""
     async with night.transaction() as db:
-        withdrawn = await withdraw_insights(db, await db.column(_OUTDATED_INSIGHTS, now=night.now))
+        withdrawn = await withdraw_outdated(db, night.now)
         relinked = 0
         while added := await db.run(_FOLLOW_SUCCESSORS):
             relinked += added
-    return Counts(withdrawn=len(withdrawn), relinked=relinked)
+    return Counts(withdrawn=withdrawn, relinked=relinked)

@@ -112,10 +112,12 @@ async def _write(
 ) -> int:
     tenant = night.tenant
     async with night.transaction() as db:
-        thoughts = await load_thoughts(db, tenant, [each for brief in briefs for each in brief.quotes])
         witnesses = await _witnesses(db, tenant, briefs)
+        quotes = [each for brief in briefs for each in brief.quotes]
+        thoughts = await load_thoughts(db, tenant, [*quotes, *filter(None, witnesses.values())])
         # A name with no witness is either the user's own, or has just been purged.
         unseen = await load_entities(db, tenant, [each for each, witness in witnesses.items() if not witness])
+    versions = {each.id: each.version for each in thoughts.values()}
     summaries, sources = [], []
     for brief in briefs:
         names = [
@@ -144,7 +146,10 @@ async def _write(
             }
         )
         drawn_on = {*brief.quotes, *filter(None, map(witnesses.get, brief.names))}
-        sources += [{"community_id": brief.community_id, "thought_id": each} for each in drawn_on]
+        sources += [
+            {"community_id": brief.community_id, "thought_id": each, "version": versions.get(each, 0)}
+            for each in drawn_on
+        ]
     # If a source was purged meanwhile, its foreign key refuses all this, and the step begins again.
     async with night.linking() as db:
         await db.run_many("DELETE FROM community_summary WHERE community_id = :community_id", summaries)
