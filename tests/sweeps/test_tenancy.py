@@ -110,10 +110,7 @@ async def test_another_user_finds_nothing_under_any_of_the_owners_ids(owner, oth
 async def test_a_key_limited_to_another_space_finds_nothing_either(owner):
     await owner.capture("Nothing special", space="elsewhere")
     limited = await owner.with_key(spaces=["elsewhere"])
-    # The ontology belongs to the account, not to a space.
-    assert holding_the_word(await read_everything(limited, await ids_by_collection(owner))) == [
-        "/api/ontology"
-    ]
+    assert holding_the_word(await read_everything(limited, await ids_by_collection(owner))) == []
     assert WORD not in str(await limited.recall(WORD, all_spaces=True)).lower()
 
 

@@ -89,5 +89,5 @@ async def _changed_labels(db: Db, tenant: Tenant, labels: Labels, change: Change
     changed.tags = distinct_tags(changed.tags or ())
     check_labels(tenant.settings, changed)
     if change.category:
-        check_category(change.category, await category_names(db, tenant))
+        check_category(tenant, change.category, await category_names(db, tenant))
     return changed

@@ -2,7 +2,9 @@
 
 from thoughtkeep.core.errors import Forbidden, Invalid, TooLarge
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.tenant import Reach, Scope, Tenant
 from thoughtkeep.memory.capture.secrets import refuse_secrets
+from thoughtkeep.memory.ontology.kinds import BUILT_IN
 from thoughtkeep.memory.spaces.spaces import SpaceKind
 from thoughtkeep.memory.thoughts.schemas import Labels
 
@@ -29,8 +31,10 @@ def check_labels(settings: Settings, labels: Labels) -> None:
         refuse_secrets(label)
 
 
-def check_category(category: str | None, known: set[str]) -> None:
+def check_category(tenant: Tenant, category: str | None, known: set[str]) -> None:
     if category is not None and category not in known:
+        if not tenant.grant.covers(Reach(Scope.READ, whole_account=True)):
+            known = set(BUILT_IN["category"])  # The user's own are not this key's to know.
         raise Invalid(
             f"category: use one of {', '.join(sorted(known))}, or add yours at /api/ontology.",
             code="unknown_category",

@@ -1,17 +1,22 @@
 """The two ways in which a capture turns out to have been made already."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from thoughtkeep.core.errors import Conflict, Gone, Problem
 from thoughtkeep.core.store.database import Db
-from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE
+from thoughtkeep.memory.thoughts.labels import content_key, open_labels
 from thoughtkeep.memory.thoughts.read import load_thoughts
-from thoughtkeep.memory.thoughts.schemas import Thought
+from thoughtkeep.memory.thoughts.schemas import Author, Thought
 from thoughtkeep.memory.thoughts.use import add_worth, count_repeat
 
 CONFIDENCE_GAIN = 0.05
+MOST_COPIES = 100
 
 
 async def find_retries(db: Db, tenant: Tenant, prepared: Sequence[Prepared]) -> dict[UUID, Thought | Problem]:
@@ -29,7 +34,7 @@ async def find_retries(db: Db, tenant: Tenant, prepared: Sequence[Prepared]) -> 
     used = {row.client_key: row.id for row in rows}
     thoughts = await load_thoughts(db, tenant, list(filter(None, used.values()))) if used else {}
     return {
-        each.id: _retried(each, thoughts.get(used[each.row["client_key"]]))
+        each.id: _retried(tenant, each, thoughts.get(used[each.row["client_key"]]))
         for each in keyed
         if each.row["client_key"] in used
     }
@@ -41,17 +46,45 @@ def client_id_taken() -> Conflict:
     )
 
 
-async def find_same_text(db: Db, space_id: UUID, prepared: Prepared) -> UUID | None:
-    """A live thought of the space that says exactly this."""
-    key = prepared.row["content_key"]
+async def find_same_text(
+    db: Db, tenant: Tenant, space_id: UUID, text: str, author: Author | None = None
+) -> UUID | None:
+    """A live thought of the space that says exactly this.
+
+    A key that cannot read repeats only its own words, or it could test guesses at what others wrote.
+    """
+    key = content_key(tenant, text)
     # Two agents that store one text at once must not both find nothing.
     await db.run("SELECT pg_advisory_xact_lock(:lock)", lock=int.from_bytes(key[:8], "big", signed=True))
-    found: UUID | None = await db.value(
-        "SELECT id FROM live_thought WHERE space_id = :space_id AND content_key = :key ORDER BY seq LIMIT 1",
+    rows = await db.all(
+        "SELECT id, version, labels FROM live_thought"
+        " WHERE space_id = :space_id AND content_key = :key AND coalesce(author = :author, true)"
+        " ORDER BY seq LIMIT :most",
         space_id=space_id,
         key=key,
+        author=author,
+        most=MOST_COPIES,
     )
-    return found
+    if not tenant.grant.allows(Scope.READ):
+        unedited = [row for row in rows if row.version == 1]
+        rows = [
+            row for row in unedited if open_labels(tenant, row.id, row.labels).written_by == tenant.grant.name
+        ]
+    return rows[0].id if rows else None
+
+
+def told_of(tenant: Tenant, prepared: Prepared, first: Thought) -> Thought:
+    """The thought that a draft repeats. A key that cannot read gets its id, and otherwise what it sent."""
+    if tenant.grant.allows(Scope.READ):
+        return first
+    text, now = prepared.draft.text, tenant.localize(datetime.now(UTC))
+    default = DEFAULT_SPACE if tenant.grant.space_ids is None else first.space
+    fields: dict[str, Any] = dict(prepared.row) | vars(prepared.labels)
+    fields |= {name: tenant.localize(fields[name]) for name in ("captured_at", "forget_after")}
+    fields |= {"id": first.id, "text": text, "raw_text": text, "created_at": now, "updated_at": now}
+    fields |= {"version": 1, "enrichment": "pending", "origin": "direct", "superseded_by": None}
+    fields |= {"space": prepared.draft.space or default, "space_id": first.space_id, "trashed_at": None}
+    return Thought.model_validate(fields)
 
 
 async def strengthen(db: Db, thought_id: UUID) -> None:
@@ -60,7 +93,7 @@ async def strengthen(db: Db, thought_id: UUID) -> None:
         await count_repeat(db, thought_id)
 
 
-def _retried(prepared: Prepared, first: Thought | None) -> Thought | Problem:
+def _retried(tenant: Tenant, prepared: Prepared, first: Thought | None) -> Thought | Problem:
     if first is None:
         return Gone("The thought with that client_id was purged. Use a new client_id.", code="purged")
-    return first if first.raw_text == prepared.draft.text else client_id_taken()
+    return told_of(tenant, prepared, first) if first.raw_text == prepared.draft.text else client_id_taken()

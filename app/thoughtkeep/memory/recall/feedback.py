@@ -40,6 +40,6 @@ async def give_feedback(tenant: Tenant, thought_id: UUID, used: bool) -> Standin
         contrast = await db.value(
             "DELETE FROM recall_trace WHERE thought_id = :id RETURNING contrast", id=thought_id
         )
-        if contrast:
+        if contrast and tenant.grant.space_ids is None:  # The weights are the whole account's.
             await learn(db, contrast, used=used)
     return Standing(id=thought_id, **worth._asdict(), **counts._asdict())

@@ -96,7 +96,7 @@ async def repair_relations(night: Night) -> Counts:
 
 async def withdraw_outdated(db: Db, now: datetime, source_ids: list[UUID] | None = None) -> int:
     """Drop sleep's insights that quote what was since corrected: among these thoughts, or among all."""
-    return await withdraw_insights(db, await db.column(_OUTDATED_INSIGHTS, now=now, ids=source_ids))
+    return len(await withdraw_insights(db, await db.column(_OUTDATED_INSIGHTS, now=now, ids=source_ids)))
 
 
 async def repair_derivations(night: Night) -> Counts:

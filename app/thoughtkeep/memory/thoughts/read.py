@@ -16,6 +16,8 @@ from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
 
 THOUGHT_COLUMNS = """
     t.*, (SELECT name FROM space WHERE id = t.space_id) AS space_name,
+    CASE WHEN current_spaces() IS NOT NULL
+         THEN ARRAY(SELECT id FROM thought WHERE id IN (t.supersedes, t.superseded_by)) END AS in_reach,
     CASE WHEN t.enriched_version >= t.version AND t.embedded_version >= t.version THEN 'done'
          WHEN EXISTS (SELECT FROM job WHERE subject = t.id AND dead_at IS NOT NULL) THEN 'failed'
          WHEN t.embedded_version >= t.version THEN 'embedded'
@@ -24,6 +26,7 @@ THOUGHT_COLUMNS = """
 """What `open_thought` needs, from `thought t` or `live_thought t`."""
 
 _TIMES = ("captured_at", "created_at", "updated_at", "forget_after", "trashed_at")
+_CHAIN = ("supersedes", "superseded_by")
 MAX_CHAIN = 100
 VERSIONS_A_PAGE = 50
 CHARACTERS_A_PAGE = 250_000
@@ -55,6 +58,8 @@ def open_thought(tenant: Tenant, row: Row) -> Thought:
         space=keys.unseal(fields["space_name"], "space.name", fields["space_id"]),
         **{name: tenant.localize(fields[name]) for name in _TIMES},
     )
+    if fields["in_reach"] is not None:  # A key that is limited to spaces sees no id from another.
+        fields.update({name: None for name in _CHAIN if fields[name] not in fields["in_reach"]})
     return Thought.model_validate(fields)
 
 

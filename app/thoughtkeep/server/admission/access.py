@@ -25,9 +25,9 @@ ACCOUNT_HEADER = "Thoughtkeep-Account"
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
-def needs(*scopes: Scope | None, whole_account: bool = False) -> Mapping[str, Any]:
+def needs(*scopes: Scope, whole_account: bool = False) -> Mapping[str, Any]:
     """A route's `Reach`. With no scope, any key will do."""
-    return {"reach": Reach(*filter(None, scopes), whole_account=whole_account)}
+    return {"reach": Reach(*scopes, whole_account=whole_account)}
 
 
 PUBLIC: Mapping[str, Any] = {"public": True}

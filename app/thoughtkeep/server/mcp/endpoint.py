@@ -74,8 +74,8 @@ class Endpoint:
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
             await self.sessions.handle_request(cast(Any, scope), cast(Any, receive), cast(Any, send))
 
-        # Each tool checks its own scope.
-        self.route: ASGIRouteHandler = asgi(path, opt=needs(None), copy_scope=False)(serve)
+        # Each tool checks its own reach.
+        self.route: ASGIRouteHandler = asgi(path, opt=needs(), copy_scope=False)(serve)
 
     async def _list_tools(
         self, context: Context, params: types.PaginatedRequestParams | None
