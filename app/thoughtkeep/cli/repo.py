@@ -225,7 +225,7 @@ def pack_import(path: Path, as_own: bool) -> None:
 @click.pass_obj
 def layers(checkout: Checkout) -> None:
     """List its layers."""
-    for layer in call("GET", "/api/layers", space=checkout.name)["items"]:
+    for layer in call("GET", "/api/layers", space=f"repo:{checkout.name}")["items"]:
         _say(f"{layer['kind']:<7} {layer['space']['name']}")
 
 
@@ -235,7 +235,7 @@ def layers(checkout: Checkout) -> None:
 def mount(checkout: Checkout, layer: str) -> None:
     """Read another space, or a pack, along with it."""
     _call("PATCH", "settings", {})  # A repository that holds nothing yet has no space to mount on.
-    call("POST", "/api/layers", {"space": checkout.name, "layer": layer})
+    call("POST", "/api/layers", {"space": f"repo:{checkout.name}", "layer": layer})
     _say(f"{checkout.name} now reads {layer}.")
 
 
@@ -244,7 +244,7 @@ def mount(checkout: Checkout, layer: str) -> None:
 @click.pass_obj
 def unmount(checkout: Checkout, layer: str) -> None:
     """Stop reading a layer."""
-    call("DELETE", "/api/layers", space=checkout.name, layer=layer)
+    call("DELETE", "/api/layers", space=f"repo:{checkout.name}", layer=layer)
 
 
 @command.command()

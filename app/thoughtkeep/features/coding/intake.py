@@ -20,6 +20,7 @@ from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.capture.secrets import mask_secrets
 from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
+from thoughtkeep.memory.spaces.spaces import as_repository
 from thoughtkeep.memory.thoughts.labels import content_key
 from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import DEFAULT_CONFIDENCE, FullDraft, Thought
@@ -161,7 +162,7 @@ def _split(tenant: Tenant, repo: str, intake: Intake) -> _Files:
         for section in sections:
             draft = FullDraft(
                 text=section.text,
-                space=repo,
+                space=as_repository(repo),
                 captured_at=now,
                 category=section.type,
                 tags=intake.tags,

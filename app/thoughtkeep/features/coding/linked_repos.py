@@ -15,7 +15,7 @@ from thoughtkeep.features.coding.repository import (
     find_repository,
     own_memory,
 )
-from thoughtkeep.memory.spaces.spaces import Space, open_space
+from thoughtkeep.memory.spaces.spaces import Space, as_repository, open_space
 
 Relation = Literal["depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"]
 
@@ -41,7 +41,7 @@ async def link_repository(tenant: Tenant, repo: str, new: NewLink) -> Link:
     async with tenant.transaction() as db:
         space = await ensure_repository(db, tenant, repo)
         target = await ensure_repository(db, tenant, await _full_name(db, tenant, new.target_repo))
-        if target.kind != "repository" or (target.id == space.id and not new.target_memory_id):
+        if target.id == space.id and not new.target_memory_id:
             raise Invalid("target_repo: name another repository.", code="invalid_link")
         if new.target_memory_id:
             await own_memory(db, tenant, target.name, new.target_memory_id)
@@ -53,7 +53,7 @@ async def _full_name(db: Db, tenant: Tenant, given: str) -> str:
     """Agents know a neighbour by its short name, and a link to a new, empty one of that name helps nobody."""
     names = [each.name for each in await all_repositories(db, tenant)]
     longer = [name for name in names if fold(name).endswith(f"/{fold(given)}")]
-    if not longer or fold(given) in map(fold, names):
+    if not longer or fold(as_repository(given)) in (fold(as_repository(name)) for name in names):
         return given
     if len(longer) > 1:
         raise Invalid(f"target_repo: say which of {', '.join(longer)} is meant.", code="invalid_link")

@@ -18,11 +18,12 @@ from thoughtkeep.features.coding.repository import (
 )
 from thoughtkeep.features.coding.similar import find_similar
 from thoughtkeep.memory.capture.forget import forget_thought
-from thoughtkeep.memory.capture.repeats import strengthen
+from thoughtkeep.memory.capture.prepare import prepare
+from thoughtkeep.memory.capture.repeats import find_same_text, strengthen, told_of
 from thoughtkeep.memory.capture.store import Captured
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.recall.feedback import Standing, give_feedback
-from thoughtkeep.memory.thoughts.labels import content_key
+from thoughtkeep.memory.spaces.spaces import as_repository
 from thoughtkeep.memory.thoughts.read import get_history, load_thought
 from thoughtkeep.memory.thoughts.schemas import (
     DEFAULT_CONFIDENCE,
@@ -132,7 +133,7 @@ async def store_memory(tenant: Tenant, repo: str, new: NewMemory, author: Author
             await own_memory(db, tenant, repo, new.supersedes)
     draft = FullDraft(
         text=new.content,
-        space=space.name,
+        space=as_repository(space.name),
         category=new.type,
         tags=new.tags,
         importance=new.importance,
@@ -155,21 +156,21 @@ async def store_memory(tenant: Tenant, repo: str, new: NewMemory, author: Author
             "next time, pass its id as `supersedes`."
         )
     return Stored(
-        **vars(memory_of(captured.thought)), repeat=not captured.created, similar=similar, note=note
+        **vars(memory_of(captured.thought)) | {"repo": space.name},
+        repeat=not captured.created,
+        similar=similar,
+        note=note,
     )
 
 
 async def _said_before(tenant: Tenant, space_id: UUID, draft: FullDraft) -> Captured | None:
     async with tenant.transaction() as db:
-        first = await db.value(
-            "SELECT id FROM live_thought WHERE space_id = :id AND content_key = :key AND author = 'user'",
-            id=space_id,
-            key=content_key(tenant, draft.text),
-        )
+        first = await find_same_text(db, tenant, space_id, draft.text, "user")
         if first is None:
             return None
         await strengthen(db, first)
-        return Captured(await load_thought(db, tenant, first), created=False)
+        thought = await load_thought(db, tenant, first)
+    return Captured(told_of(tenant, prepare(tenant, draft), thought), created=False)
 
 
 async def judge_memory(tenant: Tenant, repo: str, verdict: Verdict) -> Standing:

@@ -8,7 +8,8 @@ from pydantic.alias_generators import to_camel
 
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Moment, Name, Reason, Share, Tags, explain
-from thoughtkeep.features.coding.repository import PACK_PREFIX, GivenType, type_of
+from thoughtkeep.features.coding.repository import GivenType, type_of
+from thoughtkeep.memory.spaces.spaces import PACK_PREFIX
 from thoughtkeep.memory.thoughts.schemas import DEFAULT_IMPORTANCE, Thought
 
 MAX_ENTRIES = 20_000

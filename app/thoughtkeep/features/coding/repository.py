@@ -9,11 +9,12 @@ from pydantic import BeforeValidator
 from thoughtkeep.core.errors import Forbidden, Invalid, NotFound
 from thoughtkeep.core.fields import AnyCase, fold
 from thoughtkeep.core.store.database import Db
-from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.secrets import refuse_secrets
 from thoughtkeep.memory.spaces.layers import load_layers
 from thoughtkeep.memory.spaces.spaces import (
     DEFAULT_SPACE,
+    PACK_PREFIX,
     Space,
     ensure_space,
     find_space,
@@ -32,8 +33,6 @@ Provenance = Annotated[
     BeforeValidator(lambda value: re.sub(r"(?<=[a-z])-?(?=[A-Z])|-", "_", str(value)).lower()),
 ]
 
-PACK_PREFIX = "pack:"
-
 
 def type_of(category: str | None) -> MemoryType:
     """A thought of any other category counts as an observation."""
@@ -41,15 +40,15 @@ def type_of(category: str | None) -> MemoryType:
 
 
 async def find_repository(db: Db, tenant: Tenant, name: str) -> Space | None:
-    """The repository, or None until something is stored in it."""
+    """The repository, and never a space of another kind. None until something is stored in it."""
     if fold(name) == DEFAULT_SPACE or fold(name).startswith(PACK_PREFIX):
         raise Invalid(
             "repo: that name belongs to your personal space or to a pack. Give the repository another.",
             code="not_a_repository",
         )
-    space = await find_space(db, tenant, name)
+    space = await find_space(db, tenant, name, "repository")
     if space is None and tenant.grant.space_ids is not None:
-        raise await not_allowed(db, tenant)
+        raise await not_allowed(db, tenant, "repository")
     return space
 
 
@@ -87,9 +86,11 @@ async def readable_memory(db: Db, tenant: Tenant, repo: str, memory_id: UUID) ->
 async def own_memory(db: Db, tenant: Tenant, repo: str, memory_id: UUID) -> Thought:
     """A memory that may be changed from this repository."""
     thought = await readable_memory(db, tenant, repo, memory_id)
-    if fold(thought.space) != fold(repo):
+    space = await find_repository(db, tenant, repo)
+    if space is None or space.id != thought.space_id:
+        owner = thought.space if tenant.grant.allows(Scope.READ) else "another space"
         raise Forbidden(
-            f"That memory belongs to {thought.space}, which is read-only from here. Store your own.",
+            f"That memory belongs to {owner}, which is read-only from here. Store your own.",
             code="read_only_layer",
         )
     return thought

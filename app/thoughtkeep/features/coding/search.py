@@ -25,7 +25,7 @@ from thoughtkeep.memory.recall.schemas import Query, Result
 from thoughtkeep.memory.recall.search import recall
 from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, LAYER_FACTOR
 from thoughtkeep.memory.spaces.layers import load_layers
-from thoughtkeep.memory.spaces.spaces import Space
+from thoughtkeep.memory.spaces.spaces import Space, as_repository
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.use import count_hits
 
@@ -70,7 +70,7 @@ async def search_memories(tenant: Tenant, repo: str, search: Search) -> Matches:
         factors = await _factors(db, tenant, space, cross_repo=search.cross_repo)
     query = Query(
         query=search.query,
-        space=repo,
+        space=space.name if space else as_repository(repo),
         spaces=[name for name, _ in factors.values()],
         category=search.type,
         tags=search.tags,

@@ -82,7 +82,7 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
     refuse_secrets(new.space or "")
     async with tenant.transaction() as db:
         await lock_projects(db)
-        space = await ensure_space(db, tenant, new.space)
+        space = await ensure_space(db, tenant, new.space, "personal")
         check_writable(space.kind)
         namesakes = await _namesakes(db, tenant, space.id, new.label)
         project_id = await curate.create_entity(db, tenant, space.id, new.label, PROJECT)

@@ -13,6 +13,7 @@ from thoughtkeep.features.projects.read import get_project, load_project
 from thoughtkeep.features.projects.schemas import Project
 from thoughtkeep.features.projects.tasks import TASK
 from thoughtkeep.memory.capture.write import capture
+from thoughtkeep.memory.spaces.spaces import exact_name
 from thoughtkeep.memory.thoughts.read import no_such_thought
 from thoughtkeep.memory.thoughts.schemas import Draft
 
@@ -50,7 +51,8 @@ async def place_task(tenant: Tenant, project_id: UUID, thought_id: UUID, place: 
 async def add_task(tenant: Tenant, project_id: UUID, new: NewTask) -> Project:
     """Capture a task, and put it last in the project."""
     project = await get_project(tenant, project_id)
-    captured = await capture(tenant, Draft(text=new.text, category=TASK, space=project.space))
+    space = await exact_name(tenant, project.space)
+    captured = await capture(tenant, Draft(text=new.text, category=TASK, space=space))
     return await place_task(tenant, project_id, captured.thought.id, Place())
 
 

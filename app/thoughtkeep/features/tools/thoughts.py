@@ -11,6 +11,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.tools.tool import EDITS, OBSERVES, READS, WRITES, CamelOutput, Tool
 from thoughtkeep.memory.capture import edit, forget, write
 from thoughtkeep.memory.capture.requests import change_for
+from thoughtkeep.memory.spaces.spaces import claim_personal
 from thoughtkeep.memory.thoughts import read
 from thoughtkeep.memory.thoughts.schemas import Author, Draft, Enrichment, Status, Thought
 
@@ -63,6 +64,7 @@ class CaptureResult(CamelOutput):
 async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> CaptureResult:
     fields = arguments.model_dump(exclude={"raw", "as_user"})
     draft = Draft(text=arguments.raw, author="user" if arguments.as_user else "agent", **fields)
+    await claim_personal(tenant, draft.space)
     captured = await write.capture(tenant, draft)
     return CaptureResult(
         thought_id=captured.thought.id,

@@ -16,7 +16,7 @@ from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.capture.store import Outcome, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.spaces.layers import add_layer
-from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, ensure_space
+from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, ensure_space, find_space
 from thoughtkeep.memory.thoughts.labels import client_key, content_key, distinct_tags
 from thoughtkeep.memory.thoughts.read import load_thought
 from thoughtkeep.memory.thoughts.rows import Arrival
@@ -70,6 +70,9 @@ async def store_batch(
     db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report
 ) -> list[Outcome]:
     """Store the new, and make versions of the changed."""
+    for name in {each.draft.space for _, each in batch.new if each.draft.space}:
+        if await find_space(db, tenant, name, "repository"):
+            await ensure_space(db, tenant, name, "personal")  # A folder may happen to have that name.
     if any(each.draft.space == CHAT_SPACE for _, each in batch.new):
         personal = await ensure_space(db, tenant, DEFAULT_SPACE)
         await add_layer(db, personal.id, await ensure_space(db, tenant, CHAT_SPACE))

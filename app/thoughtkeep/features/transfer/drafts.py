@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.features.coding.repository import PACK_PREFIX
 from thoughtkeep.features.transfer.readers.records import Record, content_key
 from thoughtkeep.features.transfer.report import ImportOptions
 from thoughtkeep.language.pieces import split_text
 from thoughtkeep.memory.capture.secrets import mask_secrets
+from thoughtkeep.memory.spaces.spaces import PACK_PREFIX
 from thoughtkeep.memory.thoughts.schemas import FullDraft
 
 CHAT_SPACE = "chats"

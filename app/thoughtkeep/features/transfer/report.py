@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field, field_validator
 
 from thoughtkeep.core.fields import AnyCase, Input, Name, Output, fold
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.coding.repository import PACK_PREFIX
 from thoughtkeep.features.transfer.readers.records import DateOrder, Fault, Place
 from thoughtkeep.memory.capture.secrets import mask_secrets
+from thoughtkeep.memory.spaces.spaces import PACK_PREFIX
 from thoughtkeep.memory.thoughts.schemas import FullDraft
 
 MAX_ERRORS = 200

@@ -96,7 +96,7 @@ async def _kind(db: Db, tenant: Tenant, import_id: UUID, line: saved.SavedKind) 
 
 
 async def _space(db: Db, tenant: Tenant, import_id: UUID, line: saved.SavedSpace) -> None:
-    if await find_space(db, tenant, line.name):
+    if await find_space(db, tenant, line.name, line.kind):
         return
     space = await ensure_space(db, tenant, line.name, line.kind)
     if line.settings:

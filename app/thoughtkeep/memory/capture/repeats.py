@@ -79,7 +79,8 @@ def told_of(tenant: Tenant, prepared: Prepared, first: Thought) -> Thought:
         return first
     text, now = prepared.draft.text, tenant.localize(datetime.now(UTC))
     default = DEFAULT_SPACE if tenant.grant.space_ids is None else first.space
-    fields: dict[str, Any] = dict(prepared.row) | vars(prepared.labels)
+    labels = open_labels(tenant, prepared.id, prepared.row["labels"])
+    fields: dict[str, Any] = dict(prepared.row) | vars(labels)
     fields |= {name: tenant.localize(fields[name]) for name in ("captured_at", "forget_after")}
     fields |= {"id": first.id, "text": text, "raw_text": text, "created_at": now, "updated_at": now}
     fields |= {"version": 1, "enrichment": "pending", "origin": "direct", "superseded_by": None}

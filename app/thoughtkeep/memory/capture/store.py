@@ -10,14 +10,20 @@ from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound, Pro
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db, Row
-from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.gates import check_category, check_writable
 from thoughtkeep.memory.capture.noise_gate import refuse_noise
 from thoughtkeep.memory.capture.prepare import Prepared
-from thoughtkeep.memory.capture.repeats import client_id_taken, find_retries, find_same_text, strengthen
+from thoughtkeep.memory.capture.repeats import (
+    client_id_taken,
+    find_retries,
+    find_same_text,
+    strengthen,
+    told_of,
+)
 from thoughtkeep.memory.index.terms import index_terms
 from thoughtkeep.memory.ontology.kinds import category_names
-from thoughtkeep.memory.spaces.spaces import Space, ensure_space
+from thoughtkeep.memory.spaces.spaces import Space, SpaceKind, ensure_space
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.rows import Arrival, insert_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
@@ -45,7 +51,7 @@ class _Context:
     arrival: Arrival
     categories: set[str]
     replaceable: dict[UUID, Row]
-    spaces: dict[str | None, Space] = field(default_factory=dict)
+    spaces: dict[tuple[str | None, SpaceKind | None], Space] = field(default_factory=dict)
     texts: dict[tuple[UUID, bytes], UUID] = field(default_factory=dict)
 
 
@@ -77,7 +83,11 @@ async def store(
         await strengthen(db, first)
     if repeats:
         firsts = await load_thoughts(db, tenant, list(repeats.values()))
-        earlier |= {repeat: firsts[first] for repeat, first in repeats.items() if first in firsts}
+        earlier |= {
+            each.id: told_of(tenant, each, firsts[repeats[each.id]])
+            for each in prepared
+            if each.id in repeats and repeats[each.id] in firsts
+        }
 
     def outcome(each: Prepared) -> Outcome:
         found = created.get(each.id) or earlier.get(each.id) or client_id_taken()
@@ -89,10 +99,14 @@ async def store(
 async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) -> UUID | None:
     """Place a draft in its space, or refuse it. Gives the thought that it only repeats, if there is one."""
     draft = prepared.draft
-    check_category(draft.category, context.categories)
-    if draft.space not in context.spaces:
-        context.spaces[draft.space] = await ensure_space(db, tenant, draft.space)
-    space = context.spaces[draft.space]
+    check_category(tenant, draft.category, context.categories)
+    # What a person tells their `diary` must not reach the agents that work in a folder of that name.
+    kind: SpaceKind | None = (
+        "personal" if context.arrival.origin == "direct" and draft.author != "agent" else None
+    )
+    if (draft.space, kind) not in context.spaces:
+        context.spaces[draft.space, kind] = await ensure_space(db, tenant, draft.space, kind)
+    space = context.spaces[draft.space, kind]
     prepared.row["space_id"] = space.id
     if context.arrival.origin not in ("pack", "import"):
         check_writable(space.kind)
@@ -100,10 +114,10 @@ async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) 
     if is_agents:
         refuse_noise(draft.text)
     if draft.supersedes:
-        _check_replaceable(context.replaceable.pop(draft.supersedes, None))
+        _check_replaceable(tenant, context.replaceable.pop(draft.supersedes, None))
     elif is_agents:
         place = (space.id, prepared.row["content_key"])
-        if first := context.texts.get(place) or await find_same_text(db, space.id, prepared):
+        if first := context.texts.get(place) or await find_same_text(db, tenant, space.id, draft.text):
             return first
         context.texts[place] = prepared.id
     return None
@@ -114,7 +128,8 @@ async def _lock_replaceable(db: Db, prepared: Sequence[Prepared]) -> dict[UUID, 
         return {}
     rows = await db.all(
         """
-        SELECT id, superseded_by, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind
+        SELECT id, superseded_by, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind,
+               (SELECT id FROM thought WHERE id = t.superseded_by) AS successor
         FROM thought t WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE OF t
         """,
         ids=ids,
@@ -122,13 +137,14 @@ async def _lock_replaceable(db: Db, prepared: Sequence[Prepared]) -> dict[UUID, 
     return {row.id: row for row in rows}
 
 
-def _check_replaceable(old: Row | None) -> None:
+def _check_replaceable(tenant: Tenant, old: Row | None) -> None:
     if old is None:
         raise NotFound("supersedes: you have no thought with that id to replace.", code="thought_not_found")
     check_writable(old.space_kind)
     if old.superseded_by:
+        successor = (tenant.grant.allows(Scope.READ) and old.successor) or "another"
         raise Conflict(
-            f"supersedes: that thought was already replaced by {old.superseded_by}. Supersede that one.",
+            f"supersedes: that thought was already replaced by {successor}. Supersede that one.",
             code="already_superseded",
         )
 

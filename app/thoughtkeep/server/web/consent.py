@@ -14,7 +14,7 @@ from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Listed, fold
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.repository import ensure_repository
-from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, list_spaces, space_ids
+from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, as_repository, list_spaces, space_ids
 from thoughtkeep.server.admission.access import CurrentTenant, needs
 from thoughtkeep.server.admission.origins import base_url
 from thoughtkeep.server.web.errors import error_page
@@ -41,6 +41,7 @@ async def ask_consent(request: PageRequest, tenant: CurrentTenant) -> Response[A
         return _back_to_app(asking)
     await space_ids(tenant, [DEFAULT_SPACE])  # So that a new account can choose it too.
     spaces, repository = await list_spaces(tenant), asking.message.repository()
+    known = {fold(as_repository(space.name)) for space in spaces if space.kind == "repository"}
     shown = page(
         request,
         "consent.html",
@@ -48,7 +49,7 @@ async def ask_consent(request: PageRequest, tenant: CurrentTenant) -> Response[A
         publisher=urlsplit(asking.client.id).hostname,
         is_local=asking.returns_to in clients.LOOPBACK_HOSTS or "://" in asking.returns_to,
         spaces=spaces,
-        new_repository=None if fold(repository) in {fold(space.name) for space in spaces} else repository,
+        new_repository=None if fold(as_repository(repository)) in known else repository,
     )
     # An app's callback may redirect again, and browsers hold every hop to the policy.
     return allow_form_target(shown, f"https: {urlsplit(asking.redirect_uri).scheme}:")
