@@ -64,6 +64,23 @@ async def test_a_new_version_replaces_the_old_and_a_pack_can_be_erased(user):
     assert (report["removed"], installed["version"], installed["memories"]) == (1, "2.0.0", 1)
 
 
+async def test_a_withdrawn_or_retyped_rule_goes_although_the_version_is_the_same(user, other_user):
+    async with agent_of(user) as author, agent_of(other_user) as reader:
+
+        async def hand_over():
+            exported = await author("pack_export", bundle_id="demo")
+            return await reader("pack_import", content=exported["content"])
+
+        await author.store(MIGRATE, "heuristic")
+        withdrawn = await author.store("Pin every dependency to its digest.", "heuristic")
+        await hand_over()
+        await author("forget", id=withdrawn["id"])
+        assert (await hand_over())["removed"] == 1
+        assert (await reader.lines())[1:] == [f"[H] (pack:demo) {MIGRATE}"]
+        await reader("pack_import", content=pack(entry(MIGRATE, type="procedure")))
+        assert (await reader.lines())[1:] == [f"[P] (pack:demo) {MIGRATE}"]
+
+
 def test_a_null_in_a_pack_is_as_good_as_a_key_left_out():
     given = {"type": "insight", "content": "Orders are events."}
     nulls = dict.fromkeys(("importance", "validity", "isLatest", "links"))

@@ -36,6 +36,24 @@ async def test_a_repositorys_page_previews_its_context_and_manages_packs_and_set
     assert (await user.call("GET", "/api/repos/settings", repo=REPO))["context_tokens"] == 300
 
 
+async def test_importing_a_pack_gives_the_counts_or_the_cause(page, user):
+    async with agent_of(user) as agent:
+        await agent.store(MIGRATE)
+    await page.goto("/repos")
+    await page.get_by_role("link", name=REPO).click()
+    entries = [{"type": "heuristic", "content": "Pin every dependency."}, {"content": "No type"}]
+    for content, told in (
+        (" ", "This file is empty"),
+        ("<html>", "not an .eidet pack"),
+        (json.dumps({"id": "demo", "entries": entries}), "1 imported, 0 skipped, 0 removed.entry 2"),
+        (json.dumps({"id": "demo", "entries": []}), "0 imported, 0 skipped, 1 removed."),
+    ):
+        file = {"name": "demo.eidet", "mimeType": "application/json", "buffer": content.encode()}
+        await page.get_by_label("An .eidet file").set_input_files(file)
+        await page.get_by_role("button", name="Import pack").click()
+        await expect(page.locator("#pack-outcome")).to_contain_text(told)
+
+
 async def test_a_dropped_file_is_previewed_imported_and_undone(page, user, check_accessibility):
     await page.goto("/import")
     dropped = await page.evaluate_handle(

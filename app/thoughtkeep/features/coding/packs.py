@@ -6,18 +6,25 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from thoughtkeep.core.errors import Conflict, NotFound
+from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Input, Output, explain
-from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.pack_file import About, Entry, Pack, read_pack
-from thoughtkeep.features.coding.repository import PACK_PREFIX, ensure_repository
+from thoughtkeep.features.coding.repository import ensure_repository
 from thoughtkeep.memory.capture.secrets import refuse_secrets
 from thoughtkeep.memory.capture.store import Captured
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.spaces.layers import add_layer
-from thoughtkeep.memory.spaces.spaces import Space, ensure_space, open_space
-from thoughtkeep.memory.thoughts.labels import content_key
+from thoughtkeep.memory.spaces.spaces import (
+    PACK_PREFIX,
+    REPOSITORY_PREFIX,
+    Space,
+    as_repository,
+    ensure_space,
+    open_space,
+)
+from thoughtkeep.memory.thoughts.labels import content_key, label_key
 from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import FullDraft
 from thoughtkeep.memory.thoughts.states import purge_thoughts
@@ -39,7 +46,7 @@ class PackReport(Output):
     imported: int
     skipped: int
     removed: int
-    """Memories of an earlier version that this one no longer has."""
+    """Memories of an earlier import of the pack that this one no longer has."""
     errors: list[str]
 
 
@@ -58,14 +65,15 @@ async def import_pack(tenant: Tenant, repo: str, wanted: PackImport) -> PackRepo
     pack = await tenant.runtime.in_background(read_pack, wanted.content)
     about = About(**{name: getattr(pack, name) for name in About.model_fields})
     refuse_secrets("\n".join(filter(None, vars(about).values())))
-    name = repo if wanted.as_own else PACK_PREFIX + pack.id
+    name = as_repository(repo) if wanted.as_own else PACK_PREFIX + pack.id
     drafts, errors = await tenant.runtime.in_background(_drafts, tenant, pack, name)
     removed = 0
     async with tenant.transaction() as db:
         space = repository = await ensure_repository(db, tenant, repo)
         if not wanted.as_own:
             space = await ensure_space(db, tenant, name, "pack")
-            removed = await _install(db, tenant, space, about, list(drafts))
+            removed = await _withdraw(db, tenant, space.id, drafts)
+            await save_about(db, tenant, space.id, about)
             await add_layer(db, repository.id, space)
         present = set(await db.column("SELECT content_key FROM thought WHERE space_id = :id", id=space.id))
 
@@ -115,7 +123,11 @@ async def remove_pack(tenant: Tenant, space_id: UUID) -> None:
     async with tenant.transaction() as db:
         if await db.value("SELECT kind FROM space WHERE id = :id FOR UPDATE", id=space_id) != "pack":
             raise NotFound("You have no pack with that id.", code="pack_not_found")
-        await _erase_all_but(db, space_id, [])
+        await purge_thoughts(
+            db,
+            await db.column("SELECT id FROM thought WHERE space_id = :id", id=space_id),
+            free_client_ids=True,
+        )
         await db.run("DELETE FROM space WHERE id = :id", id=space_id)
 
 
@@ -134,6 +146,7 @@ async def save_about(db: Db, tenant: Tenant, space_id: UUID, about: About) -> No
 def _drafts(tenant: Tenant, pack: Pack, space: str) -> tuple[dict[bytes, tuple[int, FullDraft]], list[str]]:
     now = datetime.now(UTC)
     drafts, errors = {}, []
+    place = tenant.keys.digest("pack", space.removeprefix(REPOSITORY_PREFIX)).hex()
     for number, value in enumerate(pack.entries, 1):
         try:
             entry = Entry.model_validate(value)
@@ -147,7 +160,7 @@ def _drafts(tenant: Tenant, pack: Pack, space: str) -> tuple[dict[bytes, tuple[i
                 FullDraft(
                     text=entry.content,
                     # Two imports of one pack at once then store each entry once.
-                    client_id=f"pack:{tenant.keys.digest('pack', space).hex()}:{key.hex()}",
+                    client_id=f"pack:{place}:{key.hex()}",
                     space=space,
                     category=entry.type,
                     tags=entry.tags,
@@ -164,22 +177,33 @@ def _drafts(tenant: Tenant, pack: Pack, space: str) -> tuple[dict[bytes, tuple[i
     return drafts, errors
 
 
-async def _install(db: Db, tenant: Tenant, space: Space, about: About, content_keys: list[bytes]) -> int:
-    """Nobody can forget a read-only memory, so another version of a pack takes away what it dropped."""
-    if space.kind != "pack":
-        raise Conflict(f"Your space {space.name} is not a pack. Change the pack's id.", code="space_exists")
-    earlier = await db.value("SELECT about FROM pack WHERE space_id = :id", id=space.id)
-    await save_about(db, tenant, space.id, about)
-    if earlier and tenant.keys.unseal_json(earlier, "pack.about", space.id)["version"] != about.version:
-        return await _erase_all_but(db, space.id, content_keys)
-    return 0
+async def _withdraw(
+    db: Db, tenant: Tenant, space_id: UUID, drafts: dict[bytes, tuple[int, FullDraft]]
+) -> int:
+    """Nobody can forget a read-only memory, so the file that is imported says what a pack holds.
 
-
-async def _erase_all_but(db: Db, space_id: UUID, content_keys: list[bytes]) -> int:
-    ids = await db.column(
-        "SELECT id FROM thought WHERE space_id = :id AND content_key <> ALL(:keys)",
+    Its version says nothing: an export is 1.0.0 unless told otherwise. An entry whose type, tags or end has
+    changed goes too, and is then stored anew.
+    """
+    rows = await db.all(
+        "SELECT id, content_key, category_key, tag_keys, forget_after FROM thought WHERE space_id = :id",
         id=space_id,
-        keys=content_keys,
     )
-    await purge_thoughts(db, ids, free_client_ids=True)
-    return len(ids)
+    gone = [row.id for row in rows if row.content_key not in drafts]
+    changed = await tenant.runtime.in_background(
+        lambda: [
+            row.id
+            for row in rows
+            if row.content_key in drafts and _differs(tenant, row, drafts[row.content_key][1])
+        ]
+    )
+    await purge_thoughts(db, [*gone, *changed], free_client_ids=True)
+    return len(gone)
+
+
+def _differs(tenant: Tenant, row: Row, draft: FullDraft) -> bool:
+    return (
+        row.category_key != label_key(tenant, "category", draft.category)
+        or row.forget_after != tenant.localize(draft.forget_after)
+        or not all(label_key(tenant, "tag", tag) in row.tag_keys for tag in draft.tags)
+    )
