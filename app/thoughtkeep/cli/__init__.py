@@ -1,7 +1,9 @@
 """The terminal door. `cli/NAME.py` exports the `command` of that name, and is imported only to run it."""
 
+import gc
 import pkgutil
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import click
@@ -19,7 +21,7 @@ class Commands(click.Group):
         for module in pkgutil.iter_modules(__path__):
             # A trailing underscore keeps a module such as `import_` from being a keyword.
             if module.name.rstrip("_").replace("_", "-") == cmd_name:
-                return getattr(import_module(f"{__name__}.{module.name}"), "command", None)
+                return getattr(_imported(module.name), "command", None)
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -31,6 +33,15 @@ class Commands(click.Group):
             if error.filename is None:
                 raise
             raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None
+
+
+def _imported(name: str) -> ModuleType:
+    # Importing makes many objects and little garbage, so collecting would only take a fifth of the time.
+    gc.disable()
+    try:
+        return import_module(f"{__name__}.{name}")
+    finally:
+        gc.enable()
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
@@ -38,7 +38,7 @@ from thoughtkeep.server.admission.middleware import Admission, observed
 from thoughtkeep.server.admission.problems import as_problem, problem_response
 from thoughtkeep.server.admission.replies import written_in_background
 from thoughtkeep.server.api import schema
-from thoughtkeep.server.mcp.endpoint import endpoints
+from thoughtkeep.server.mcp.routes import McpRoutes
 from thoughtkeep.server.web.errors import error_page
 from thoughtkeep.server.web.repeats import AnswerOnce
 
@@ -61,13 +61,11 @@ HEALTH_CHECKS = [llm_health.degraded, reminder_health.degraded, ops_health.degra
 
 
 def create_app(runtime: Runtime) -> Litestar:
-    mcp = endpoints(runtime.settings)
+    mcp = McpRoutes(runtime.settings)
 
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
-        async with AsyncExitStack() as stack:
-            for endpoint in mcp:
-                await stack.enter_async_context(endpoint.sessions.run())
+        async with mcp.running():
             yield
         await reinforced()
         await activity.close(runtime)
@@ -76,7 +74,7 @@ def create_app(runtime: Runtime) -> Litestar:
     return Litestar(
         [
             *exported("thoughtkeep.server.api", "routes"),
-            *(endpoint.route for endpoint in mcp),
+            *mcp.routes,
             Router(
                 "/",
                 route_handlers=exported("thoughtkeep.server.web", "routes"),

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
@@ -38,7 +37,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # The tokenizer's own thread pool would make a query wait behind a batch.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-onnxruntime.disable_telemetry_events()
 
 
 def _give_way() -> None:
@@ -64,6 +62,9 @@ class Encoder:
     """A prepared model's tokenizer and transformer. Safe to use from several threads."""
 
     def __init__(self, folder: Path) -> None:
+        import onnxruntime  # On the loader's thread, so that neither a start nor a command waits for it.
+
+        onnxruntime.disable_telemetry_events()
         self.folder = folder
         self.manifest = prepared.Manifest.model_validate_json((folder / prepared.MANIFEST).read_bytes())
         self._tokenizer = Tokenizer.from_file(str(folder / prepared.TOKENIZER))
