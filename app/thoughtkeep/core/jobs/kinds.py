@@ -22,6 +22,8 @@ class Job(StrEnum):
     DROP_PURGED = "drop_purged"
     PLAN_REFRESH = "plan_refresh"
     SLEEP = "sleep"
+    LEARN_WORDS = "learn_words"
+    REANALYSE = "reanalyse"
     REINDEX = "reindex"
     REFRESH_INDEX = "refresh_index"
     REMIND = "remind"

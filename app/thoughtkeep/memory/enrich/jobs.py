@@ -4,10 +4,13 @@ from thoughtkeep.core.jobs.kinds import Job, JobKind
 from thoughtkeep.memory.enrich.pipeline import enrich_thoughts, improve_thoughts
 from thoughtkeep.memory.graph.projection import drop_purged
 from thoughtkeep.memory.graph.vectors import embed_derived
-from thoughtkeep.memory.index.embed import EMBED
+from thoughtkeep.memory.index.embed import EMBED, reanalyse
+from thoughtkeep.memory.index.vocabulary import learn_words
 
 KINDS = [
     EMBED,
+    JobKind(Job.REANALYSE, reanalyse, batch=32),
+    JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
     JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.EMBED,), yields_to=Job.EMBED),
     JobKind(Job.IMPROVE, improve_thoughts),
     JobKind(

@@ -1,5 +1,6 @@
 """The keyword index. Postgres sees keyed hashes of terms, and never a word."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from thoughtkeep.core.jobs.kinds import Job
+from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.core.turns import portions
@@ -17,6 +20,9 @@ from thoughtkeep.memory.thoughts.schemas import Labels, Thought
 _MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
 _POSTINGS_AT_ONCE = 5_000  # Encoding them is a step of the event loop.
 _USES_CHECKED = 16  # Keeps the count of new terms linear, at the cost of flattering the very first thoughts.
+_URL = re.compile(r"\b(?:https?://|www\.)\w", re.IGNORECASE)
+# What people call a URL when they ask for one.
+_URL_NAMES = {"en": "link url website", "de": "Link URL Website Webseite"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +58,8 @@ def blind_terms(tenant: Tenant, document: Document) -> Terms:
     """Analyse a document in the account's language, and hide its terms under the account's key."""
     # A generator, since counting a list in one call would hold the GIL.
     counts = Counter(term for term in analyse(document.text, tenant.language))
-    for field in document.fields:
+    linked = [_URL_NAMES.get(tenant.language, _URL_NAMES["en"])] if _URL.search(document.text) else []
+    for field in (*document.fields, *linked):
         for term, count in Counter(analyse(field, tenant.language)).items():
             counts[term] = max(counts[term], count)
     blind = np.fromiter((blind_term(tenant, term) for term in counts), np.int64)
@@ -65,7 +72,10 @@ def blind_terms(tenant: Tenant, document: Document) -> Terms:
 async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) -> None:
     """Make thoughts findable by keyword. With `replace`, forget the terms that they had."""
     if replace:
-        await db.run("DELETE FROM document WHERE thought_id = ANY(:ids)", ids=[each.id for each in terms])
+        ids = [each.id for each in terms]
+        await db.run("DELETE FROM document WHERE thought_id = ANY(:ids)", ids=ids)
+        # That took along the words that only these thoughts had.
+        await enqueue(db, Job.LEARN_WORDS, ids, priority=Priority.BULK if len(ids) > 1 else Priority.LIVE)
     for portion in portions(terms, lambda each: len(each.keys), _POSTINGS_AT_ONCE):
         # Only a long thought, which is a portion by itself, takes more than one round.
         for start in range(0, len(portion[0].keys) or 1, _POSTINGS_AT_ONCE):

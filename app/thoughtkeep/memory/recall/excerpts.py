@@ -15,7 +15,7 @@ def matched_passage(text: str, sketch: Sketch | None, keywords: Keywords) -> str
     start, end = (sketch.start, sketch.end) if sketch and sketch.end else (0, EXCERPT_CHARACTERS)
     if start == 0 and end >= len(text):
         return text
-    for _, term in sorted(zip(keywords.idfs, keywords.terms, strict=True), reverse=True)[:8]:
+    for _, term in sorted(zip(keywords.idfs, keywords.written, strict=True), reverse=True)[:8]:
         # A stem nearly always begins its word, and analysing the whole text again would be slow.
         pattern = re.compile(rf"(?<![a-z0-9]){re.escape(term)}", re.IGNORECASE)
         if pattern.search(text, start, end):

@@ -1,6 +1,6 @@
 """Matching a query against the whole pool at once: by terms, by phrases, and word by word in meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +16,16 @@ SIGN_PLANES = 3
 _HALFVEC_HEADER = 2  # In 16-bit words.
 
 
-def term_counts(pool: Sequence[Candidate], keys: Sequence[int]) -> Values:
-    """How often each candidate (a row) uses each blind term (a column)."""
+def term_counts(pool: Sequence[Candidate], keys: Sequence[Mapping[int, float]]) -> Values:
+    """How often each candidate (a row) uses each term (a column). A near word counts once, as less than 1."""
     terms = np.frombuffer(b"".join(each.terms for each in pool), "<i8")
     counts = np.frombuffer(b"".join(each.counts for each in pool), np.uint8)
     owners = np.repeat(np.arange(len(pool)), [len(each.counts) for each in pool])
     found = np.zeros((len(pool), len(keys)))
-    for column, key in enumerate(keys):
-        places = np.flatnonzero(terms == key)
-        found[owners[places], column] = counts[places]
+    for column, worths in enumerate(keys):
+        for key, worth in sorted(worths.items(), key=lambda each: each[1]):  # The best is written last.
+            places = np.flatnonzero(terms == key)
+            found[owners[places], column] = counts[places] if worth == 1 else worth
     return found
 
 
