@@ -14,8 +14,8 @@ from uuid import UUID, uuid4
 
 import numpy as np
 
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.mentions import alias_row
 from thoughtkeep.memory.index.vectors import ensure_index, literal, model_key
 from thoughtkeep.memory.spaces.spaces import ensure_space
@@ -131,7 +131,7 @@ class Seeder:
                 "thought_link",
             ):
                 await db.insert_many(table, self.rows[table])
-            await graph.project(db, [row["id"] for row in self.rows["thought"]])
+            await projection.project(db, [row["id"] for row in self.rows["thought"]])
         self.rows.clear()
 
 

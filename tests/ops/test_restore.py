@@ -11,9 +11,9 @@ from tests.ops.stores import ask, new_tenant, opened, remember, work_off
 from tests.users import until
 from thoughtkeep.core.errors import Conflict, Gone, Invalid, NotFound, Unavailable
 from thoughtkeep.core.sealing.master import key_file
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.tenant import load_tenant
 from thoughtkeep.memory.capture.forget import forget_thought
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.recall.schemas import Query
 from thoughtkeep.memory.recall.search import recall
 from thoughtkeep.memory.thoughts.read import get_thought
@@ -48,8 +48,8 @@ async def answers(tenant):
     found = [[(each.id, each.text) for each in (await recall(tenant, query)).results] for query in queries]
     async with tenant.transaction() as db:
         entities = await db.column("SELECT id FROM entity ORDER BY id")
-        mentions = [sorted(await graph.around(db, "mentioned_by", entity)) for entity in entities]
-        return found, mentions, await graph.thoughts_with_events(db, *MAY)
+        mentions = [sorted(await projection.around(db, "mentioned_by", entity)) for entity in entities]
+        return found, mentions, await projection.thoughts_with_events(db, *MAY)
 
 
 @pytest.fixture(scope="module")

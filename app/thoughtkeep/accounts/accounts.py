@@ -14,6 +14,7 @@ from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant, load_tenant, tenant_of
 
 
@@ -138,3 +139,9 @@ async def change_account(tenant: Tenant, change: AccountChange) -> Account:
 async def set_admin(runtime: Runtime, user_id: UUID, is_admin: bool) -> None:
     async with runtime.database.transaction(user_id) as db:
         await db.run("UPDATE account SET is_admin = :is_admin", is_admin=is_admin)
+
+
+async def delete_account(db: Db) -> None:
+    """Every table cascades from this row, which holds the wrapped key."""
+    if not await db.run("DELETE FROM account"):
+        raise NotFound("No account has that id.", code="account_not_found")

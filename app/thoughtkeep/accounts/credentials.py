@@ -104,3 +104,7 @@ async def revoke(tenant: Tenant, kind: CredentialKind, credential_id: UUID) -> N
             "DELETE FROM credential WHERE id = :id AND kind = :kind", id=credential_id, kind=kind
         ):
             raise NotFound(f"You have no {kind} with that id.")
+
+
+async def revoke_keys_for(db: Db, audience: str) -> None:
+    await db.run("DELETE FROM credential WHERE kind = 'key' AND audience = :audience", audience=audience)

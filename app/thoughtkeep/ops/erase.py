@@ -2,11 +2,12 @@
 
 from uuid import UUID
 
-from thoughtkeep.core.errors import Forbidden, Invalid, NotFound
+from thoughtkeep.accounts.accounts import delete_account
+from thoughtkeep.core.errors import Forbidden, Invalid
 from thoughtkeep.core.runtime import Runtime
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.tenant import Scope, Tenant
+from thoughtkeep.memory.graph import projection
 
 
 async def erase_own_account(tenant: Tenant, confirm: str) -> None:
@@ -23,12 +24,11 @@ async def erase_own_account(tenant: Tenant, confirm: str) -> None:
 
 
 async def erase_account(runtime: Runtime, user_id: UUID) -> None:
-    """Delete an account for good. Every table cascades from the row that holds its wrapped key."""
+    """Delete an account for good."""
     async with runtime.database.transaction(user_id) as db:
-        if not await db.run("DELETE FROM account"):
-            raise NotFound("No account has that id.", code="account_not_found")
+        await delete_account(db)
     runtime.keyring.tenant_keys.cache_clear()
-    await graph.erase(runtime.admin_url, user_id)
+    await projection.erase_graph(runtime.admin_url, user_id)
 
 
 async def erase_ownerless_graphs(admin_url: str) -> None:
@@ -42,4 +42,4 @@ async def erase_ownerless_graphs(admin_url: str) -> None:
             """
         )
     for owner in owners:
-        await graph.erase(admin_url, owner["id"])
+        await projection.erase_graph(admin_url, owner["id"])

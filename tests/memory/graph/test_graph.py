@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from asyncpg import PostgresError
 
-from thoughtkeep.core.store import graph
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.projection import rebuild_graph
 
 JUNE = (datetime(2023, 6, 1, tzinfo=UTC), datetime(2023, 7, 1, tzinfo=UTC))
@@ -34,8 +34,8 @@ async def test_the_picture_is_bounded(user, trip):
 
 async def test_the_servers_role_cannot_reach_another_tenants_graph(user, other_user, trip, runtime):
     async with other_user.tenant.transaction() as db:
-        assert await graph.around(db, "mentioned_by", trip["Tokyo"]) == []
-        assert await graph.thoughts_with_events(db, *JUNE) == []
+        assert await projection.around(db, "mentioned_by", trip["Tokyo"]) == []
+        assert await projection.thoughts_with_events(db, *JUNE) == []
     theirs = f"graph_{user.id.hex}"
     for statement in (
         f'SELECT * FROM {theirs}."Entity"',
@@ -47,7 +47,7 @@ async def test_the_servers_role_cannot_reach_another_tenants_graph(user, other_u
                 await db.all(statement)
     with pytest.raises(PostgresError, match="no tenant"):
         async with runtime.database.shared() as db:
-            await graph.thoughts_with_events(db, *JUNE)
+            await projection.thoughts_with_events(db, *JUNE)
 
 
 async def test_the_graph_holds_only_ids_and_times(user, trip, admin_db):
@@ -64,10 +64,10 @@ async def test_a_rebuild_gives_the_same_answers(user, trip):
     path = f"/api/entities/{trip['Tokyo']}/neighbourhood"
     before = await user.call("GET", path)
     async with user.tenant.transaction() as db:
-        await graph.clear(db)
+        await projection.clear(db)
     assert (await user.call("GET", path))["related"] == []
 
     assert [await rebuild_graph(user.tenant), await rebuild_graph(user.tenant)] == [1, 1]
     assert await user.call("GET", path) == before
     async with user.tenant.transaction() as db:
-        assert list(map(str, await graph.thoughts_with_events(db, *JUNE))) == [trip["thought"]]
+        assert list(map(str, await projection.thoughts_with_events(db, *JUNE))) == [trip["thought"]]

@@ -4,8 +4,8 @@ from uuid import UUID, uuid4
 import pytest
 
 from tests.memory.sleep.nights import TOPICS, actions, changes, days_ago, live, observe, remember, sleep
-from thoughtkeep.core.store import graph
 from thoughtkeep.memory.enrich.readings import Reading, load_readings
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.mentions import alias_row
 from thoughtkeep.memory.ontology.edit import Definition, store_kind
 from thoughtkeep.memory.sleep import fold, merge
@@ -150,7 +150,7 @@ async def misspelt(user):
         await db.insert(
             "entity_relation", thought_id=thought, source_id=entity_id, target_id=known["Priya Raman"]["id"]
         )
-        await graph.project(db, [UUID(thought)])
+        await projection.project(db, [UUID(thought)])
     return thought
 
 

@@ -21,6 +21,7 @@ from thoughtkeep.memory.spaces.spaces import (
     REPOSITORY_PREFIX,
     Space,
     as_repository,
+    delete_space,
     ensure_space,
     open_space,
 )
@@ -128,7 +129,7 @@ async def remove_pack(tenant: Tenant, space_id: UUID) -> None:
             await db.column("SELECT id FROM thought WHERE space_id = :id", id=space_id),
             free_client_ids=True,
         )
-        await db.run("DELETE FROM space WHERE id = :id", id=space_id)
+        await delete_space(db, space_id)
 
 
 async def save_about(db: Db, tenant: Tenant, space_id: UUID, about: About) -> None:

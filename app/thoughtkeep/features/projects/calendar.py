@@ -6,7 +6,7 @@ from uuid import UUID
 
 import icalendar
 
-from thoughtkeep.accounts.credentials import authenticate, issue
+from thoughtkeep.accounts.credentials import authenticate, issue, revoke_keys_for
 from thoughtkeep.core.errors import Unauthorized
 from thoughtkeep.core.fields import Output
 from thoughtkeep.core.runtime import Runtime
@@ -28,7 +28,6 @@ WHERE e.ends_at > :since AND t.status = 'open'
   AND (e.kind = 'deadline' OR e.precision IN ('exact', 'day') AND e.ends_at > t.captured_at)
 ORDER BY abs(extract(epoch FROM e.starts_at - now())) LIMIT :limit
 """
-_REVOKE = "DELETE FROM credential WHERE kind = 'key' AND audience = :path"
 
 
 class Feed(Output):
@@ -47,7 +46,7 @@ async def get_feed(tenant: Tenant) -> Feed:
 async def create_feed(tenant: Tenant, base_url: str) -> Feed:
     """Make the feed's address. An earlier one stops working."""
     async with tenant.transaction() as db:
-        await db.run(_REVOKE, path=FEED_PATH)
+        await revoke_keys_for(db, FEED_PATH)
         issued = await issue(db, tenant, "key", "Calendar feed", scopes=(), audience=FEED_PATH)
     return Feed(enabled=True, url=f"{base_url}{FEED_PATH}?key={issued.secret}")
 
@@ -55,7 +54,7 @@ async def create_feed(tenant: Tenant, base_url: str) -> Feed:
 async def revoke_feed(tenant: Tenant) -> None:
     """Stop the feed at once."""
     async with tenant.transaction() as db:
-        await db.run(_REVOKE, path=FEED_PATH)
+        await revoke_keys_for(db, FEED_PATH)
 
 
 async def read_feed(runtime: Runtime, key: str) -> bytes:

@@ -19,12 +19,6 @@ from thoughtkeep.memory.graph.names.found import name_key
 from thoughtkeep.memory.spaces.spaces import ensure_space
 from thoughtkeep.memory.thoughts.schemas import Author
 
-_GIVE_BACK = """
-UPDATE entity e SET type = p.former_type, type_key = p.former_type_key, pinned = false FROM project p
-WHERE e.id = :id AND p.id = :id AND p.former_type IS NOT NULL
-  AND EXISTS (SELECT FROM mention WHERE entity_id = :id)
-"""
-
 
 class NewProject(Input):
     label: curate.Label
@@ -148,7 +142,11 @@ async def delete_project(tenant: Tenant, project_id: UUID) -> None:
     async with tenant.transaction() as db:
         await lock_projects(db)
         await load_project(db, tenant, project_id)
-        if await db.run(_GIVE_BACK, id=project_id):
+        former = await db.first(
+            "SELECT former_type, former_type_key FROM project WHERE id = :id AND former_type IS NOT NULL",
+            id=project_id,
+        )
+        if former and await curate.unpin_entity(db, project_id, *former):
             await db.run("DELETE FROM project WHERE id = :id", id=project_id)
             return
     await curate.delete_entity(tenant, project_id)

@@ -42,3 +42,16 @@ async def load_readings(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> 
         )
         for row in rows
     }
+
+
+async def replace_reading(db: Db, tenant: Tenant, thought_id: UUID, sealed: bytes, new: Reading) -> bool:
+    """False if the stored reading is no longer `sealed`."""
+    return (
+        await db.run(
+            "UPDATE interpretation SET reading = :new WHERE thought_id = :id AND reading = :old",
+            id=thought_id,
+            old=sealed,
+            new=tenant.keys.seal_json(new, "interpretation.reading", thought_id),
+        )
+        > 0
+    )

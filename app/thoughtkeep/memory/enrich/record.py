@@ -1,19 +1,26 @@
 """Writing what was found about a batch of thoughts, in one short transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID, uuid5
 
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Analysis, names_of
 from thoughtkeep.memory.enrich.subjects import Subject
-from thoughtkeep.memory.graph import mentions
+from thoughtkeep.memory.graph import mentions, projection
+from thoughtkeep.memory.graph.derived import (
+    NewEvent,
+    clear_derived,
+    store_events,
+    store_mentions,
+    store_relations,
+)
 from thoughtkeep.memory.graph.links import Closeness, store_links
 from thoughtkeep.memory.graph.mentions import Mention, alias_key
 from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.index.glosses import set_glosses
 from thoughtkeep.memory.index.vectors import Neighbour
 from thoughtkeep.memory.thoughts.labels import set_categories
@@ -43,20 +50,22 @@ async def record(
     ids = [each.subject.id for each in findings]
     if not ids:
         return []
-    await db.run("SELECT lock_entities(current_tenant())")
+    await lock_entities(db)
+    await clear_derived(db, ids)
     redone = await db.column(
-        """
-        WITH events AS (DELETE FROM event WHERE thought_id = ANY(:ids)),
-             relations AS (DELETE FROM entity_relation WHERE thought_id = ANY(:ids)),
-             links AS (DELETE FROM thought_link WHERE thought_id = ANY(:ids))
-        DELETE FROM interpretation WHERE thought_id = ANY(:ids) RETURNING thought_id
-        """,
-        ids=ids,
+        "DELETE FROM interpretation WHERE thought_id = ANY(:ids) RETURNING thought_id", ids=ids
     )
     mentioned = await _store_mentions(db, tenant, findings, anchors)
-    await _store_relations(db, tenant, findings, mentioned)
-    await db.insert_many(
-        "event", [row for each in findings for row in _event_rows(tenant, each, mentioned[each.subject.id])]
+    await store_relations(
+        db,
+        tenant,
+        {
+            each.subject.id: mentions.related_pairs(mentioned[each.subject.id], each.analysis.relations)
+            for each in findings
+        },
+    )
+    await store_events(
+        db, tenant, [event for each in findings for event in _events(each, mentioned[each.subject.id])]
     )
     await _store_readings(db, tenant, findings, author, set(redone))
     await set_categories(
@@ -68,7 +77,7 @@ async def record(
         {each.subject.id: each.analysis.links for each in findings},
         closeness,
     )
-    await graph.project(db, ids)
+    await projection.project(db, ids)
     return ids
 
 
@@ -108,76 +117,25 @@ async def _store_mentions(
     mentioned = await tenant.runtime.in_background(
         lambda: {each.subject.id: resolve(each) for each in findings}
     )
-    rows = [
-        (thought_id, entity_id, key)
-        for thought_id, found in mentioned.items()
-        for entity_id, key in mentions.fullest_keys(found).items()
-    ]
-    await mentions.store_entities(db, tenant, registers, {(entity_id, key) for _, entity_id, key in rows})
-    # Old mentions go only once the new are in, so that an entity which both have keeps its id.
-    await db.run(
-        """
-        WITH fresh (thought_id, entity_id, alias_key) AS (
-            SELECT * FROM unnest(:thoughts::uuid[], :entities::uuid[], :keys::bigint[])
-        ), stale AS (
-            DELETE FROM mention WHERE thought_id = ANY(:ids)
-            AND (thought_id, entity_id) NOT IN (SELECT thought_id, entity_id FROM fresh)
-        )
-        INSERT INTO mention AS m (thought_id, entity_id, alias_key) SELECT * FROM fresh
-        ON CONFLICT (user_id, thought_id, entity_id) DO UPDATE SET alias_key = excluded.alias_key
-        WHERE m.alias_key <> excluded.alias_key
-        """,
-        ids=list(mentioned),
-        thoughts=[thought_id for thought_id, _, _ in rows],
-        entities=[entity_id for _, entity_id, _ in rows],
-        keys=[alias_key(tenant, key) for _, _, key in rows],
-    )
+    await store_mentions(db, tenant, registers, mentioned)
     return mentioned
 
 
-async def _store_relations(
-    db: Db, tenant: Tenant, findings: Sequence[Finding], mentioned: Mapping[UUID, list[Mention]]
-) -> None:
-    rows = []
-    for finding in findings:
-        thought_id = finding.subject.id
-        for (source, target), type_ in mentions.related_pairs(
-            mentioned[thought_id], finding.analysis.relations
-        ).items():
-            rows.append(
-                {
-                    "thought_id": thought_id,
-                    "source_id": source,
-                    "target_id": target,
-                    "type": type_ and tenant.keys.seal(type_, "entity_relation.type", thought_id),
-                    "type_key": type_ and tenant.keys.blind("relation_type", type_),
-                }
-            )
-    await db.insert_many("entity_relation", rows)
-
-
-def _event_rows(tenant: Tenant, finding: Finding, found: Sequence[Mention]) -> list[dict[str, Any]]:
-    subject, keys, rows = finding.subject, mentions.fullest_keys(found), []
-    for number, event in enumerate(finding.analysis.events):
-        # The same id each time, so that a calendar sees an edit as a change and not as a new event.
-        event_id = uuid5(subject.id, str(number))
-        involved = {keys[each.entity.id] for each in found if event.span[0] <= each.start < event.span[1]}
-        rows.append(
-            {
-                "id": event_id,
-                "thought_id": subject.id,
-                "space_id": subject.space_id,
-                "kind": event.kind,
-                "starts_at": event.when.start,
-                "ends_at": event.when.end,
-                "precision": event.when.precision,
-                "all_day": event.when.precision != "exact",
-                "timezone": tenant.timezone.key,
-                "alias_keys": [alias_key(tenant, key) for key in involved],
-                "label": tenant.keys.seal(event.label, "event.label", event_id),
-            }
+def _events(finding: Finding, found: Sequence[Mention]) -> list[NewEvent]:
+    subject, keys = finding.subject, mentions.fullest_keys(found)
+    return [
+        NewEvent(
+            # The same id each time, so that a calendar sees an edit as a change and not as a new event.
+            uuid5(subject.id, str(number)),
+            subject.id,
+            subject.space_id,
+            event.kind,
+            event.when,
+            event.label,
+            {keys[each.entity.id] for each in found if event.span[0] <= each.start < event.span[1]},
         )
-    return rows
+        for number, event in enumerate(finding.analysis.events)
+    ]
 
 
 async def _store_readings(

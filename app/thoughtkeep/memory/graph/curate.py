@@ -10,13 +10,14 @@ from thoughtkeep.core.errors import Conflict, Invalid
 from thoughtkeep.core.fields import Input, fold
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.entities import Entity, load_entity
 from thoughtkeep.memory.graph.mentions import alias_key, alias_row
 from thoughtkeep.memory.graph.names.found import LONGEST_LABEL, name_key
+from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.ontology.kinds import load_ontology
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_LABEL)]
@@ -57,7 +58,7 @@ class Merger(Input):
 
 async def create_entity(db: Db, tenant: Tenant, space_id: UUID, label: str, type: str) -> UUID:
     """Make an entity that stays even with no mention. If the space has one of that name, it is taken over."""
-    await _lock(db)
+    await lock_entities(db)
     entity_id = await _bearer(db, tenant, space_id, label) or uuid4()
     await db.run(
         """
@@ -73,10 +74,26 @@ async def create_entity(db: Db, tenant: Tenant, space_id: UUID, label: str, type
     return entity_id
 
 
+async def unpin_entity(db: Db, entity_id: UUID, sealed_type: bytes, type_key: int) -> bool:
+    """Give an entity that was taken over its former type. False if no thought mentions it."""
+    return (
+        await db.run(
+            """
+        UPDATE entity SET type = :type, type_key = :key, pinned = false
+        WHERE id = :id AND EXISTS (SELECT FROM mention WHERE entity_id = :id)
+        """,
+            id=entity_id,
+            type=sealed_type,
+            key=type_key,
+        )
+        > 0
+    )
+
+
 async def edit_entity(tenant: Tenant, entity_id: UUID, change: EntityChange) -> Entity:
     """Rename an entity, or change its type or its other names."""
     async with tenant.transaction() as db:
-        await _lock(db)
+        await lock_entities(db)
         entity = await load_entity(db, tenant, entity_id)
         if change.base:
             wanted = change.model_dump(exclude={"base"}, exclude_none=True)
@@ -101,7 +118,7 @@ async def edit_entity(tenant: Tenant, entity_id: UUID, change: EntityChange) -> 
 async def merge(tenant: Tenant, keep_id: UUID, merger: Merger) -> Entity:
     """Fold entities into one, which gets their names, mentions and relations."""
     async with tenant.transaction() as db:
-        await _lock(db)
+        await lock_entities(db)
         kept = await load_entity(db, tenant, keep_id)
         others = [await load_entity(db, tenant, id_) for id_ in set(merger.ids) - {keep_id}]
         if any(other.space_id != kept.space_id for other in others):
@@ -124,7 +141,7 @@ async def merge(tenant: Tenant, keep_id: UUID, merger: Merger) -> Entity:
 
 async def merge_entities(db: Db, tenant: Tenant, keep_id: UUID, other_ids: Sequence[UUID]) -> None:
     """Fold entities of one space into another, within the caller's transaction."""
-    await _lock(db)
+    await lock_entities(db)
     both = {"keep": keep_id, "ids": list(other_ids)}
     aliases = []
     for row in await db.all("SELECT * FROM entity_alias WHERE entity_id = ANY(:ids)", ids=both["ids"]):
@@ -158,7 +175,7 @@ async def merge_entities(db: Db, tenant: Tenant, keep_id: UUID, other_ids: Seque
 async def delete_entity(tenant: Tenant, entity_id: UUID) -> None:
     """Delete an entity, and keep its names from making it again. Its thoughts stay."""
     async with tenant.transaction() as db:
-        await _lock(db)
+        await lock_entities(db)
         await load_entity(db, tenant, entity_id)
         await db.run(
             """
@@ -170,16 +187,12 @@ async def delete_entity(tenant: Tenant, entity_id: UUID) -> None:
         await _drop(db, [entity_id])
 
 
-async def _lock(db: Db) -> None:
-    await db.run("SELECT lock_entities(current_tenant())")
-
-
 async def _drop(db: Db, ids: Sequence[UUID]) -> None:
     thought_ids = await db.column(
         "SELECT DISTINCT thought_id FROM mention WHERE entity_id = ANY(:ids)", ids=list(ids)
     )
     await db.run("DELETE FROM entity WHERE id = ANY(:ids)", ids=list(ids))
-    await graph.project(db, thought_ids)
+    await projection.project(db, thought_ids)
 
 
 async def _bearer(

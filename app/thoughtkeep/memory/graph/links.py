@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.index.calibration import model_cosine
 from thoughtkeep.memory.index.vectors import Neighbour, nearest_thoughts
 
@@ -58,7 +58,7 @@ async def link_thoughts(db: Db, tenant: Tenant, thought_ids: Sequence[UUID], clo
     """Add the links that these thoughts lack, and return how many."""
     added = await store_links(db, await nearest_thoughts(db, tenant, thought_ids), {}, closeness)
     if added:
-        await graph.project(db, thought_ids)
+        await projection.project(db, thought_ids)
     return added
 
 

@@ -7,9 +7,9 @@ from uuid import UUID
 from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Name, Output
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.entities import Entity, load_entities, load_entity
 from thoughtkeep.memory.graph.events import Event, load_events
 from thoughtkeep.memory.spaces.spaces import get_space
@@ -72,10 +72,10 @@ async def neighbourhood(tenant: Tenant, entity_id: UUID) -> Neighbourhood:
         thought_ids = await db.column(
             "SELECT id FROM live_thought WHERE id = ANY(:ids::uuid[]) ORDER BY captured_at DESC, seq DESC "
             "LIMIT :most",
-            ids=await graph.around(db, "mentioned_by", entity_id),
+            ids=await projection.around(db, "mentioned_by", entity_id),
             most=MOST_SHOWN,
         )
-        events = await load_events(db, tenant, await graph.around(db, "involved_in", entity_id))
+        events = await load_events(db, tenant, await projection.around(db, "involved_in", entity_id))
         related = await _related(db, tenant, entity_id)
     latest = list(events.values())[::-1][:MOST_SHOWN]
     return Neighbourhood(entity=entity, related=related, thought_ids=thought_ids, events=latest)
@@ -120,8 +120,10 @@ async def _picture(db: Db, tenant: Tenant, space_id: UUID | None, limit: int) ->
 
 async def _related(db: Db, tenant: Tenant, entity_id: UUID) -> list[Related]:
     own = str(entity_id)
-    steps = [(own, other, thought) for other, thought in await graph.around(db, "relates_to", entity_id)]
-    steps += [(other, own, thought) for other, thought in await graph.around(db, "related_from", entity_id)]
+    steps = [(own, other, thought) for other, thought in await projection.around(db, "relates_to", entity_id)]
+    steps += [
+        (other, own, thought) for other, thought in await projection.around(db, "related_from", entity_id)
+    ]
     # The graph knows neither a relation's type, which is sealed, nor the trash.
     rows = await db.all(
         """

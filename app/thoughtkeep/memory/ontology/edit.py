@@ -119,3 +119,16 @@ async def store_kind(
 def _kind_id(tenant: Tenant, axis: Axis, name: str) -> UUID:
     """One id for each name, since its seals are bound to it. It is keyed, so it confirms no guess."""
     return uuid5(tenant.id, tenant.keys.digest(axis, name).hex())
+
+
+async def drop_unused_kinds(db: Db) -> int:
+    """Delete the kinds that an LLM made up and nothing has. The transaction must see every space."""
+    return await db.run(
+        """
+        DELETE FROM ontology_kind WHERE made_by = 'llm' AND (axis, name_key) IN (
+          SELECT axis, name_key FROM ontology_kind
+          EXCEPT SELECT 'category', category_key FROM thought
+          EXCEPT SELECT 'entity_type', type_key FROM entity
+          EXCEPT SELECT 'relation_type', type_key FROM entity_relation)
+        """
+    )

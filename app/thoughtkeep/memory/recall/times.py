@@ -7,9 +7,9 @@ from typing import Literal
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db
-from thoughtkeep.core.store.graph import thoughts_with_events
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import asked_periods
+from thoughtkeep.memory.graph.projection import thoughts_with_events
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
 from thoughtkeep.memory.recall.meaning import BEST_SIMILARITY, Meaning

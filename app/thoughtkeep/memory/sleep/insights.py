@@ -10,6 +10,7 @@ from thoughtkeep.core.store.database import Row
 from thoughtkeep.memory.capture.prepare import Prepared
 from thoughtkeep.memory.capture.store import Captured, store
 from thoughtkeep.memory.capture.write import prepare_many
+from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.sleep.duplicates import gist
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.tag_groups import MIN_GROUP, group_by_tags
@@ -103,7 +104,7 @@ async def _covers(night: Night, groups: Sequence[list[Row]], insights: list[UUID
 async def _strengthen(night: Night, insight_id: UUID, sources: Sequence[Row]) -> None:
     async with night.transaction() as db:
         await add_worth(db, insight_id, GAIN, GAIN)
-        await db.run("SELECT lock_entities(current_tenant())")
+        await lock_entities(db)
         await db.insert_many(
             "derivation", [{"thought_id": insight_id, "source_id": row.id} for row in sources]
         )
@@ -136,7 +137,7 @@ async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
         )
         if {row.id: row.version for row in held} != versions:
             return False
-        await db.run("SELECT lock_entities(current_tenant())")
+        await lock_entities(db)
         (outcome,) = await store(db, tenant, [prepared], Arrival("sleep", use_llm=use_llm))
         if not (isinstance(outcome, Captured) and outcome.created):
             return False

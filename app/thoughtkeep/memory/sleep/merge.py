@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from uuid import UUID
 
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph.curate import merge_entities
+from thoughtkeep.memory.graph.mend import VAGUE_TYPE, bring_back
 from thoughtkeep.memory.graph.names.found import name_key
+from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.sleep.night import Counts, Night
 
-# What enrichment calls an entity when it knows no better.
-VAGUE_TYPE = "concept"
 # In a path or a symbol every mark counts.
 LITERAL_TYPE = "artifact"
 
@@ -40,35 +39,13 @@ _RECORD = """
     FROM action, mention WHERE entity_id = :id
 """
 
-_SNAPSHOT = "(SELECT snapshot FROM sleep_action WHERE id = :action)"
 # Thoughts that were edited since have had their entities read anew.
-_UNCHANGED = """ARRAY(
-    SELECT thought_id FROM snapshot_source s
-    WHERE action_id = :action AND version = (SELECT version FROM thought WHERE id = s.thought_id))"""
-_RESTORE = (
-    f"INSERT INTO entity SELECT * FROM jsonb_populate_record(NULL::entity, {_SNAPSHOT} -> 'entity')",
-    f"""
-    INSERT INTO entity_alias
-    SELECT * FROM jsonb_populate_recordset(NULL::entity_alias, {_SNAPSHOT} -> 'aliases')
-    """,
-    f"INSERT INTO mention SELECT * FROM jsonb_populate_recordset(NULL::mention, {_SNAPSHOT} -> 'mentions')",
-    # Deleting a mention takes along the name, or the entity, that nothing else supports.
-    f"DELETE FROM mention WHERE entity_id = :id AND thought_id <> ALL ({_UNCHANGED})",
-    f"""
-    INSERT INTO entity_relation
-    SELECT * FROM jsonb_populate_recordset(NULL::entity_relation, {_SNAPSHOT} -> 'relations')
-    WHERE thought_id = ANY ({_UNCHANGED})
-      AND (SELECT count(*) FROM entity WHERE id IN (source_id, target_id)) = 2
-    """,
-    f"""
-    WITH lent AS (
-      DELETE FROM mention WHERE entity_id = :kept AND thought_id = ANY ({_UNCHANGED})
-        AND NOT {_SNAPSHOT} -> 'shared_thoughts' @> to_jsonb(thought_id)
-      RETURNING thought_id)
-    DELETE FROM entity_relation
-    WHERE thought_id = ANY (ARRAY(SELECT thought_id FROM lent)) AND :kept IN (source_id, target_id)
-    """,
-)
+_SNAPSHOT = """
+    SELECT snapshot, ARRAY(
+      SELECT thought_id FROM snapshot_source s
+      WHERE action_id = a.id AND version = (SELECT version FROM thought WHERE id = s.thought_id))
+    FROM sleep_action a WHERE id = :action
+"""
 
 
 async def merge_duplicates(night: Night) -> Counts:
@@ -98,10 +75,9 @@ async def merge_duplicates(night: Night) -> Counts:
 
 async def unmerge(db: Db, action: Row) -> None:
     """Bring a merged entity back under its old id, with its names, mentions and relations."""
-    await db.run("SELECT lock_entities(current_tenant())")
-    for statement in _RESTORE:
-        await db.run(statement, action=action.id, id=action.entity_id, kept=action.kept_entity_id)
-    await graph.project(db, await db.value(f"SELECT {_UNCHANGED}", action=action.id))
+    await lock_entities(db)
+    snapshot, unchanged = await db.one(_SNAPSHOT, action=action.id)
+    await bring_back(db, action.entity_id, action.kept_entity_id, snapshot, unchanged)
 
 
 def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[Row, Row]]:

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.projection import lock_entities
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ class Night:
     async def linking(self) -> AsyncIterator[Db]:
         """For rows that refer to many thoughts and entities. A purge or a merge would deadlock with them."""
         async with self.transaction() as db:
-            await db.run("SELECT lock_entities(current_tenant())")
+            await lock_entities(db)
             yield db
 
 

@@ -3,25 +3,11 @@
 from datetime import datetime
 from uuid import UUID
 
-from thoughtkeep.core.store import graph
 from thoughtkeep.core.store.database import Db
-from thoughtkeep.memory.ontology.kinds import load_ontology
-from thoughtkeep.memory.sleep.merge import VAGUE_TYPE
+from thoughtkeep.memory.graph.mend import mend_relations, retype_strays
+from thoughtkeep.memory.ontology.edit import drop_unused_kinds
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.thoughts.states import withdraw_insights
-
-_UNUSED_KINDS = """
-    DELETE FROM ontology_kind WHERE made_by = 'llm' AND (axis, name_key) IN (
-      SELECT axis, name_key FROM ontology_kind
-      EXCEPT SELECT 'category', category_key FROM thought
-      EXCEPT SELECT 'entity_type', type_key FROM entity
-      EXCEPT SELECT 'relation_type', type_key FROM entity_relation)
-"""
-
-_UNSUPPORTED_RELATIONS = """
-    SELECT thought_id, unnest(ARRAY[source_id, target_id]) AS entity_id FROM entity_relation
-    EXCEPT SELECT thought_id, entity_id FROM mention
-"""
 
 # One that was folded, or expired for lack of use, still said what the insight quotes.
 _OUTDATED_INSIGHTS = """
@@ -46,52 +32,18 @@ async def prune_ontology(night: Night) -> Counts:
     if night.tenant.grant.space_ids is not None:
         return Counts(kinds=0)
     async with night.transaction() as db:
-        return Counts(kinds=await db.run(_UNUSED_KINDS))
+        return Counts(kinds=await drop_unused_kinds(db))
 
 
 async def repair_entities(night: Night) -> Counts:
-    """An entity whose type has left the ontology becomes a concept, unless the user chose that type."""
-    keys = night.tenant.keys
     async with night.transaction() as db:
-        types = (await load_ontology(db, night.tenant)).entity_types
-        strays = await db.column(
-            "SELECT id FROM entity WHERE NOT edited AND type_key <> ALL(:known)",
-            known=[keys.blind("entity_type", name) for name in (*types, VAGUE_TYPE)],
-        )
-        vague_key = keys.blind("entity_type", VAGUE_TYPE)
-        await db.run_many(
-            "UPDATE entity SET type = :type, type_key = :key WHERE id = :id AND NOT edited",
-            [
-                {"id": each, "type": keys.seal(VAGUE_TYPE, "entity.type", each), "key": vague_key}
-                for each in strays
-            ],
-        )
-    return Counts(retyped=len(strays))
+        return Counts(retyped=await retype_strays(db, night.tenant))
 
 
 async def repair_relations(night: Night) -> Counts:
-    """A relation needs a type that the ontology has, and a thought that mentions both of its ends."""
     async with night.transaction() as db:
-        types = (await load_ontology(db, night.tenant)).relation_types
-        await db.run("SELECT lock_entities(current_tenant())")
-        unsupported = await db.all(
-            f"SELECT * FROM ({_UNSUPPORTED_RELATIONS}) r"
-            " WHERE EXISTS (SELECT FROM thought WHERE id = r.thought_id OFFSET 0)"
-        )
-        await db.run_many(
-            "DELETE FROM entity_relation"
-            " WHERE thought_id = :thought_id AND :entity_id IN (source_id, target_id)",
-            [row._asdict() for row in unsupported],
-        )
-        await graph.project(db, list({row.thought_id for row in unsupported}))
-        untyped = await db.run(
-            """
-            UPDATE entity_relation r SET type = NULL, type_key = NULL
-            WHERE type_key <> ALL(:known) AND EXISTS (SELECT FROM thought WHERE id = r.thought_id OFFSET 0)
-            """,
-            known=[night.tenant.keys.blind("relation_type", name) for name in types],
-        )
-    return Counts(unsupported=len(unsupported), untyped=untyped)
+        unsupported, untyped = await mend_relations(db, night.tenant)
+    return Counts(unsupported=unsupported, untyped=untyped)
 
 
 async def withdraw_outdated(db: Db, now: datetime, source_ids: list[UUID] | None = None) -> int:

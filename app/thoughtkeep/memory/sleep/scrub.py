@@ -6,7 +6,7 @@ from uuid import UUID
 
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.enrich.readings import Reading
+from thoughtkeep.memory.enrich.readings import Reading, replace_reading
 from thoughtkeep.memory.index.glosses import load_glosses, set_glosses
 from thoughtkeep.memory.sleep.night import Counts, Night
 
@@ -33,12 +33,7 @@ async def scrub(night: Night) -> Counts:
         glosses = await load_glosses(db, tenant, [row.thought_id for row, _ in leaks])
         for row, reading in leaks:
             thought_id: UUID = row.thought_id
-            if await db.run(
-                "UPDATE interpretation SET reading = :new WHERE thought_id = :id AND reading = :old",
-                id=thought_id,
-                old=row.reading,
-                new=tenant.keys.seal(reading.model_dump_json(), "interpretation.reading", thought_id),
-            ):
+            if await replace_reading(db, tenant, thought_id, row.reading, reading):
                 clean = filter(None, map(without_reasoning, glosses.get(thought_id, ())))
                 await set_glosses(db, tenant, thought_id, row.version, list(clean))
                 scrubbed += 1

@@ -171,3 +171,8 @@ async def list_spaces(tenant: Tenant) -> list[SpaceSummary]:
             """
         )
     return [SpaceSummary(**dict(open_space(tenant, row)), thoughts=row.thoughts) for row in rows]
+
+
+async def delete_space(db: Db, space_id: UUID) -> None:
+    """Purge its thoughts first, or they leave no tombstone."""
+    await db.run("DELETE FROM space WHERE id = :id", id=space_id)
