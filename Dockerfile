@@ -18,10 +18,11 @@ RUN /opt/thoughtkeep/bin/pip install --no-cache-dir --no-deps /src
 FROM base
 RUN useradd --system --uid 421 --user-group --home-dir /var/lib/thoughtkeep thoughtkeep \
  && install -d -o thoughtkeep -g thoughtkeep -m 700 \
-      /var/lib/thoughtkeep /var/cache/thoughtkeep /var/backups/thoughtkeep
+      /var/lib/thoughtkeep /var/cache/thoughtkeep /var/backups/thoughtkeep /etc/thoughtkeep
 COPY --from=build /opt/thoughtkeep /opt/thoughtkeep
 ENV PATH=/opt/thoughtkeep/bin:/usr/lib/postgresql/17/bin:/usr/bin:/bin \
     THOUGHTKEEP_DATA_DIR=/var/lib/thoughtkeep \
+    XDG_CONFIG_HOME=/etc/thoughtkeep \
     THOUGHTKEEP_CACHE_DIR=/var/cache/thoughtkeep \
     THOUGHTKEEP_BACKUP_DIR=/var/backups/thoughtkeep
 USER thoughtkeep

@@ -18,7 +18,6 @@ services:
     environment:
       DATABASE_URL: postgresql://thoughtkeep_app:${THOUGHTKEEP_APP_PASSWORD:?run ./install.sh}@db/thoughtkeep
       DATABASE_ADMIN_URL: postgresql://thoughtkeep_admin:${THOUGHTKEEP_ADMIN_PASSWORD:?run ./install.sh}@db/thoughtkeep
-      TENANT_MASTER_KEY: ${TENANT_MASTER_KEY:?run ./install.sh}
     ports:
       - ${THOUGHTKEEP_BIND:-127.0.0.1}:${THOUGHTKEEP_PORT:-8421}:${THOUGHTKEEP_PORT:-8421}
     # Gives Linux the name by which Docker Desktop reaches the host, and so an Ollama there.
@@ -26,6 +25,7 @@ services:
       - host.docker.internal:host-gateway
     volumes:
       - data:/var/lib/thoughtkeep
+      - keys:/etc/thoughtkeep
       - cache:/var/cache/thoughtkeep
       - ${THOUGHTKEEP_BACKUP_VOLUME:-backups}:/var/backups/thoughtkeep
     depends_on:
@@ -75,3 +75,4 @@ volumes:
   certificates:
   data:
   database:
+  keys:

@@ -137,7 +137,7 @@ NEXT
 
 install_compose() {
   local name python
-  for name in THOUGHTKEEP_APP_PASSWORD THOUGHTKEEP_ADMIN_PASSWORD TENANT_MASTER_KEY; do
+  for name in THOUGHTKEEP_APP_PASSWORD THOUGHTKEEP_ADMIN_PASSWORD; do
     [[ $(env_get "$name") ]] || env_set "$name" "$(new_secret)"
   done
   if [[ $public_url ]]; then env_set THOUGHTKEEP_PUBLIC_URL "$public_url"; fi
@@ -155,7 +155,7 @@ install_compose() {
     }
   fi
   echo
-  echo "The master key is in $PWD/.env. Back that file up now: without it nothing can be read."
+  echo "Without the master key nothing can be read. Keep what \`$thoughtkeep master-key show\` prints elsewhere."
   say_next_step ''
 }
 

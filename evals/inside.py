@@ -1,15 +1,27 @@
 """A way into a benchmark's own store, for set-up that would take too long through the API."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from evals.server import KEY_FILE
 from thoughtkeep.cli.local import with_database
 from thoughtkeep.core.runtime import Runtime, open_runtime
 from thoughtkeep.core.settings import Settings
 
 T = TypeVar("T")
+
+
+@contextmanager
+def settings_of(data_dir: Path, **fields: Any) -> Iterator[Settings]:
+    """The settings that open a benchmark's data folder: its cluster, running or not, and its master key."""
+    # The operator's environment must not lead into their real store.
+    own = {"data_dir": data_dir, "database_url": None, "master_key": None}
+    settings = Settings(**fields).model_copy(update=own | {"master_key_file": data_dir / KEY_FILE})
+    with with_database(settings) as connected:
+        yield connected
 
 
 def run_inside(data_dir: Path, work: Callable[[Runtime], Awaitable[T]]) -> T:
@@ -19,8 +31,5 @@ def run_inside(data_dir: Path, work: Callable[[Runtime], Awaitable[T]]) -> T:
         async with open_runtime(settings) as runtime:
             return await work(runtime)
 
-    own = {"DATABASE_URL": None, "TENANT_MASTER_KEY": None, "TENANT_MASTER_KEY_FILE": None}
-    with with_database(
-        Settings(data_dir=data_dir, rerank_model="off", entity_model="off", **own)
-    ) as settings:
+    with settings_of(data_dir, rerank_model="off", entity_model="off") as settings:
         return asyncio.run(run(settings))

@@ -21,6 +21,7 @@ from thoughtkeep.core.store.embedded import running_postgres
 
 THOUGHTKEEP = (sys.executable, "-m", "thoughtkeep")
 # A first start downloads Postgres and the models.
+KEY_FILE = "master.key"
 START_SECONDS = 900
 STOP_SECONDS = 90
 
@@ -83,7 +84,7 @@ class OwnServer(Server):
             "THOUGHTKEEP_DATA_DIR": str(data_dir),
             "THOUGHTKEEP_RATE_LIMIT": "0",
             # A benchmark's folder is kept or thrown away whole, and leaves nothing in the user's own.
-            "TENANT_MASTER_KEY_FILE": str(data_dir / "master.key"),
+            "TENANT_MASTER_KEY_FILE": str(data_dir / KEY_FILE),
             "XDG_CONFIG_HOME": str(data_dir / "config"),
         }
         port = free_port()

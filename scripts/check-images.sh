@@ -52,7 +52,7 @@ app=$(buildah from --pull-never thoughtkeep-app)
 app_password=$(new_secret) admin_password=$(new_secret)
 buildah config --env PGPORT=15432 --env THOUGHTKEEP_APP_PASSWORD="$app_password" \
   --env THOUGHTKEEP_ADMIN_PASSWORD="$admin_password" "$db"
-buildah config --env TENANT_MASTER_KEY="$(new_secret)" \
+buildah config \
   --env DATABASE_URL="postgresql://thoughtkeep_app:$app_password@127.0.0.1:15432/thoughtkeep" \
   --env DATABASE_ADMIN_URL="postgresql://thoughtkeep_admin:$admin_password@127.0.0.1:15432/thoughtkeep" "$app"
 

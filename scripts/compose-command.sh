@@ -42,9 +42,16 @@ restore() {
   in_container thoughtkeep "$@"
 }
 
-# The key is in .env, where the container cannot write. The old one stays behind the new, for the backups.
+# The container cannot read this machine's files.
+with_copy() { no_terminal=true in_container thoughtkeep "$1" "$2" <"$3"; }
+
+# The container cannot rewrite a key that is in .env. The old one stays behind the new, for the backups.
 rotate() {
   cd "$checkout"
+  if [[ -z $(env_get TENANT_MASTER_KEY) ]]; then
+    in_container thoughtkeep master-key rotate
+    return
+  fi
   if [[ -z $(env_get THOUGHTKEEP_ROTATING) ]]; then
     env_set TENANT_MASTER_KEY "$(new_secret),$(env_get TENANT_MASTER_KEY)"
     env_set THOUGHTKEEP_ROTATING yes
@@ -58,6 +65,7 @@ case "$* " in
   'backup restore '*--help*) in_container thoughtkeep "$@" ;;
   'backup restore '?*) restore "$@" ;;
   'master-key rotate ') rotate ;;
+  'master-key add '[!-]* | 'master-key confirm '[!-]*) with_copy "$@" ;;
   'serve ') compose up --detach --wait ;;
   'service '*) echo 'Docker keeps Thoughtkeep running, so it needs no service.' >&2; exit 1 ;;
   'connect '* | 'export '* | 'import '* | 'login '* | 'mcp '* | 'recall '* | 'remember '* | 'repo '*) on_host "$@" ;;

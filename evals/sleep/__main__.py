@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from evals.inside import settings_of
 from evals.measure import machine
 from evals.server import OwnServer, serve
 from evals.sleep.seed import seed
 from evals.user import User
-from thoughtkeep.cli.local import with_database
 from thoughtkeep.core.runtime import open_runtime
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.tenant import load_tenant
@@ -29,7 +29,7 @@ def seeded_user(server: OwnServer, thoughts: int) -> User:
             await seed(await load_tenant(runtime, UUID(user.id)), thoughts)
 
     if not user.status()["thoughts"]:
-        with with_database(Settings(data_dir=server.data_dir)) as settings:
+        with settings_of(server.data_dir) as settings:
             asyncio.run(fill(settings))
     return user
 

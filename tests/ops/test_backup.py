@@ -8,17 +8,18 @@ import pytest
 from pydantic import SecretStr
 
 from tests.ops.stores import ask, new_tenant, opened, remember
-from thoughtkeep.core.errors import Conflict, NotFound
+from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound
 from thoughtkeep.core.sealing.master import key_file, master_key_id, new_master_key, read_master_keys
 from thoughtkeep.core.store.embedded import client_binaries
 from thoughtkeep.core.tenant import load_tenant
 from thoughtkeep.memory.thoughts.read import get_thought
 from thoughtkeep.ops import health, master_key
+from thoughtkeep.ops.backup import create
 from thoughtkeep.ops.backup.create import create_backup, prune_backups
 from thoughtkeep.ops.backup.erasures import ERASED, copy_erasures, read_erasures
 from thoughtkeep.ops.backup.folder import DUMP, MANIFEST, list_backups, verified_backup
 from thoughtkeep.ops.backup.nightly import back_up_if_due, last_strike
-from thoughtkeep.ops.master_key import rotate_master_key
+from thoughtkeep.ops.master_key import drop_retired_key, rotate_master_key
 
 SECRET = "Zorblat met Quenby"
 
@@ -169,16 +170,36 @@ async def test_an_interrupted_rotation_loses_nothing_and_is_finished_by_the_next
     assert read_master_keys(store.settings) == keys
 
 
-async def test_a_retired_key_is_kept_for_as_long_as_a_backup_needs_it(store, thoughts):
+async def test_a_retired_key_outlasts_pruning_and_goes_only_when_it_is_dropped(store, thoughts):
     retired = read_master_keys(store.settings)[0]
+    old = await create_backup(store)
+    current = (await rotate_master_key(store)).key_id
     await create_backup(store)
-    await create_backup(store)
-    await rotate_master_key(store)
-    await create_backup(store)
-    await prune_backups(store, keep=2)
-    assert read_master_keys(store.settings)[1:] == [retired]
+    for key_id, user in ((master_key_id(retired), old.name), (current, "the database")):
+        with pytest.raises(Conflict, match=user):
+            await drop_retired_key(store, key_id)
     await prune_backups(store, keep=1)
-    assert read_master_keys(store.settings)[1:] == []
+    before = read_master_keys(store.settings)
+    assert retired in before
+    await drop_retired_key(store, master_key_id(retired))
+    assert read_master_keys(store.settings) == [key for key in before if key != retired]
+
+
+async def test_a_database_that_stops_during_a_backup_is_named_as_the_cause(store, monkeypatch):
+    dump = create.write_dump
+
+    async def stopped_first(*arguments):
+        await ask(
+            store.settings,
+            "SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity"
+            " WHERE usename = current_user AND state = 'idle in transaction'",
+        )
+        await dump(*arguments)
+
+    monkeypatch.setattr(create, "write_dump", stopped_first)
+    with pytest.raises(DatabaseUnavailable, match="The database stopped"):
+        await create_backup(store)
+    assert list_backups(store.settings) == ([], [])
 
 
 async def test_a_key_in_the_environment_is_rotated_to_the_one_put_before_it(store, thoughts):

@@ -13,18 +13,22 @@ from tests.processes import free_port
 from tests.scripted_llm import Status
 from thoughtkeep.cli import main
 from thoughtkeep.cli.client import ADDRESS_FILE
-from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.sealing.master import key_file, read_master_keys
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.store.embedded import running_postgres
 from thoughtkeep.ops.doctor.database import examine_database
 from thoughtkeep.ops.doctor.machine import examine_machine
+from thoughtkeep.ops.recovery_copy import confirm_copy
 
 
 @pytest.fixture(scope="module")
 async def patient(new_cluster):
     settings = new_cluster()
-    async with opened(settings):
-        return settings
+    async with opened(settings) as runtime:
+        assert "master-key confirm" in faults(await examine_database(settings))["key"].fix
+        await confirm_copy(runtime, read_master_keys(settings)[0], whole=True)
+    await ask(settings, "DELETE FROM job")
+    return settings
 
 
 def faults(findings):
@@ -87,6 +91,7 @@ async def test_a_dead_database_provider_and_address_are_found(settings, llm, tmp
 
 
 async def test_the_commands_see_a_healthy_running_server(settings, server, user):
+    await confirm_copy(user.tenant.runtime, read_master_keys(settings)[0], whole=True)
     await user.capture("Counted by the status")
     (settings.data_dir / ADDRESS_FILE).write_text(server.url)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SECRETS = ("THOUGHTKEEP_APP_PASSWORD", "THOUGHTKEEP_ADMIN_PASSWORD", "TENANT_MASTER_KEY")
+SECRETS = ("THOUGHTKEEP_APP_PASSWORD", "THOUGHTKEEP_ADMIN_PASSWORD")
 STAND_IN = """#!/bin/sh
 echo "$(basename "$0") $*" >>"$HOME/calls"
 case "$*" in
@@ -57,7 +57,8 @@ def machine(tmp_path):
 def test_with_docker_it_writes_private_secrets_and_starts_on_loopback(machine):
     done = machine.install()
     assert done.returncode == 0, done.stderr
-    assert len({machine.env[name] for name in SECRETS if len(machine.env[name]) == 64}) == 3
+    assert len({machine.env[name] for name in SECRETS if len(machine.env[name]) == 64}) == 2
+    assert "TENANT_MASTER_KEY" not in machine.env
     assert (machine.checkout / ".env").stat().st_mode & 0o777 == 0o600
     assert machine.env["THOUGHTKEEP_BIND"] == "127.0.0.1"
     assert machine.calls[-1] == "docker compose up --detach --wait"
@@ -140,9 +141,20 @@ def test_the_server_comes_back_even_after_a_restore_that_fails(machine):
     )
 
 
-def test_a_rotation_that_is_run_again_adds_one_key_and_keeps_the_old(machine):
+def test_a_key_in_its_volume_is_rotated_and_confirmed_in_the_container(machine):
     machine.install()
-    old = machine.env["TENANT_MASTER_KEY"]
+    machine.run("thoughtkeep", "master-key", "rotate")
+    assert machine.calls[-1] == "docker compose exec -T=true app thoughtkeep master-key rotate"
+    assert "TENANT_MASTER_KEY" not in machine.env
+    (machine.home / "my copy").write_text("key")
+    machine.run("thoughtkeep", "master-key", "confirm", machine.home / "my copy")
+    assert machine.calls[-1] == "docker compose exec -T=true app thoughtkeep master-key confirm"
+
+
+def test_a_rotation_that_is_run_again_adds_one_key_and_keeps_the_old(machine):
+    old = "k" * 64
+    (machine.checkout / ".env").write_text(f"TENANT_MASTER_KEY={old}\n")
+    machine.install()
     assert machine.run("thoughtkeep", "master-key", "rotate", failing="master-key").returncode == 1
     assert machine.run("thoughtkeep", "master-key", "rotate").returncode == 0
     new, *retired = machine.env["TENANT_MASTER_KEY"].split(",")

@@ -10,7 +10,8 @@ import pytest
 from tests.ops.stores import ask, new_tenant, opened, remember, work_off
 from tests.users import until
 from thoughtkeep.core.errors import Conflict, Gone, Invalid, NotFound, Unavailable
-from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.sealing.custody import add_keys
+from thoughtkeep.core.sealing.master import key_file, read_master_keys
 from thoughtkeep.core.tenant import load_tenant
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.graph import projection
@@ -69,24 +70,26 @@ async def lost(new_cluster, runtime):
         await erase_account(old, leaver.id)
         await work_off(old)
         ids = {"ana": ana.id, "ben": ben.id, "leaver": leaver.id, "kept": kept.id, "purged": purged.id}
-        return SimpleNamespace(
+        left = SimpleNamespace(
             backup=backup,
-            key=key_file(settings),
+            keys=read_master_keys(settings),
             answers=await answers(ana),
             rights=await ask(settings, RIGHTS),
             **ids,
         )
+    key_file(settings).unlink()
+    return left
 
 
 @pytest.fixture(scope="module")
 async def restored(new_cluster, lost):
-    """A new installation, which made a key of its own before the old one was put in its place."""
+    """A new installation, which made a key of its own before it was given the old one."""
     settings = new_cluster()
     async with opened(settings):
         pass
     with pytest.raises(Invalid, match="needs the master key"):
         await restore_backup(settings, str(lost.backup.path), replace=False)
-    shutil.copy(lost.key, key_file(settings))
+    add_keys(settings, lost.keys)
     await restore_backup(settings, str(lost.backup.path), replace=False)
     return settings
 

@@ -11,6 +11,7 @@ from tests.processes import Spawned
 from tests.releases.contract import surface
 from tests.sweeps.filling import caught_up, fill
 from thoughtkeep.core.sealing.master import new_master_key
+from thoughtkeep.core.store import graph
 
 RELEASES = Path(__file__).parent
 NOTES = [
@@ -50,6 +51,8 @@ async def record(folder: Path, scratch: Path):
         shutil.copytree(backup["path"], folder / "backup")
     finally:
         await server.stop()
+    # A dump holds no graph, so the tests draw it as this release did.
+    (folder / "graph.sql").write_text(graph._PROJECT.lstrip())
     # These keys open nothing but this made-up store.
     answers = {question: thoughts[index]["id"] for question, index in QUESTIONS.items()}
     store = {"master_key": master_key, "api_key": user.api_key, "answers": answers, "replies": replies}

@@ -8,6 +8,7 @@ import pytest
 
 from tests.processes import run_thoughtkeep
 from tests.releases.contract import broken, surface
+from tests.releases.folders import build_data_folder
 from tests.users import Caller, until
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
@@ -50,7 +51,7 @@ def test_a_removal_or_a_new_demand_would_be_noticed():
 
 
 @each_release
-async def test_its_store_opens_whole(release, spawn, tmp_path):
+async def test_its_backup_opens_whole(release, spawn, tmp_path):
     store = read(release, "store")
     env = {"TENANT_MASTER_KEY": store["master_key"]}
     restored = await run_thoughtkeep(
@@ -60,8 +61,34 @@ async def test_its_store_opens_whole(release, spawn, tmp_path):
         env=env | {"THOUGHTKEEP_DATA_DIR": str(tmp_path / "data")},
     )
     assert restored.returncode == 0, restored.stderr
-    # With no worker, what answers is what that release wrote.
-    user = Caller(store["api_key"], (await spawn("--no-worker", **env)).url)
+    await answers_as_before(store, await spawn("--no-worker", **env))
+
+
+@each_release
+async def test_its_data_folder_opens_whole_and_its_key_leaves_once_a_copy_is_confirmed(
+    release, spawn, tmp_path
+):
+    store, old = read(release, "store"), tmp_path / "data" / "master.key"
+    await build_data_folder(release, old.parent, store["master_key"])
+    server = await spawn("--no-worker")
+    await answers_as_before(store, server)
+    assert old.exists()
+
+    confirmed = await server.run("master-key", "confirm", stdin=store["master_key"])
+    assert confirmed.returncode == 0, confirmed.stderr
+    server.kill()
+    await server.start("--no-worker")
+    assert not old.exists()
+    assert [path.read_text().strip() for path in (tmp_path / "config").rglob("*.key")] == [
+        store["master_key"]
+    ]
+    user = Caller(store["api_key"], server.url)
+    assert (await user.call("GET", "/api/thoughts"))["items"]
+
+
+async def answers_as_before(store, server):
+    """With no worker, what answers is what that release wrote."""
+    user = Caller(store["api_key"], server.url)
     for path, reply in store["replies"].items():
         assert as_much_as(reply, await user.call("GET", path)) == reply, path
 

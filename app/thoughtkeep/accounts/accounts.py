@@ -138,10 +138,28 @@ async def change_account(tenant: Tenant, change: AccountChange) -> Account:
 
 async def set_admin(runtime: Runtime, user_id: UUID, is_admin: bool) -> None:
     async with runtime.database.transaction(user_id) as db:
+        if not is_admin:
+            await _keep_an_admin(db)
         await db.run("UPDATE account SET is_admin = :is_admin", is_admin=is_admin)
 
 
 async def delete_account(db: Db) -> None:
     """Every table cascades from this row, which holds the wrapped key."""
+    await _keep_an_admin(db)
     if not await db.run("DELETE FROM account"):
         raise NotFound("No account has that id.", code="account_not_found")
+
+
+async def _keep_an_admin(db: Db) -> None:
+    """Refuse to let this account go, or lose its rights, if that would leave others with no admin."""
+    # Otherwise two admins who leave at once would each count on the other.
+    await db.run("SELECT pg_advisory_xact_lock(hashtextextended('admins', 0)) FROM account WHERE is_admin")
+    if await db.value(
+        "SELECT count(*) > 1 AND array_agg(id) FILTER (WHERE is_admin) = ARRAY[current_tenant()]"
+        " FROM list_accounts()"
+    ):
+        raise Conflict(
+            "This is the last admin, and other accounts remain. Make one of them an admin first, in Settings "
+            "or with `thoughtkeep user set EMAIL --admin`.",
+            code="last_admin",
+        )

@@ -9,6 +9,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from thoughtkeep.accounts.accounts import find_account
+from thoughtkeep.accounts.revocations import note_password
 from thoughtkeep.accounts.throttle import Limit, refund, spend
 from thoughtkeep.core.errors import Forbidden, Invalid
 from thoughtkeep.core.runtime import Runtime
@@ -73,6 +74,7 @@ async def set_password(tenant: Tenant, password: str) -> None:
     hashed = await hash_password(password)
     async with tenant.transaction() as db:
         await db.run("UPDATE account SET password_hash = :hashed", hashed=hashed)
+        await note_password(db, tenant, hashed)
         await db.run(
             "DELETE FROM credential WHERE kind = 'session' AND id IS DISTINCT FROM :own",
             own=tenant.grant.credential_id,

@@ -59,7 +59,7 @@ def restore(backup: str, replace: bool) -> None:
 @command.command()
 @click.option("--keep", type=click.IntRange(1), help="How many to keep; the setting backups_kept by default.")
 def prune(keep: int | None) -> None:
-    """Delete all but the newest backups, and the retired master keys that only those needed."""
+    """Delete all but the newest backups. Retired master keys stay."""
     removed = run_locally(lambda runtime: prune_backups(runtime, keep or runtime.settings.backups_kept))
     click.echo("\n".join(f"Deleted {backup.name}" for backup in removed) or "There was nothing to delete.")
 

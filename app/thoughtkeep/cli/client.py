@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -15,7 +16,6 @@ from thoughtkeep.core.errors import Problem, Unauthorized, Unavailable
 DEFAULT_URL = "http://127.0.0.1:8421"
 ADDRESS_FILE = "address"
 """In the data folder: where `serve` last listened."""
-TERMINAL_KEY_FILE = "terminal.key"
 TIMEOUT_SECONDS = 120
 
 
@@ -118,11 +118,23 @@ def _raise_refusal(reply: httpx2.Response) -> None:
     raise Problem(f"{reply.url.host} answered {reply.status_code}. Is that Thoughtkeep's address?")
 
 
+def terminal_key_file(data_dir: Path) -> Path:
+    """It lies beside the login, so that a copy of the data folder opens nothing. The folder only names it."""
+    name, old = data_dir / "terminal.name", data_dir / "terminal.key"
+    if not name.exists():
+        write_private(name, secrets.token_hex(8))
+    path = login_file().with_name(f"terminal-{name.read_text()}.key")
+    if old.exists():
+        write_private(path, old.read_text())
+        old.unlink()
+    return path
+
+
 def _terminal_key(data_dir: Path) -> str:
-    path = data_dir / TERMINAL_KEY_FILE
+    if not (data_dir / ADDRESS_FILE).exists():
+        raise Unauthorized("No server is known yet. Run `thoughtkeep login URL`, or `thoughtkeep serve`.")
+    path = terminal_key_file(data_dir)
     if not path.exists():
-        if not (data_dir / ADDRESS_FILE).exists():
-            raise Unauthorized("No server is known yet. Run `thoughtkeep login URL`, or `thoughtkeep serve`.")
         from thoughtkeep.cli.key import key_of_only_user
 
         write_private(path, key_of_only_user())

@@ -2,15 +2,16 @@
 
 import asyncio
 import socket
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import click
 
 from thoughtkeep.accounts.one_time_links import make_link, needs_setup
-from thoughtkeep.cli.client import ADDRESS_FILE
+from thoughtkeep.cli.client import ADDRESS_FILE, terminal_key_file
 from thoughtkeep.cli.process import run_until_stopped
 from thoughtkeep.core.errors import CannotStart
 from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.ops.recovery_copy import HOW_TO_CONFIRM, lacks_recovery_copy
 from thoughtkeep.server.app import create_app, create_worker, start_features, web_server
 
 
@@ -27,6 +28,8 @@ def command(host: str, port: int, worker: bool) -> None:
         with _listen(host, port) as listener:
             address = _address(host, listener.getsockname()[1])
             (runtime.settings.data_dir / ADDRESS_FILE).write_text(address)
+            with suppress(OSError):
+                terminal_key_file(runtime.settings.data_dir)  # Moves it, if it is in the data folder.
             async with create_worker(runtime).running() if worker else nullcontext():
                 serving = asyncio.create_task(server.serve([listener]))
                 serving.add_done_callback(lambda _: stop.set())
@@ -47,6 +50,8 @@ async def _announce(runtime: Runtime, url: str) -> None:
             f"Make an admin account with this one-time link: {url}{await make_link(runtime, 'setup')}",
             "Or run `thoughtkeep user add EMAIL --admin`. Both give the line that connects an MCP client.",
         ]
+    if await lacks_recovery_copy(runtime):
+        lines.append(f"Without the master key nothing can be read. {HOW_TO_CONFIRM}")
     click.echo("\n".join(lines), err=True)
 
 

@@ -9,6 +9,7 @@ from thoughtkeep.ops.backup.folder import backup_dir
 from thoughtkeep.ops.backup.nightly import back_up_if_due
 from thoughtkeep.ops.backup.restore import finish_restore
 from thoughtkeep.ops.erase import erase_ownerless_graphs
+from thoughtkeep.ops.recovery_copy import move_confirmed_key
 
 
 async def _follow_erasures(runtime: Runtime) -> None:
@@ -21,10 +22,12 @@ KINDS = [
     ServerJobKind(Job.BACKUP, back_up_if_due),
     ServerJobKind(Job.RECORD_ERASURES, _follow_erasures),
     ServerJobKind(Job.FINISH_RESTORE, finish_restore),
+    ServerJobKind(Job.MOVE_MASTER_KEY, move_confirmed_key),
 ]
 
 
 async def on_start(runtime: Runtime) -> None:
-    """Catch up on a backup that fell due while the server was off."""
+    """Catch up on a move of the key, and on a backup that fell due while the server was off."""
+    await move_confirmed_key(runtime)
     async with runtime.database.transaction(SERVER) as db:
         await enqueue(db, Job.BACKUP)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import asyncpg
 
-from thoughtkeep.core.errors import Conflict, Unavailable
+from thoughtkeep.core.errors import Conflict, NotFound, Unavailable
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.sealing.master import (
     WrappedKey,
@@ -15,6 +15,7 @@ from thoughtkeep.core.sealing.master import (
     write_master_keys,
 )
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.schema import KEY_LOCK
 from thoughtkeep.ops.backup.folder import backups_locked, list_backups
 
 
@@ -32,9 +33,11 @@ async def rotate_master_key(runtime: Runtime) -> Rotation:
     async with backups_locked(runtime.admin_url) as admin:
         current = master_key_id(read_master_keys(settings)[0])
         resumed = await admin.fetchval("SELECT EXISTS (SELECT FROM master_key WHERE id <> $1)", current)
-        if not resumed:
-            current = _add_key(settings)
-        await admin.execute("INSERT INTO master_key (id) VALUES ($1) ON CONFLICT DO NOTHING", current)
+        async with admin.transaction():
+            await admin.execute(KEY_LOCK)
+            if not resumed:
+                current = _add_key(settings)
+            await admin.execute("INSERT INTO master_key (id) VALUES ($1) ON CONFLICT DO NOTHING", current)
         async with admin.transaction():
             # Holds back an account that is being made under an old key.
             await admin.execute("SELECT FROM master_key WHERE id <> $1 FOR UPDATE", current)
@@ -61,15 +64,19 @@ async def key_users(admin: asyncpg.Connection, settings: Settings) -> dict[str, 
     return users
 
 
-async def drop_unneeded_keys(admin: asyncpg.Connection, settings: Settings) -> None:
-    """Remove from the key file each retired key that nothing needs. Call it with the backups locked."""
+async def drop_retired_key(runtime: Runtime, key_id: str) -> None:
+    """Remove a key from the key file. Nothing does so unasked, since a backup elsewhere may need it."""
+    settings = runtime.settings
     if settings.master_key:
-        return
-    current, *retired = read_master_keys(settings)
-    users = await key_users(admin, settings)
-    needed = [key for key in retired if users[master_key_id(key)]]
-    if needed != retired:
-        _save(settings, [current, *needed])
+        raise Conflict("Remove it from TENANT_MASTER_KEY, which this command cannot change.")
+    async with backups_locked(runtime.admin_url) as admin, admin.transaction():
+        await admin.execute(KEY_LOCK)
+        users = await key_users(admin, settings)
+        if key_id not in users:
+            raise NotFound("No key has that id. `thoughtkeep master-key list` shows them.")
+        if users[key_id]:
+            raise Conflict(f"That key is needed by {', '.join(users[key_id])}.", code="master_key_needed")
+        _save(settings, [key for key in read_master_keys(settings) if master_key_id(key) != key_id])
 
 
 def _add_key(settings: Settings) -> str:
@@ -85,8 +92,7 @@ def _add_key(settings: Settings) -> str:
 
 
 def _save(settings: Settings, keys: list[str]) -> None:
-    # A link leads to where the operator keeps the key, which may be another disk.
-    path = key_file(settings).resolve()
+    path = key_file(settings)
     try:
         write_master_keys(path, keys)
     except OSError as error:

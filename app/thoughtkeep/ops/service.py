@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from thoughtkeep.core.errors import Invalid, NotFound, Unavailable
+from thoughtkeep.core.sealing.master import config_home
 from thoughtkeep.core.settings import Settings, variable_name
 from thoughtkeep.ops.config import is_secret
 
@@ -42,6 +43,7 @@ def unit_text(settings: Settings, host: str, port: int, environment: Mapping[str
         **{name: value for name, value in environment.items() if name in names},
         variable_name("data_dir"): str(settings.data_dir),
         variable_name("cache_dir"): str(settings.cache_dir),
+        "XDG_CONFIG_HOME": str(config_home()),  # The master key is there.
     }
     command = (sys.executable, "-P", "-m", "thoughtkeep", "serve", "--host", host, "--port", str(port))
     return _TEMPLATE.format(
@@ -93,7 +95,7 @@ def _is_root() -> bool:
 def _unit_path() -> Path:
     if _is_root():
         return SYSTEM_UNITS / UNIT
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd/user", UNIT)
+    return config_home() / "systemd/user" / UNIT
 
 
 def _systemctl(*arguments: str) -> None:

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import os
-from base64 import urlsafe_b64encode
-from datetime import timedelta
+import time
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo, available_timezones
 
 import http_ece
 import pytest
@@ -12,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from py_vapid import Vapid
 
+from tests.users import until
 from thoughtkeep.features.reminders.send import send_due
 
 SUBSCRIPTIONS = "/api/push-subscriptions"
@@ -90,6 +93,37 @@ async def test_the_clock_has_a_due_reminder_sent_once(admin, device, admin_db):
     assert [(each["body"], each["url"]) for each in device.messages] == [(TEXT, f"/thoughts/{thought['id']}")]
     assert Vapid.verify(device.authorizations[0])
     assert device.authorizations[0].endswith((await admin.call("GET", SUBSCRIPTIONS))["public_key"])
+    claims = json.loads(urlsafe_b64decode(device.authorizations[0].split(".")[1] + "=="))
+    assert claims["aud"] == f"http://127.0.0.1:{device.port}"
+    assert 3600 < claims["exp"] - time.time() < 20 * 3600
+
+
+async def test_a_zone_that_postgres_lacks_does_not_stop_the_clock(admin, new_user, device, admin_db):
+    await appointment(admin, timedelta(minutes=20))
+    stranger = await new_user(is_admin=True)
+    await stranger.call("POST", SUBSCRIPTIONS, device.subscription())
+    await appointment(stranger, timedelta(hours=-12))
+    await admin_db.execute(
+        "UPDATE event SET all_day = true, timezone = 'Mars/Olympus' WHERE user_id = $1", stranger.id
+    )
+    tick = await admin_db.fetchval("SELECT command FROM cron.job WHERE jobname = 'thoughtkeep-reminders'")
+    await admin_db.execute(tick)
+    await until(lambda: len(device.messages) == 2)
+
+
+async def test_an_old_zone_name_keeps_its_time_under_the_name_that_postgres_has(admin_db):
+    known = dict(
+        await admin_db.fetch(
+            "SELECT name, known_zone(name) FROM unnest($1::text[]) name", available_timezones()
+        )
+    )
+    assert (known["Asia/Calcutta"], known["Europe/Kiev"]) == ("Asia/Kolkata", "Europe/Kyiv")
+    for moment in (datetime(2025, 1, 15, tzinfo=UTC), datetime(2025, 7, 15, tzinfo=UTC)):
+        for name in known.keys() - {"localtime"}:
+            assert (
+                moment.astimezone(ZoneInfo(name)).utcoffset()
+                == moment.astimezone(ZoneInfo(known[name])).utcoffset()
+            ), name
 
 
 async def test_two_workers_send_it_once(admin, device):

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 from tests.users import Caller
 from thoughtkeep.accounts.accounts import find_account
 from thoughtkeep.accounts.passwords import Attempt, check_password, set_password
+from thoughtkeep.core.sealing.master import read_master_keys
 
 
 async def test_home_shows_loops_and_dates_and_undoes_what_sleep_did(page, user):
@@ -69,6 +70,24 @@ async def test_a_provider_is_saved_and_tested(new_page, new_user, llm):
     await page.get_by_role("button", name="Test the connection").click()
     await expect(page.locator("#verdict")).to_contain_text("It answered")
     assert "not-to-be-shown" not in await page.content()
+
+
+async def test_an_admin_is_asked_for_a_recovery_copy_until_they_show_one(
+    new_page, new_user, settings, admin_db
+):
+    await admin_db.execute("UPDATE master_key SET confirmed_at = NULL")
+    key, page = read_master_keys(settings)[0], await new_page(await new_user(is_admin=True))
+    await page.goto("/")
+    await page.get_by_role("link", name="Keep a recovery copy").click()
+    await page.get_by_label("characters of your copy").fill("mistaken")
+    await page.get_by_role("button", name="I have a copy").click()
+    await expect(page.get_by_text("starts differently")).to_be_visible()
+    assert key[:8] not in await page.content()
+    await page.get_by_label("characters of your copy").fill(key[:8])
+    await page.get_by_role("button", name="I have a copy").click()
+    await expect(page.get_by_text("Keep a recovery copy")).to_have_count(0)
+    await page.goto("/")
+    await expect(page.get_by_text("Keep a recovery copy")).to_have_count(0)
 
 
 async def test_a_category_is_added(page, user):

@@ -30,6 +30,7 @@ class Job(StrEnum):
     BACKUP = "backup"
     RECORD_ERASURES = "record_erasures"
     FINISH_RESTORE = "finish_restore"
+    MOVE_MASTER_KEY = "move_master_key"
 
 
 @dataclass(frozen=True)

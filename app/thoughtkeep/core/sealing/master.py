@@ -1,5 +1,6 @@
 """The master key, which lives outside the database and wraps each tenant's data key."""
 
+import hashlib
 import os
 import secrets
 import tempfile
@@ -25,8 +26,34 @@ class WrappedKey:
     sealed: bytes
 
 
+def config_home() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").expanduser().absolute()
+
+
+def key_folder() -> Path:
+    return config_home() / "thoughtkeep" / "keys"
+
+
+def own_key_file(settings: Settings) -> Path:
+    """Named for the data folder's place, so that no two installations write one file, not even copies."""
+    place = hashlib.sha256(os.fsencode(settings.data_dir.resolve())).hexdigest()[:16]
+    return key_folder() / f"{place}.key"
+
+
+def old_key_file(settings: Settings) -> Path:
+    """Where release 0.1.0 put the key. It counts for as long as it is there."""
+    return settings.data_dir / "master.key"
+
+
 def key_file(settings: Settings) -> Path:
-    return settings.master_key_file or settings.data_dir / "master.key"
+    old = old_key_file(settings)
+    # A link whose disk is not mounted must not look like a folder that has no key.
+    return settings.master_key_file or (old if os.path.lexists(old) else own_key_file(settings))
+
+
+def key_place(settings: Settings) -> str:
+    """Where the key is, for messages."""
+    return "TENANT_MASTER_KEY" if settings.master_key else str(key_file(settings))
 
 
 def new_master_key() -> str:
@@ -40,38 +67,52 @@ def master_key_id(key: str) -> str:
 
 def read_master_keys(settings: Settings) -> list[str]:
     """The current key, then the retired ones. Empty if there is no key file."""
-    path = key_file(settings)
+    if settings.master_key:
+        return parse_keys(settings.master_key.get_secret_value(), "TENANT_MASTER_KEY")
+    # The second look is for a key that another process moved just now.
+    return read_key_file(key_file(settings)) or read_key_file(key_file(settings))
+
+
+def read_key_file(path: Path) -> list[str]:
     try:
-        written = (
-            settings.master_key.get_secret_value() if settings.master_key else path.read_text("utf-8-sig")
-        )
+        return parse_keys(path.read_text("utf-8-sig"), str(path))
     except FileNotFoundError:
         return []
     except (OSError, UnicodeError) as error:
         raise CannotStart(f"The master key in {path} cannot be read: {type(error).__name__}.") from None
+
+
+def parse_keys(written: str, place: str) -> list[str]:
     keys = written.replace(",", " ").split()
     if not keys or min(map(len, keys)) < MIN_KEY_LENGTH:
         raise CannotStart(
-            f"The master key in {'TENANT_MASTER_KEY' if settings.master_key else path} is too short: it "
-            f"takes {MIN_KEY_LENGTH} or more random characters with no spaces. Restore it from your copy, or "
-            "for a new store make one with `openssl rand -hex 32`."
+            f"The master key in {place} is too short: it takes {MIN_KEY_LENGTH} or more random characters "
+            "with no spaces. Restore it from your copy, or for a new store make one with "
+            "`openssl rand -hex 32`."
         )
     return keys
 
 
 def write_master_keys(path: Path, keys: list[str]) -> None:
     """Write the key file with mode 0600, so that a crash leaves either the old file or the new one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path = path.resolve()  # A link leads to where the operator keeps the key, which may be another disk.
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
         file.write("".join(f"{key}\n" for key in keys))
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    flush_to_disk(path.parent)
+
+
+def flush_to_disk(*paths: Path) -> None:
+    """Make files, or the entries of folders, outlast a power cut."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Keyring:

@@ -121,7 +121,7 @@ class StorageSettings(BaseModel):
     master_key_file: Folder | None = Field(
         None,
         validation_alias="TENANT_MASTER_KEY_FILE",
-        description="The file that holds the master key. `master.key` in the data folder by default.",
+        description="The file that holds the master key. By default, one under `XDG_CONFIG_HOME`.",
     )
 
 

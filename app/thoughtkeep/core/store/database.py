@@ -20,6 +20,7 @@ POOL_WAIT_SECONDS = 10
 PREPARED_STATEMENTS = 500
 # SQLSTATE classes that pass by themselves: connection, deadlock, out of disk or memory, shutdown, I/O.
 PASSING_STATES = ("08", "40", "53", "57", "58")
+LOST_STATES = ("08", "57P")
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
 
@@ -164,8 +165,16 @@ async def direct_connection(url: str) -> AsyncIterator[asyncpg.Connection]:
         connection = await asyncpg.connect(url, timeout=CONNECT_SECONDS)
     try:
         yield connection
+    except Exception as error:
+        # Whatever failed first, a connection that is gone is the cause.
+        if connection.is_closed() or str(getattr(error, "sqlstate", "")).startswith(LOST_STATES):
+            raise DatabaseUnavailable(
+                "The database stopped before this was finished. Try again.", retry_after=2
+            ) from error
+        raise
     finally:
-        await connection.close(timeout=CONNECT_SECONDS)
+        with suppress(DatabaseUnavailable), _outages():
+            await connection.close(timeout=CONNECT_SECONDS)
 
 
 async def _add_codecs(connection: asyncpg.Connection) -> None:

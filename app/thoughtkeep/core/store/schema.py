@@ -12,32 +12,29 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from thoughtkeep.core.errors import CannotStart
-from thoughtkeep.core.sealing.master import (
-    key_file,
-    master_key_id,
-    new_master_key,
-    read_master_keys,
-    write_master_keys,
-)
+from thoughtkeep.core.sealing import custody
+from thoughtkeep.core.sealing.master import key_place, master_key_id, read_master_keys
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.database import Database
+from thoughtkeep.core.store.embedded import has_cluster
 
 log = logging.getLogger(__name__)
 
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
+KEY_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('thoughtkeep.migrate', 0))"
+"""Held to migrate, and to write the key file."""
 
 
-async def prepare_database(admin_url: str, settings: Settings) -> None:
-    """Migrate, and check the master key or make the first one, while other processes wait."""
+async def prepare_database(admin_url: str, settings: Settings | None) -> None:
+    """Migrate while other processes wait. With settings, check the master key or make the first one."""
     # asyncpg reads libpq's URLs itself, `sslmode` and socket folders included.
     engine = create_async_engine("postgresql+asyncpg://", connect_args={"dsn": admin_url}, poolclass=NullPool)
     try:
         async with engine.begin() as connection:
-            await connection.execute(
-                text("SELECT pg_advisory_xact_lock(hashtextextended('thoughtkeep.migrate', 0))")
-            )
+            await connection.execute(text(KEY_LOCK))
             await connection.run_sync(_migrate)
-            await _settle_master_key(connection, settings)
+            if settings:
+                await _settle_master_key(connection, settings)
     except DBAPIError as error:
         raise CannotStart(f"The database could not be prepared: {error.orig}") from error
 
@@ -76,23 +73,22 @@ def _migrate(connection: Connection) -> None:
 
 async def _settle_master_key(connection: AsyncConnection, settings: Settings) -> None:
     needed = set(await connection.scalars(text("SELECT id FROM master_key")))
-    keys = read_master_keys(settings)
-    path = key_file(settings)
-    if not keys and needed:
+    if not needed:
+        custody.make_first_key(settings, private=has_cluster(settings.data_dir))
+    elif not needed <= set(map(master_key_id, read_master_keys(settings))):
+        custody.follow_store(settings, needed)
+    ids = [master_key_id(key) for key in read_master_keys(settings)]
+    if not ids:
         raise CannotStart(
-            f"The master key is missing, and this database cannot be read without it. Put your copy at "
-            f"{path}, or set TENANT_MASTER_KEY or TENANT_MASTER_KEY_FILE."
+            f"The master key is missing from {key_place(settings)}, and this database cannot be read without "
+            "it. Run as the user and with the XDG_CONFIG_HOME that it was made with, give your copy to "
+            "`thoughtkeep master-key add`, or set TENANT_MASTER_KEY or TENANT_MASTER_KEY_FILE."
         )
-    if not keys:
-        keys = [new_master_key()]
-        write_master_keys(path, keys)
-        log.warning("Made the master key in %s. Back it up now: without it nothing can be read.", path)
-    if not needed <= set(map(master_key_id, keys)):
+    if not needed <= set(ids):
         raise CannotStart(
-            f"The master key in {'TENANT_MASTER_KEY' if settings.master_key else path} is not the one that "
-            "this database was sealed with. Start with the right key; nothing has been changed."
+            f"The master key in {key_place(settings)} is not the one that this database was sealed with. "
+            "Start with the right key, or give it to `thoughtkeep master-key add`; nothing has been changed."
         )
     await connection.execute(
-        text("INSERT INTO master_key (id) VALUES (:id) ON CONFLICT DO NOTHING"),
-        {"id": master_key_id(keys[0])},
+        text("INSERT INTO master_key (id) VALUES (:id) ON CONFLICT DO NOTHING"), {"id": ids[0]}
     )

@@ -1,9 +1,11 @@
 """Deliver the reminders that are due, once to each browser."""
 
 import json
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
+from babel import localedata
 from babel.dates import format_date, format_time
 from py_vapid import Vapid
 
@@ -16,6 +18,8 @@ from thoughtkeep.memory.thoughts.read import load_thoughts
 BODY_LENGTH = 300
 # How long the push service keeps a message for a phone that is switched off.
 KEEP_SECONDS = 4 * 3600
+# Services refuse a token that is good for over 24 hours by their clock, or has run out by it.
+TOKEN_SECONDS = 12 * 3600
 UNSUBSCRIBED = ("http_404", "http_410")
 
 
@@ -78,7 +82,7 @@ async def _settle(tenant: Tenant, row: Row, failure: str | None) -> None:
 
 def _message(tenant: Tenant, row: Row, text: str) -> dict[str, str]:
     start = tenant.localize(row.starts_at)
-    locale = tenant.language
+    locale = tenant.language if localedata.exists(tenant.language) else "en"
     return {
         "title": format_date(start, "full", locale)
         if row.all_day
@@ -95,7 +99,11 @@ async def _push(tenant: Tenant, key: Vapid, details: dict[str, Any], message: di
     from pywebpush import WebPusher  # It loads two HTTP clients, which most servers never need.
 
     service = urlsplit(details["endpoint"])
-    claims = {"aud": f"{service.scheme}://{service.netloc}", "sub": _contact(tenant)}
+    claims = {
+        "aud": f"{service.scheme}://{service.netloc}",
+        "sub": _contact(tenant),
+        "exp": int(time.time()) + TOKEN_SECONDS,
+    }
     headers = {"Content-Encoding": "aes128gcm", "TTL": str(KEEP_SECONDS), "Urgency": "high"}
     encrypted = WebPusher(details).encode(json.dumps(message, ensure_ascii=False).encode())
     try:

@@ -10,6 +10,7 @@ import asyncpg
 
 from thoughtkeep.core.errors import Problem, Unavailable
 from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.core.sealing.master import flush_to_disk
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.ops.backup.dump import write_dump
 from thoughtkeep.ops.backup.erasures import record_erasures
@@ -21,10 +22,8 @@ from thoughtkeep.ops.backup.folder import (
     backup_dir,
     backups_locked,
     checksum,
-    flush_to_disk,
     remove_oldest,
 )
-from thoughtkeep.ops.master_key import drop_unneeded_keys
 
 _DRAFT = ".unfinished"
 
@@ -44,12 +43,9 @@ async def create_backup(runtime: Runtime) -> Backup:
 
 
 async def prune_backups(runtime: Runtime, keep: int) -> list[Backup]:
-    """Delete all but the newest backups, and the retired master keys that only those needed."""
-    async with backups_locked(runtime.admin_url) as admin:
-        removed = await asyncio.to_thread(remove_oldest, runtime.settings, keep)
-        if removed:
-            await drop_unneeded_keys(admin, runtime.settings)
-    return removed
+    """Delete all but the newest backups."""
+    async with backups_locked(runtime.admin_url):
+        return await asyncio.to_thread(remove_oldest, runtime.settings, keep)
 
 
 async def write_backup(admin: asyncpg.Connection, admin_url: str, settings: Settings) -> Backup:

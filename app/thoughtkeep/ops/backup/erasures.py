@@ -1,6 +1,7 @@
-"""The list of erased ids beside the backups, which keeps a restore from bringing them back.
+"""The list beside the backups of what was erased or revoked, which keeps a restore from bringing it back.
 
-Each line is `account ID`, or `thought ACCOUNT_ID ID CLIENT_KEY`. The list only ever grows.
+Each line is `account ID`, `thought ACCOUNT_ID ID CLIENT_KEY`, or one of `accounts.revocations`.
+The list only ever grows.
 """
 
 import asyncio
@@ -12,7 +13,8 @@ from uuid import UUID
 
 import asyncpg
 
-from thoughtkeep.ops.backup.folder import flush_to_disk
+from thoughtkeep.accounts.revocations import revocation_lines
+from thoughtkeep.core.sealing.master import flush_to_disk
 
 ERASED = "erased.txt"
 _ID = r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
@@ -31,10 +33,11 @@ class PurgedThought:
 class Erasures:
     accounts: list[UUID]
     thoughts: list[PurgedThought]
+    text: str
 
 
 async def record_erasures(admin: asyncpg.Connection, folder: Path) -> None:
-    """Add the database's tombstones to the list."""
+    """Add the database's tombstones and revocations to the list."""
     lines = await admin.fetchval(
         """
         SELECT ARRAY(
@@ -44,7 +47,7 @@ async def record_erasures(admin: asyncpg.Connection, folder: Path) -> None:
           FROM purged)
         """
     )
-    await asyncio.to_thread(_add, folder, set(lines))
+    await asyncio.to_thread(_add, folder, {*lines, *await revocation_lines(admin)})
 
 
 def copy_erasures(source: Path, folder: Path) -> None:
@@ -58,7 +61,7 @@ def read_erasures(folder: Path) -> Erasures:
         PurgedThought(UUID(user_id), UUID(thought_id), None if key == "-" else bytes.fromhex(key))
         for user_id, thought_id, key in _THOUGHT.findall(text)
     ]
-    return Erasures([UUID(each) for each in _ACCOUNT.findall(text)], thoughts)
+    return Erasures([UUID(each) for each in _ACCOUNT.findall(text)], thoughts, text)
 
 
 def _text(folder: Path) -> str:

@@ -1,7 +1,6 @@
 """The backup folder: one subfolder for each backup, with a dump and the manifest that vouches for it."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -98,16 +97,6 @@ def remove_oldest(settings: Settings, keep: int) -> list[Backup]:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def flush_to_disk(*paths: Path) -> None:
-    """Make files, or the entries of folders, outlast a power cut."""
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _read(path: Path) -> Backup:

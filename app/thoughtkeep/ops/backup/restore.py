@@ -8,11 +8,13 @@ from uuid import UUID
 
 import asyncpg
 
+from thoughtkeep.accounts.revocations import revoke_again
 from thoughtkeep.core.errors import Conflict, Invalid
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import SERVER
 from thoughtkeep.core.runtime import Runtime, open_runtime
-from thoughtkeep.core.sealing.master import key_file, master_key_id, read_master_keys
+from thoughtkeep.core.sealing.custody import find_keys
+from thoughtkeep.core.sealing.master import key_place, master_key_id, read_master_keys
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.store.schema import known_revisions, prepare_database
@@ -64,7 +66,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
 
 
 async def finish_restore(runtime: Runtime) -> None:
-    """Erase what the list names, and project each graph anew. It is safe to repeat."""
+    """Erase and revoke what the list names, and project each graph anew. It is safe to repeat."""
     erasures = await asyncio.to_thread(read_erasures, backup_dir(runtime.settings))
     purged: dict[UUID, list[PurgedThought]] = defaultdict(list)
     for thought in erasures.thoughts:
@@ -72,6 +74,7 @@ async def finish_restore(runtime: Runtime) -> None:
     async with direct_connection(runtime.admin_url) as admin:
         await admin.execute("DELETE FROM account WHERE id = ANY($1)", erasures.accounts)
         user_ids = await admin.fetchval("SELECT ARRAY(SELECT id FROM account)")
+    await revoke_again(runtime, erasures.text)
     await erase_ownerless_graphs(runtime.admin_url)
     for user_id in user_ids:
         tenant = await load_tenant(runtime, user_id)
@@ -83,24 +86,31 @@ async def finish_restore(runtime: Runtime) -> None:
 def _refuse_unreadable(settings: Settings, manifest: Manifest) -> None:
     if manifest.schema_revision not in known_revisions():
         raise Invalid("A newer Thoughtkeep made this backup. Upgrade first.", code="backup_too_new")
-    if missing := set(manifest.master_key_ids) - set(map(master_key_id, read_master_keys(settings))):
-        place = "TENANT_MASTER_KEY" if settings.master_key else key_file(settings)
+    if missing := set(manifest.master_key_ids) - set(_key_ids(settings, manifest)):
         raise Invalid(
             f"This backup needs the master key with the id {', '.join(sorted(missing))}, which is not in "
-            f"{place}. Put your copy of the key there; nothing has been changed.",
+            f"{key_place(settings)}. Give your copy to `thoughtkeep master-key add`; nothing has been "
+            "changed.",
             code="wrong_master_key",
         )
+
+
+def _key_ids(settings: Settings, manifest: Manifest) -> list[str]:
+    """Of the keys with which the restored store will start, the current one first."""
+    ids = [master_key_id(key) for key in read_master_keys(settings)]
+    if set(manifest.master_key_ids) <= set(ids):
+        return ids
+    return [master_key_id(key) for key in find_keys(settings, manifest.master_key_ids)] or ids
 
 
 def _warnings(settings: Settings, backup: Backup) -> list[str]:
     warnings = []
     if not (backup.path.parent / ERASED).exists():
         warnings.append(
-            f"There is no {ERASED} beside this backup, so what was erased after it was made may be back. "
+            f"There is no {ERASED} beside this backup, so what was erased or revoked since may be back. "
             "If you have that file, put it there and restore again."
         )
-    current = [master_key_id(key) for key in read_master_keys(settings)[:1]]
-    if backup.manifest.master_key_ids != current:
+    if backup.manifest.master_key_ids != _key_ids(settings, backup.manifest)[:1]:
         warnings.append(
             "This backup is from before a key rotation, so a retired master key opens the accounts again. "
             "Run `thoughtkeep master-key rotate`."
@@ -124,7 +134,7 @@ async def _make_room(
 ) -> Backup | None:
     if await admin.fetchval("SELECT to_regclass('account') IS NULL"):
         # The roles and pg_cron's schedule are in no dump: they come from the migrations.
-        await prepare_database(admin_url, settings)
+        await prepare_database(admin_url, None)
     await record_erasures(admin, backup_dir(settings))
     if not await admin.fetchval("SELECT EXISTS (SELECT FROM account)"):
         return None

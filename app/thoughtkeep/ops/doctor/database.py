@@ -4,16 +4,18 @@ from datetime import timedelta
 
 import asyncpg
 
-from thoughtkeep.core.errors import Problem
-from thoughtkeep.core.sealing.master import key_file
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
+from thoughtkeep.core.sealing.custody import find_keys, lies_with_data
+from thoughtkeep.core.sealing.master import key_file, key_place
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.core.store.database import CONNECT_SECONDS, Database
+from thoughtkeep.core.store.database import Database, direct_connection
 from thoughtkeep.core.store.embedded import EXTENSIONS, FIRST_START_SQL
 from thoughtkeep.core.store.schema import known_revisions, refuse_privileged_role
 from thoughtkeep.ops.backup.folder import backup_dir, list_backups
 from thoughtkeep.ops.backup.nightly import describe_trouble
 from thoughtkeep.ops.doctor.finding import Finding
 from thoughtkeep.ops.master_key import key_users
+from thoughtkeep.ops.recovery_copy import HOW_TO_CONFIRM
 
 STUCK_AFTER = timedelta(minutes=15)
 _AS_SUPERUSER = f"As a superuser, run {FIRST_START_SQL}."
@@ -24,20 +26,21 @@ async def examine_database(settings: Settings) -> list[Finding]:
     if not settings.database_admin_url:
         return [Finding("database", "failed", "Only DATABASE_URL is set.", "Set DATABASE_ADMIN_URL too.")]
     try:
-        admin = await asyncpg.connect(settings.database_admin_url, timeout=CONNECT_SECONDS)
-    except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
-        fix = "Start Postgres, or correct DATABASE_ADMIN_URL."
-        return [Finding("database", "failed", f"It cannot be reached: {str(error) or 'no answer'}", fix)]
-    try:
-        findings = [await _durability(admin), await _extensions(admin)]
-        if findings[-1].state == "ok":
-            findings += [await _roles(admin, settings), await _schema(admin)]
-        if all(finding.state == "ok" for finding in findings[1:]):
-            findings += [await _key(admin, settings), await _cron(admin), await _jobs(admin)]
-            findings.append(await _backups(admin, settings))
-        return findings
-    finally:
-        await admin.close()
+        async with direct_connection(settings.database_admin_url) as admin:
+            return await _examine(admin, settings)
+    except (DatabaseUnavailable, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        detail = f"It cannot be reached: {str(error.__cause__ or error) or 'no answer'}"
+        return [Finding("database", "failed", detail, "Start Postgres, or correct DATABASE_ADMIN_URL.")]
+
+
+async def _examine(admin: asyncpg.Connection, settings: Settings) -> list[Finding]:
+    findings = [await _durability(admin), await _extensions(admin)]
+    if findings[-1].state == "ok":
+        findings += [await _roles(admin, settings), await _schema(admin)]
+    if all(finding.state == "ok" for finding in findings[1:]):
+        findings += [await _key(admin, settings), await _cron(admin), await _jobs(admin)]
+        findings.append(await _backups(admin, settings))
+    return findings
 
 
 async def _durability(admin: asyncpg.Connection) -> Finding:
@@ -87,20 +90,31 @@ async def _schema(admin: asyncpg.Connection) -> Finding:
 
 async def _key(admin: asyncpg.Connection, settings: Settings) -> Finding:
     path = key_file(settings)
-    place = "TENANT_MASTER_KEY" if settings.master_key else path
+    place = key_place(settings)
     try:
         users = await key_users(admin, settings)
     except Problem as problem:
         return Finding("key", "failed", problem.detail, f"Put your copy of the master key in {place}.")
     needed = await admin.fetchval("SELECT ARRAY(SELECT id FROM master_key)")
     if missing := [key_id for key_id in needed if key_id not in users]:
+        if find_keys(settings, needed):
+            return Finding(
+                "key", "warning", "It is kept for another data folder.", "Run `thoughtkeep serve`."
+            )
         detail = f"The database needs the master key with the id {', '.join(missing)}."
-        return Finding("key", "failed", detail, f"Put your copy of it in {place}.")
+        return Finding("key", "failed", detail, "Give your copy to `thoughtkeep master-key add`.")
     if not settings.master_key and path.stat().st_mode & 0o077:
         return Finding("key", "failed", "Other users can read the master key.", f"chmod 600 {path}")
     current, *retired = users
     if needed != [current]:
         return Finding("key", "warning", "A rotation is unfinished.", "Run `thoughtkeep master-key rotate`.")
+    # Read as JSON, since a store that waits for its migration has no such column.
+    if not await admin.fetchval("SELECT to_jsonb(master_key) ->> 'confirmed_at' FROM master_key"):
+        detail = f"No recovery copy of the key in {place} is confirmed. If it is lost, everything is."
+        return Finding("key", "warning", detail, HOW_TO_CONFIRM)
+    if not settings.master_key and lies_with_data(settings, path):
+        fix = "Start the server, with XDG_CONFIG_HOME and any TENANT_MASTER_KEY_FILE outside that folder."
+        return Finding("key", "warning", f"{path} lies with the data that it opens.", fix)
     return Finding("key", "ok", f"Key {current} is in {place}, with {len(retired)} retired.")
 
 

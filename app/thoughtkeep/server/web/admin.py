@@ -14,6 +14,7 @@ from thoughtkeep.core.jobs.failed import failed_jobs, queue_overview
 from thoughtkeep.core.tenant import Tenant, load_tenant
 from thoughtkeep.ops.erase import erase_account
 from thoughtkeep.ops.eval_runs import list_runs
+from thoughtkeep.ops.recovery_copy import PROOF_LENGTH, confirm_copy, is_asked_for_copy
 from thoughtkeep.server.admission.access import OPERATOR, CurrentTenant
 from thoughtkeep.server.admission.origins import base_url
 from thoughtkeep.server.web.forms import read_form
@@ -30,9 +31,22 @@ class Erasure(Input):
     confirm: str = ""
 
 
+class Proof(Input):
+    start: str = ""
+
+
 @get("/")
 async def admin_page(request: PageRequest, tenant: CurrentTenant) -> Page:
     return await _admin_page(request, tenant)
+
+
+@post("/recovery-copy")
+async def confirm_recovery_copy(request: PageRequest, tenant: CurrentTenant) -> Page | Redirect:
+    try:
+        await confirm_copy(tenant.runtime, (await read_form(request, Proof)).start, whole=False)
+    except Invalid:
+        return await _admin_page(request, tenant, wrong_copy=True)
+    return see_other(ADMIN)
 
 
 @post("/invitation")
@@ -70,7 +84,9 @@ async def _someone_else(tenant: Tenant, user_id: UUID) -> Tenant:
     return await load_tenant(tenant.runtime, user_id)
 
 
-async def _admin_page(request: PageRequest, tenant: Tenant, link: str = "", link_for: str = "") -> Page:
+async def _admin_page(
+    request: PageRequest, tenant: Tenant, link: str = "", link_for: str = "", *, wrong_copy: bool = False
+) -> Page:
     lanes = await queue_overview(tenant.runtime)
     failing = dict.fromkeys(lane.user_id for lane in lanes if lane.failed)
     return page(
@@ -79,6 +95,9 @@ async def _admin_page(request: PageRequest, tenant: Tenant, link: str = "", link
         link=link and base_url(request) + link,
         link_for=link_for,
         users={user.id: user for user in await list_accounts(tenant.runtime)},
+        lacks_copy=await is_asked_for_copy(tenant),
+        wrong_copy=wrong_copy,
+        proof_length=PROOF_LENGTH,
         lanes=lanes,
         failed={user_id: await failed_jobs(tenant.runtime, user_id) for user_id in failing},
         eval_runs=(await list_runs(tenant)).items,
@@ -86,5 +105,9 @@ async def _admin_page(request: PageRequest, tenant: Tenant, link: str = "", link
 
 
 routes = [
-    Router(ADMIN, opt=OPERATOR, route_handlers=[admin_page, invite, reset_password, change_role, erase_user])
+    Router(
+        ADMIN,
+        opt=OPERATOR,
+        route_handlers=[admin_page, confirm_recovery_copy, invite, reset_password, change_role, erase_user],
+    )
 ]

@@ -15,6 +15,7 @@ from thoughtkeep.memory.sleep.undoable import list_actions
 from thoughtkeep.memory.thoughts.browse import ThoughtFilter, list_thoughts
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.status import get_status
+from thoughtkeep.ops.recovery_copy import is_asked_for_copy
 from thoughtkeep.server.admission.access import CurrentTenant
 from thoughtkeep.server.web.render import Page, PageRequest, page
 
@@ -30,6 +31,7 @@ async def home_page(request: PageRequest, tenant: CurrentTenant) -> Page:
         request,
         "home.html",
         now=now,
+        lacks_copy=await is_asked_for_copy(tenant),
         counts=await count_memory(tenant),
         status=await get_status(tenant, request.app.state.health_checks),
         recent=(await list_thoughts(tenant, ThoughtFilter(limit=RECENT))).items,
