@@ -10,7 +10,7 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 
 from thoughtkeep.core.fields import Page
-from thoughtkeep.features.chat import actions, conversations
+from thoughtkeep.features.chat import tool_calls, conversations
 from thoughtkeep.features.chat.answer import ask_memory
 from thoughtkeep.features.chat.schemas import ChatEvent, Conversation, ConversationSummary, Exchange, Question
 from thoughtkeep.server.admission.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant
@@ -27,10 +27,10 @@ async def ask_chat(tenant: CurrentTenant, data: JSONBody[Question]) -> Stream:
 
 @post("/api/exchanges/{id:uuid}/actions/{number:int}", opt=EDITS_ACCOUNT, status_code=200)
 async def decide_action(
-    tenant: CurrentTenant, id: FromPath[UUID], number: FromPath[int], data: JSONBody[actions.Decision]
+    tenant: CurrentTenant, id: FromPath[UUID], number: FromPath[int], data: JSONBody[tool_calls.Decision]
 ) -> Exchange:
     """Confirm or decline a change that the model asked for. Actions are numbered from 1."""
-    return await actions.decide(tenant, id, number, data)
+    return await tool_calls.decide(tenant, id, number, data)
 
 
 @get("/api/conversations", opt=READS_ACCOUNT)
