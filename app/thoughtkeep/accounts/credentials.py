@@ -27,7 +27,7 @@ class Credential(Output):
     last_used_at: datetime | None
 
 
-class Issued(Output):
+class IssuedCredential(Output):
     id: UUID
     secret: str
 
@@ -51,12 +51,12 @@ async def issue(
     space_ids: Sequence[UUID] | None = None,
     expires_at: datetime | None = None,
     audience: str | None = None,
-) -> Issued:
+) -> IssuedCredential:
     """Make a credential. This is the only time that its secret can be seen."""
     allowed = tenant.grant.space_ids
     if allowed is not None and (space_ids is None or not set(space_ids) <= set(allowed)):
         raise Forbidden("This key is limited to some spaces, and cannot give access to others.")
-    issued = Issued(id=uuid4(), secret=new_secret())
+    issued = IssuedCredential(id=uuid4(), secret=new_secret())
     await db.insert(
         "credential",
         id=issued.id,

@@ -113,7 +113,7 @@ def recall(query: tuple[str, ...], **fields: Any) -> None:
 @click.option("--importance", type=float)
 @click.option("--supersedes", metavar="ID")
 @click.option("--forget-after", metavar="TIME")
-@click.option("--agent", is_flag=True, help="As an agent's: the signal gate applies, and it can expire.")
+@click.option("--agent", is_flag=True, help="As an agent's: the noise gate applies, and it can expire.")
 def store(content: tuple[str, ...], agent: bool, **fields: Any) -> None:
     """Store a memory of your own, which never expires or is folded unasked."""
     own = {} if agent else {"author": "user", "provenance": "user_stated"}

@@ -6,7 +6,7 @@ import pytest
 from tests.memory.sleep.nights import FLAKY, TOPICS, observe, remember, sleep
 from thoughtkeep.features.explore import timeline
 from thoughtkeep.features.explore.drawing import Subject, draw
-from thoughtkeep.features.explore.layout import project
+from thoughtkeep.features.explore.layout import positions_of
 from thoughtkeep.features.explore.timeline import Window, get_timeline
 from thoughtkeep.features.usage import activity
 
@@ -16,15 +16,15 @@ def test_the_projection_keeps_topics_together(dimensions):
     random = np.random.default_rng(1)
     topics = np.arange(160) % 8
     vectors = (random.normal(size=(8, 384))[topics] + random.normal(size=(160, 384))).astype(np.float32)
-    points = project(vectors, dimensions)
+    points = positions_of(vectors, dimensions)
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(axis=1)[:, 1]
     assert (topics[nearest] == topics).all()
-    assert (project(vectors, dimensions) == points).all()
+    assert (positions_of(vectors, dimensions) == points).all()
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])
 def test_a_few_equal_vectors_still_get_points(count):
-    points = project(np.ones((count, 384), np.float32), 3)
+    points = positions_of(np.ones((count, 384), np.float32), 3)
     assert points.shape == (count, 3)
     assert np.abs(points).max() <= 1
 

@@ -20,7 +20,7 @@ from tests.users import until
 from thoughtkeep.memory.sleep.jobs import CRON_JOB, on_start
 from thoughtkeep.memory.sleep.night import Counts
 from thoughtkeep.memory.sleep.runs import latest_run
-from thoughtkeep.memory.sleep.steps import PLANS
+from thoughtkeep.memory.sleep.steps import ROUTINES
 
 PARTS = ["scheduler", "importer", "gateway", "renderer", "indexer", "mailer"]
 FAULTS = [
@@ -112,7 +112,7 @@ async def test_a_failed_run_resumes_at_its_step_and_stops_nobody_else(new_user, 
             raise OverflowError
         return Counts()
 
-    monkeypatch.setitem(PLANS, "night", {"first": first, "second": second})
+    monkeypatch.setitem(ROUTINES, "night", {"first": first, "second": second})
     failed = await unlucky.call("POST", "/api/sleep/runs", {"wait": True})
     assert (failed["state"], failed["error"]) == ("failed", "OverflowError")
     assert (await lucky.call("POST", "/api/sleep/runs", {"wait": True}))["state"] == "done"
@@ -134,7 +134,7 @@ async def test_one_users_runs_never_overlap(user, monkeypatch):
         inside.remove(night.run_id)
         return Counts()
 
-    monkeypatch.setitem(PLANS, "night", {"step": step})
+    monkeypatch.setitem(ROUTINES, "night", {"step": step})
     requests = (user.call("POST", "/api/sleep/runs", {"wait": True, "dry_run": dry}) for dry in (True, False))
     await asyncio.gather(*requests)
     assert most == [1, 1]
@@ -149,7 +149,7 @@ async def test_an_admin_consolidates_a_user_who_alone_sees_the_run(user, new_use
     assert (await user.client.post("/api/admin/consolidate", json=body)).status_code == 403
     result = await admin.call("POST", "/api/admin/consolidate", body)
     assert result["state"] == "done"
-    assert [step["name"] for step in result["steps"]] == list(PLANS["night"])
+    assert [step["name"] for step in result["steps"]] == list(ROUTINES["night"])
     address = f"/api/sleep/runs/{result['runs'][0]['id']}"
     assert (await user.call("GET", address))["steps"] == result["steps"]
     assert (await admin.client.get(address)).status_code == 404

@@ -14,7 +14,7 @@ from thoughtkeep.core.tenant import Scope, Tenant
 
 
 @dataclass(frozen=True)
-class Asking:
+class ConsentRequest:
     """A sound request, which waits for the user's answer."""
 
     client: Client
@@ -29,7 +29,7 @@ class Asking:
         return returns_to(self.redirect_uri)
 
 
-async def examine(tenant: Tenant, message: Message) -> Asking | Reply:
+async def examine(tenant: Tenant, message: Message) -> ConsentRequest | Reply:
     """Gives a Reply that sends the app its error, if the request is wrong but its redirect can be trusted."""
     client = await find_client(tenant.runtime, message.payload.client_id)
     if client is None:
@@ -46,12 +46,14 @@ async def examine(tenant: Tenant, message: Message) -> Asking | Reply:
         return exchange.handle_error_response(message, error)
     assert grant.redirect_uri is not None
     asked = set((message.payload.scope or "").split())
-    return Asking(
+    return ConsentRequest(
         client, grant.redirect_uri, Scope.WRITE in asked or Scope.READ not in asked, message, exchange, grant
     )
 
 
-async def allow(tenant: Tenant, asking: Asking, *, write: bool, space_ids: list[UUID] | None) -> Reply:
+async def allow(
+    tenant: Tenant, asking: ConsentRequest, *, write: bool, space_ids: list[UUID] | None
+) -> Reply:
     reply = asking.exchange.create_authorization_response(asking.message, tenant, asking.grant)
     if asking.exchange.code:
         terms = Terms(
@@ -68,5 +70,5 @@ async def allow(tenant: Tenant, asking: Asking, *, write: bool, space_ids: list[
     return reply
 
 
-def deny(asking: Asking) -> Reply:
+def deny(asking: ConsentRequest) -> Reply:
     return asking.exchange.create_authorization_response(asking.message, None, asking.grant)

@@ -33,7 +33,7 @@ class Terms(BaseModel):
 
 
 @dataclass(frozen=True)
-class Presented:
+class PresentedSecret:
     """A code or token that a client has sent, in the shape that Authlib asks of both."""
 
     grant_id: UUID
@@ -82,7 +82,7 @@ async def save_grant(tenant: Tenant, terms: Terms, code: str) -> None:
         await db.insert("oauth_secret", grant_id=grant_id, kind="code", secret_hash=hash_secret(code))
 
 
-async def lock_presented(db: Db, tenant: Tenant, grant_id: UUID, secret: str) -> Presented | None:
+async def lock_presented(db: Db, tenant: Tenant, grant_id: UUID, secret: str) -> PresentedSecret | None:
     """What a secret of this grant is. The lock makes two uses at once into a first and a second."""
     grant = await db.first(
         "SELECT * FROM oauth_grant WHERE id = :id AND expires_at > now() FOR UPDATE", id=grant_id
@@ -95,10 +95,12 @@ async def lock_presented(db: Db, tenant: Tenant, grant_id: UUID, secret: str) ->
     )
     kind, since = (row.kind, row.since) if row else ("access", None)
     in_grace = kind == "refresh" and since is not None and since < REFRESH_GRACE
-    return Presented(grant_id, _terms(tenant, grant), kind, since is not None, in_grace)
+    return PresentedSecret(grant_id, _terms(tenant, grant), kind, since is not None, in_grace)
 
 
-async def renew(db: Db, tenant: Tenant, client: Client, presented: Presented, scope: str) -> dict[str, Any]:
+async def renew(
+    db: Db, tenant: Tenant, client: Client, presented: PresentedSecret, scope: str
+) -> dict[str, Any]:
     """Spend the grant's code or refresh token, and give the body of a token response.
 
     A use in the grace spends nothing, since the app may keep either reply. The first of those that it

@@ -17,7 +17,7 @@ from authlib.oauth2.rfc7636 import CodeChallenge
 from authlib.oauth2.rfc9207 import IssuerParameter
 
 from thoughtkeep.accounts.oauth.clients import AUTH_METHODS, Client
-from thoughtkeep.accounts.oauth.grants import Presented
+from thoughtkeep.accounts.oauth.grants import PresentedSecret
 from thoughtkeep.core.errors import Problem
 
 ENDPOINTS = ("/api/mcp", "/mcp")
@@ -77,7 +77,7 @@ class Message(OAuth2Request[Client, Any]):
 
 
 class Exchange(AuthorizationServer[Client, Any, Reply]):
-    def __init__(self, issuer: str, client: Client | None, presented: Presented | None = None) -> None:
+    def __init__(self, issuer: str, client: Client | None, presented: PresentedSecret | None = None) -> None:
         super().__init__()
         self.client, self.presented = client, presented
         self.code: str | None = None
@@ -89,7 +89,7 @@ class Exchange(AuthorizationServer[Client, Any, Reply]):
         self.register_endpoint(cast(Any, _Revocation))
         self.register_extension(_Issuer(issuer))
 
-    def usable(self, kind: str, client: Client, message: Any) -> Presented | None:
+    def usable(self, kind: str, client: Client, message: Any) -> PresentedSecret | None:
         """The presented secret, if this client may spend it. A replay ends its whole grant."""
         presented = self.presented
         if presented is None or presented.kind != kind or not presented.check_client(client):
@@ -131,13 +131,13 @@ class _CodeGrant(grants.AuthorizationCodeGrant[Client, Any, Any]):
     def save_authorization_code(self, code: str, request: OAuth2Request[Client, Any]) -> None:
         self.server.code = code
 
-    def query_authorization_code(self, code: str, client: Client) -> Presented | None:
+    def query_authorization_code(self, code: str, client: Client) -> PresentedSecret | None:
         return self.server.usable("code", client, self.request)
 
-    def delete_authorization_code(self, authorization_code: Presented) -> None:
+    def delete_authorization_code(self, authorization_code: PresentedSecret) -> None:
         """`grants.renew` spends it."""
 
-    def authenticate_user(self, authorization_code: Presented) -> Presented:
+    def authenticate_user(self, authorization_code: PresentedSecret) -> PresentedSecret:
         return authorization_code
 
 
@@ -145,23 +145,23 @@ class _RefreshGrant(grants.RefreshTokenGrant[Client, Any, Any]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
     server: Exchange
 
-    def authenticate_refresh_token(self, refresh_token: str) -> Presented | None:
+    def authenticate_refresh_token(self, refresh_token: str) -> PresentedSecret | None:
         return self.server.usable("refresh", self.request.client, self.request)
 
-    def revoke_old_credential(self, refresh_token: Presented) -> None:
+    def revoke_old_credential(self, refresh_token: PresentedSecret) -> None:
         """`grants.renew` spends it."""
 
-    def authenticate_user(self, refresh_token: Presented) -> Presented:
+    def authenticate_user(self, refresh_token: PresentedSecret) -> PresentedSecret:
         return refresh_token
 
 
 class _Revocation(RevocationEndpoint[Client, Any, Any]):
     server: Exchange
 
-    def query_token(self, token_string: str, token_type_hint: str) -> Presented | None:
+    def query_token(self, token_string: str, token_type_hint: str) -> PresentedSecret | None:
         return self.server.presented
 
-    def revoke_token(self, token: Presented, request: OAuth2Request[Client, Any]) -> None:
+    def revoke_token(self, token: PresentedSecret, request: OAuth2Request[Client, Any]) -> None:
         self.server.must_revoke = True
 
 

@@ -1,4 +1,7 @@
-"""The connection pool, and the one way to open a tenant's transaction."""
+"""The connection pool, and the one way to open a tenant's transaction.
+
+docs/architecture.md has the rules for SQL, and says why so many subqueries end in `OFFSET 0`.
+"""
 
 import asyncio
 import json

@@ -12,9 +12,9 @@ from thoughtkeep.core.llm.providers import Provider, Purpose, provider_for
 from thoughtkeep.core.llm.streaming import ToolCall, stream_turn
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat import conversations, prompt
-from thoughtkeep.features.chat.tool_calls import tool_definitions, use_tool
 from thoughtkeep.features.chat.citations import Sources
 from thoughtkeep.features.chat.schemas import Answer, ChatEvent, Exchange, Question
+from thoughtkeep.features.chat.tool_calls import tool_definitions, use_tool
 from thoughtkeep.features.tools.tool import Offered, tools_offered
 from thoughtkeep.memory.capture.secrets import refuse_secrets
 from thoughtkeep.memory.recall.schemas import Query, Recalled

@@ -76,7 +76,7 @@ class _Files:
         return row.file_key in self.read or (in_scope and row.file_key not in self.broken)
 
 
-class _Plan(NamedTuple):
+class _Changes(NamedTuple):
     drafts: dict[bytes, FullDraft]
     retired: list[UUID]
 
@@ -91,18 +91,18 @@ async def take_in(tenant: Tenant, repo: str, intake: Intake) -> IntakeReport:
         async with tenant.transaction() as db:
             space = await find_repository(db, tenant, repo)
             known = await _known_sections(db, space.id) if space else {}
-        plan = _plan(files, known)
+        changes = _changes(files, known)
         if intake.dry_run or not (files.sections or known):
-            return _report(files, plan, intake)
-        prepared = await prepare_many(tenant, list(plan.drafts.values()))
+            return _report(files, changes, intake)
+        prepared = await prepare_many(tenant, list(changes.drafts.values()))
         async with tenant.transaction() as db:
             space = await ensure_repository(db, tenant, repo)
             # A session's hook and its bridge both run intake as it starts. The later one plans again.
             await db.run("SELECT FROM space WHERE id = :id FOR NO KEY UPDATE", id=space.id)
             if await _known_sections(db, space.id) == known:
-                await _apply(db, tenant, space.id, files, known, plan, prepared)
+                await _apply(db, tenant, space.id, files, known, changes, prepared)
                 break
-    return _report(files, plan, intake)
+    return _report(files, changes, intake)
 
 
 async def adopt_sections(db: Db, tenant: Tenant, thoughts: Sequence[Thought]) -> None:
@@ -190,7 +190,7 @@ async def _known_sections(db: Db, space_id: UUID) -> dict[bytes, Row]:
     return {row.section_key: row for row in rows}
 
 
-def _plan(files: _Files, known: dict[bytes, Row]) -> _Plan:
+def _changes(files: _Files, known: dict[bytes, Row]) -> _Changes:
     """Sections with the same words, in CLAUDE.md and AGENTS.md say, share one memory."""
     said = {row.content_key for row in known.values()}
     still_said = {wanted.content_key for wanted in files.sections.values()}
@@ -202,7 +202,7 @@ def _plan(files: _Files, known: dict[bytes, Row]) -> _Plan:
             replaced = known[key].thought_id if key in known and known[key].thought_id in outdated else None
             outdated.discard(replaced)
             drafts[wanted.content_key] = wanted.draft.model_copy(update={"supersedes": replaced})
-    return _Plan(drafts, list(outdated))
+    return _Changes(drafts, list(outdated))
 
 
 async def _apply(
@@ -211,20 +211,20 @@ async def _apply(
     space_id: UUID,
     files: _Files,
     known: dict[bytes, Row],
-    plan: _Plan,
+    changes: _Changes,
     prepared: Sequence[Prepared | Problem],
 ) -> None:
     thought_ids = {row.content_key: row.thought_id for row in known.values()}
     passed = [each for each in prepared if isinstance(each, Prepared)]
     stored = iter(await store(db, tenant, passed, Arrival("intake")))
-    for (key, draft), each in zip(list(plan.drafts.items()), prepared, strict=True):
+    for (key, draft), each in zip(list(changes.drafts.items()), prepared, strict=True):
         outcome = next(stored) if isinstance(each, Prepared) else each
         if isinstance(outcome, Problem):
             files.errors.append(f"{draft.source}: {outcome.detail}")
-            plan.retired.extend(filter(None, [plan.drafts.pop(key).supersedes]))
+            changes.retired.extend(filter(None, [changes.drafts.pop(key).supersedes]))
         else:
             thought_ids[key] = outcome.thought.id
-    await trash_thoughts(db, tenant, plan.retired, "Its section is no longer in the file.")
+    await trash_thoughts(db, tenant, changes.retired, "Its section is no longer in the file.")
     await db.run(
         "DELETE FROM intake_section WHERE space_id = :id AND section_key = ANY(:keys)",
         id=space_id,
@@ -245,14 +245,14 @@ async def _apply(
     await db.insert_many("intake_section", rows)
 
 
-def _report(files: _Files, plan: _Plan, intake: Intake) -> IntakeReport:
-    drafts = list(plan.drafts.values())
+def _report(files: _Files, changes: _Changes, intake: Intake) -> IntakeReport:
+    drafts = list(changes.drafts.values())
     superseded = sum(draft.supersedes is not None for draft in drafts)
     return IntakeReport(
         files=len(files.read),
         added=len(drafts) - superseded,
         superseded=superseded,
-        retired=len(plan.retired),
+        retired=len(changes.retired),
         unchanged=len(files.sections) - len(drafts),
         dry_run=intake.dry_run,
         sections=[f"{draft.source}: {one_liner(draft.text, 80)}" for draft in drafts[:MAX_LISTED]],

@@ -53,7 +53,7 @@ class NewMemory(Input):
 
 class AuthoredMemory(NewMemory):
     author: AnyCase[Author] = "agent"
-    """What a `user` wrote skips the signal gate, and neither expires nor is folded."""
+    """What a `user` wrote skips the noise gate, and neither expires nor is folded."""
 
 
 class MemoryId(Input):

@@ -18,7 +18,7 @@ FIRST_STEP = 0.4
 REPULSION = 1.0
 
 
-def project(vectors: Matrix, dimensions: int) -> Matrix:
+def positions_of(vectors: Matrix, dimensions: int) -> Matrix:
     """One point for each row, within -1 to 1 on every axis. The same rows give the same points."""
     centred = vectors - vectors.mean(axis=0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9

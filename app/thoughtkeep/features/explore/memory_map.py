@@ -9,7 +9,7 @@ from pydantic import Field
 from thoughtkeep.core.fields import Input, Name, Output
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.explore.drawing import latest_thoughts
-from thoughtkeep.features.explore.layout import project
+from thoughtkeep.features.explore.layout import positions_of
 from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.index.vectors import load_vectors
 from thoughtkeep.memory.sleep.communities import select_communities
@@ -68,7 +68,7 @@ async def map_memory(tenant: Tenant, request: MapRequest) -> MemoryMap:
         return MemoryMap(points=[], communities=[], truncated=False)
     domain_of = {thought: domain for thought, domain in homes if domain in labels}
     matrix = np.stack([vectors[each] for each in thoughts])
-    positions = await tenant.runtime.in_background(project, matrix, request.dimensions)
+    positions = await tenant.runtime.in_background(positions_of, matrix, request.dimensions)
     points = [
         Point(
             id=each.id,

@@ -26,7 +26,6 @@ from thoughtkeep.memory.thoughts.labels import label_key
 TASK = "task"
 PROJECT = "project"
 
-# Each OFFSET keeps its lookup an index probe, whatever the statistics say of a new tenant.
 _TASKS = """
 SELECT * FROM (
     SELECT t.id, t.space_id, t.text, t.status, t.author, t.captured_at, t.updated_at, t.seq,

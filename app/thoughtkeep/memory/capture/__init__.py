@@ -1,1 +1,1 @@
-"""Tier 1: check a thought, keep it, and later read, edit or forget it."""
+"""Tier 1: the use cases that check and keep, edit or forget a thought. `thoughts/` writes its rows."""

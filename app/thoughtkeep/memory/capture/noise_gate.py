@@ -1,4 +1,4 @@
-"""The signal gate: what an agent writes to a repository's space must be worth reading later."""
+"""The noise gate: what an agent writes to a repository's space must be worth reading later."""
 
 import re
 

@@ -30,7 +30,7 @@ INSTRUCTIONS = (
 )
 
 
-class Edited(BaseModel):
+class EditedThought(BaseModel):
     text: str
     status: Status
 
@@ -45,7 +45,7 @@ async def change_for(tenant: Tenant, thought: Thought, request: str, *, may_rewr
         return Change()
     data = {"text": thought.text, "status": thought.status, "request": request}
     edited = await ask(
-        tenant, Purpose.CHAT, Edited, INSTRUCTIONS, data, max_tokens=256 + len(thought.text) // 2
+        tenant, Purpose.CHAT, EditedThought, INSTRUCTIONS, data, max_tokens=256 + len(thought.text) // 2
     )
     if edited is None:
         raise Invalid(

@@ -1,1 +1,1 @@
-"""Tier 2: embedding a thought, then working out what it means."""
+"""Tier 2: working out what an embedded thought means."""

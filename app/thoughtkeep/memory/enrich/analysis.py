@@ -17,7 +17,7 @@ from thoughtkeep.memory.enrich.readings import Part, Reading
 from thoughtkeep.memory.enrich.split import split_notes
 from thoughtkeep.memory.graph.mentions import alias_key
 from thoughtkeep.memory.graph.names.cues import guessed_names, listed_names
-from thoughtkeep.memory.graph.names.found import Found, Word, anchor, name_key, without_overlaps, words_of
+from thoughtkeep.memory.graph.names.found import FoundName, Word, anchor, name_key, without_overlaps, words_of
 from thoughtkeep.memory.graph.names.known import Register
 from thoughtkeep.memory.graph.names.patterns import prose_of, shaped_names
 from thoughtkeep.memory.graph.names.tagged import tagged_names
@@ -55,9 +55,9 @@ class Analysis:
     language: str
     category: str | None
     reading: Reading
-    shaped: list[Found]
+    shaped: list[FoundName]
     """Names of a telling shape, which no other name may overlap."""
-    names: list[Found]
+    names: list[FoundName]
     events: list[Happening]
     types: dict[str, str] = field(default_factory=dict)
     """Entity types by a name's key, which replace those that were only guessed."""
@@ -66,7 +66,7 @@ class Analysis:
     links: dict[UUID, str] = field(default_factory=dict)
     """How this thought relates to others."""
 
-    def with_names(self, *ranks: Iterable[Found]) -> list[Found]:
+    def with_names(self, *ranks: Iterable[FoundName]) -> list[FoundName]:
         """Return the shaped names, then these, less any that overlaps a better one or lies in a date."""
         dates = [event.when.span for event in self.events]
         return [
@@ -137,7 +137,7 @@ def anchors_of(tenant: Tenant, analyses: Iterable[Analysis]) -> list[int]:
     return [alias_key(tenant, word) for word in anchors]
 
 
-def names_of(analysis: Analysis, register: Register, ordinary: Set[str]) -> list[Found]:
+def names_of(analysis: Analysis, register: Register, ordinary: Set[str]) -> list[FoundName]:
     """Return a text's names: those that were found in it, and those that are known."""
     text = (analysis.prose, analysis.words, analysis.language, ordinary)
     return analysis.with_names([*register.names_in(*text), *analysis.names], register.first_names_in(*text))

@@ -20,7 +20,7 @@ from thoughtkeep.memory.enrich.readings import Part, Reading, load_readings
 from thoughtkeep.memory.graph.events import EventKind
 from thoughtkeep.memory.graph.links import Relation
 from thoughtkeep.memory.graph.mentions import MOST_MENTIONS
-from thoughtkeep.memory.graph.names.found import Found, name_key, without_overlaps
+from thoughtkeep.memory.graph.names.found import FoundName, name_key, without_overlaps
 from thoughtkeep.memory.index.vectors import Neighbour
 from thoughtkeep.memory.ontology.edit import MOST_KINDS
 from thoughtkeep.memory.ontology.kinds import Kind, Ontology
@@ -155,7 +155,7 @@ def _locate(words: str, prose: str) -> tuple[int, int] | None:
 
 def _add_names(filing: Filing, analysis: Analysis, ontology: Ontology) -> None:
     names = [
-        Found(entity.name.strip(), fold(entity.type), *span)
+        FoundName(entity.name.strip(), fold(entity.type), *span)
         for entity in filing.entities[:MOST_MENTIONS]
         if fold(entity.type) in ontology.entity_types and (span := _locate(entity.name, analysis.prose))
     ]

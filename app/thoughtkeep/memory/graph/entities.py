@@ -23,7 +23,6 @@ class Entity(Output):
     """How many thoughts mention it."""
 
 
-# The OFFSETs keep each step an index probe, whatever the statistics say of a new tenant.
 _LOAD = """
 SELECT e.id, e.space_id, e.label, e.type, live.mentions, ARRAY(
     SELECT alias FROM entity_alias WHERE entity_id = e.id AND (given OR alias_key = ANY(live.alias_keys))

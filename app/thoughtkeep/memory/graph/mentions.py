@@ -9,8 +9,8 @@ from uuid import UUID
 
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.graph.names.found import Found, anchor, name_key, without_overlaps, words_of
-from thoughtkeep.memory.graph.names.known import Known, Register
+from thoughtkeep.memory.graph.names.found import FoundName, anchor, name_key, without_overlaps, words_of
+from thoughtkeep.memory.graph.names.known import KnownEntity, Register
 
 MOST_MENTIONS = 60
 # Each entity is related to so many of those that follow it, so that a long text's relations stay linear.
@@ -21,7 +21,7 @@ RELATION_REACH = 5
 class Mention:
     """One place where a text names an entity."""
 
-    entity: Known
+    entity: KnownEntity
     key: str
     start: int
 
@@ -61,7 +61,7 @@ async def load_registers(db: Db, tenant: Tenant, anchors: Sequence[int]) -> defa
         label, alias = (
             tenant.keys.unseal(sealed, "entity.label", row.id) for sealed in (row.label, row.alias)
         )
-        entity = Known(row.id, label, tenant.keys.unseal(row.type, "entity.type", row.id), row.edited)
+        entity = KnownEntity(row.id, label, tenant.keys.unseal(row.type, "entity.type", row.id), row.edited)
         registers[row.space_id].add(entity, alias, given=row.given)
     return registers
 
@@ -72,7 +72,7 @@ def ordinary_words(tenant: Tenant) -> Set[str]:
     return tagger.vocabulary if tagger else frozenset()
 
 
-def resolve(names: Sequence[Found], register: Register, types: Mapping[str, str]) -> list[Mention]:
+def resolve(names: Sequence[FoundName], register: Register, types: Mapping[str, str]) -> list[Mention]:
     """Return the mentions that a text's names make, in order."""
     keyed = [(name_key(name.label), name) for name in names]
     wanted = set(list(dict.fromkeys(key for key, _ in keyed))[:MOST_MENTIONS])

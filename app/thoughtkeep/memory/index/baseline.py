@@ -52,22 +52,22 @@ class Centre:
 
 
 @dataclass(frozen=True, slots=True)
-class Background:
+class Baseline:
     passages: Centre
     queries: Centre
 
 
-_measured: dict[str, Background] = {}
+_measured: dict[str, Baseline] = {}
 
 
-async def background_of(embedder: TenantEmbedder) -> Background:
-    """Measure a model's background, once in each process."""
+async def baseline_of(embedder: TenantEmbedder) -> Baseline:
+    """Measure a model's baseline, once in each process."""
     if embedder.name not in _measured:
         passages = await embedder.passages(SENTENCES, tokens=True)
         queries = passages  # Only a local model words its queries differently.
         if passages[0].tokens:
             queries = [await embedder.query(sentence, tokens=True) for sentence in SENTENCES]
-        _measured[embedder.name] = Background(_centre(passages), _centre(queries))
+        _measured[embedder.name] = Baseline(_centre(passages), _centre(queries))
     return _measured[embedder.name]
 
 

@@ -18,7 +18,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.compress import compress
 from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.words import analyser_name
-from thoughtkeep.memory.index.baseline import Centre, background_of
+from thoughtkeep.memory.index.baseline import Centre, baseline_of
 from thoughtkeep.memory.index.glosses import load_glosses
 from thoughtkeep.memory.index.sketches import Sketch, word_keys, word_signs, word_vectors
 from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
@@ -171,7 +171,7 @@ def _terms(tenant: Tenant, source: _Source) -> Terms:
 
 
 async def _embed(tenant: Tenant, embedder: TenantEmbedder, sources: Sequence[_Source]) -> list[Passage]:
-    centre = (await background_of(embedder)).passages
+    centre = (await baseline_of(embedder)).passages
     async with tenant.transaction() as db:
         novelty = await count_new_terms(db, [each.id for each in sources if each.labels.thread])
     spans = await embedder.split([each.text for each in sources], PASSAGE_TOKENS, PASSAGE_OVERLAP)

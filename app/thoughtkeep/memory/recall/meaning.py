@@ -9,7 +9,7 @@ from thoughtkeep.core.inference.encoder import Floats, unit
 from thoughtkeep.core.llm.embedding import TenantEmbedder
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.index.baseline import background_of
+from thoughtkeep.memory.index.baseline import baseline_of
 from thoughtkeep.memory.index.sketches import word_vectors
 from thoughtkeep.memory.index.vectors import literal, model_key, nearest_passages
 from thoughtkeep.memory.recall.bounds import Scope
@@ -36,16 +36,16 @@ class Meaning:
 
 
 async def embed_query(tenant: Tenant, embedder: TenantEmbedder, text: str) -> Meaning:
-    background = await background_of(embedder)
+    baseline = await baseline_of(embedder)
     embedding = await embedder.query(text, tokens=True)
-    direction = unit(embedding.vector - background.queries.text)
+    direction = unit(embedding.vector - baseline.queries.text)
     vector, direction, centre = tenant.keys.rotate(
-        np.stack([embedding.vector, direction, background.passages.text])
+        np.stack([embedding.vector, direction, baseline.passages.text])
     )
-    if embedding.tokens is None or background.queries.word is None:
+    if embedding.tokens is None or baseline.queries.word is None:
         return Meaning(vector, direction, centre, [], None)
     terms, words = word_vectors(text, embedding.tokens, tenant.language)
-    return Meaning(vector, direction, centre, terms, unit(words - background.queries.word))
+    return Meaning(vector, direction, centre, terms, unit(words - baseline.queries.word))
 
 
 async def search_vectors(

@@ -1,1 +1,1 @@
-"""Tier 3: nightly consolidation. `night.py` lists the steps; each is a module of its own."""
+"""Tier 3: nightly consolidation. `steps.py` lists the steps; each is a module of its own."""

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.memory.sleep.night import Counts, Night, once_a_night
-from thoughtkeep.memory.sleep.outline import DOMAIN, LEAF, ROOT, Known, Outline, outline_space
+from thoughtkeep.memory.sleep.outline import DOMAIN, LEAF, ROOT, KnownEntity, Outline, outline_space
 from thoughtkeep.memory.sleep.reconcile import reconcile
 from thoughtkeep.memory.sleep.survey import survey_spaces
 
@@ -65,7 +65,7 @@ async def cluster(night: Night) -> Counts:
     return counts
 
 
-def _known(communities: Sequence[Row]) -> Known:
+def _known(communities: Sequence[Row]) -> KnownEntity:
     members: dict[UUID, set[str]] = defaultdict(set)
     for row in communities:
         members[row.id].update(row.entities)

@@ -19,7 +19,7 @@ QUOTES = 8
 # A community keeps its id while it keeps this share (Jaccard) of its entities.
 SAME_COMMUNITY = 1 / 3
 
-Known = Mapping[int, Mapping[UUID, Group]]
+KnownEntity = Mapping[int, Mapping[UUID, Group]]
 """The communities that a space has now: for each level, the entities of each id."""
 
 
@@ -46,7 +46,7 @@ class Outline:
             yield from child.walk(self.id)
 
 
-def outline_space(survey: Survey, known: Known) -> Outline | None:
+def outline_space(survey: Survey, known: KnownEntity) -> Outline | None:
     """The root, or None while no entity has company or comes up twice."""
     entity_of = {str(entity): entity for entity in survey.mentions}
     ties = ((str(source), str(target), math.log1p(count)) for (source, target), count in survey.ties.items())

@@ -12,7 +12,7 @@ from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.runs import Step
-from thoughtkeep.memory.sleep.steps import PLANS, REFRESH
+from thoughtkeep.memory.sleep.steps import REFRESH, ROUTINES
 
 RACES_LOST = 3
 
@@ -32,7 +32,7 @@ async def perform(tenant: Tenant, run_id: UUID) -> None:
         tenant = replace(tenant, grant=replace(tenant.grant, space_ids=(run.space_id,)))
     night = Night(tenant, run.started_at, run.id, run.dry_run)
     try:
-        for name, step in list(PLANS[run.plan].items())[len(run.steps) :]:
+        for name, step in list(ROUTINES[run.plan].items())[len(run.steps) :]:
             began = time.perf_counter()
             counts = await _take(step, night)
             record = Step(name=name, counts=counts, seconds=round(time.perf_counter() - began, 3))

@@ -11,7 +11,7 @@ from thoughtkeep.core.fields import Input, Output, Page
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.sleep.steps import Plan
+from thoughtkeep.memory.sleep.steps import Routine
 from thoughtkeep.memory.thoughts.browse import page_size
 
 # A run that kept killing its worker never got to say that it failed.
@@ -32,7 +32,7 @@ class Run(Output):
     user_id: UUID
     space_id: UUID | None
     """Null if it is for every space."""
-    plan: Plan
+    plan: Routine
     scheduled: bool
     """Whether the clock started it."""
     dry_run: bool

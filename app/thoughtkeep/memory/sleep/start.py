@@ -12,7 +12,7 @@ from thoughtkeep.core.fields import Input, Name, Output
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Scope, Tenant, load_tenant
 from thoughtkeep.memory.sleep.runs import Run, Step, get_run
-from thoughtkeep.memory.sleep.steps import Plan
+from thoughtkeep.memory.sleep.steps import Routine
 from thoughtkeep.memory.spaces.spaces import space_ids
 
 POLL_SECONDS = 0.1
@@ -29,7 +29,7 @@ class _Request(Input):
 class RunRequest(_Request):
     space: Name | None = None
     """All spaces, by default."""
-    plan: Plan = "night"
+    plan: Routine = "night"
     """`maintenance` leaves the communities out, and `insights` does only those."""
 
 
@@ -48,7 +48,7 @@ class Consolidation(Output):
 
 
 async def start_run(
-    tenant: Tenant, *, dry_run: bool = False, space_id: UUID | None = None, plan: Plan = "night"
+    tenant: Tenant, *, dry_run: bool = False, space_id: UUID | None = None, plan: Routine = "night"
 ) -> Run:
     tenant.require(Scope.WRITE)
     if tenant.grant.space_ids is not None and space_id not in tenant.grant.space_ids:

@@ -16,7 +16,7 @@ from thoughtkeep.memory.sleep.rank import rank_entities
 from thoughtkeep.memory.sleep.scrub import scrub
 from thoughtkeep.memory.sleep.summarise import summarise
 
-Plan = Literal["night", "maintenance", "insights"]
+Routine = Literal["night", "maintenance", "insights"]
 Steps = dict[str, Callable[[Night], Awaitable[Counts]]]
 
 DEEP_SLEEP: Steps = {
@@ -38,7 +38,7 @@ INSIGHTS: Steps = {"insights": find_insights}
 
 REM: Steps = {**REFRESH, "backfill_links": backfill_links, **INSIGHTS}
 
-PLANS: dict[Plan, Steps] = {
+ROUTINES: dict[Routine, Steps] = {
     "night": {**DEEP_SLEEP, **REM},
     "maintenance": {**DEEP_SLEEP, "backfill_links": backfill_links, **INSIGHTS},
     "insights": INSIGHTS,

@@ -11,7 +11,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.thoughts.labels import label_columns, open_labels
 from thoughtkeep.memory.thoughts.schemas import Origin
-from thoughtkeep.memory.thoughts.versions import Replaced, version_rows
+from thoughtkeep.memory.thoughts.versions import PastVersion, version_rows
 
 
 class Past(Protocol):
@@ -27,7 +27,7 @@ class Past(Protocol):
     category_given: bool
 
     @property
-    def versions(self) -> Sequence[Replaced]: ...
+    def versions(self) -> Sequence[PastVersion]: ...
     @property
     def use(self) -> BaseModel | None: ...
 

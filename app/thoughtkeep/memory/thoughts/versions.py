@@ -18,7 +18,7 @@ WHOLE_EVERY = 256
 _COLUMN = "thought_version.content"
 
 
-class Replaced(Protocol):
+class PastVersion(Protocol):
     text: str
     title: str | None
     replaced_at: datetime
@@ -33,7 +33,7 @@ async def keep_version(db: Db, tenant: Tenant, old: Thought, next_text: str) -> 
 
 
 def version_rows(
-    tenant: Tenant, thought_id: UUID, past: Sequence[Replaced], text: str
+    tenant: Tenant, thought_id: UUID, past: Sequence[PastVersion], text: str
 ) -> list[dict[str, Any]]:
     """The rows of `thought_version` for a whole past, oldest first, that led to `text`."""
     next_texts = [*(each.text for each in past), text][1:]
@@ -92,7 +92,7 @@ async def load_version(db: Db, tenant: Tenant, thought: Thought, number: int) ->
     return next((each for each in versions if each.version == number), None)
 
 
-def _seal(tenant: Tenant, thought_id: UUID, number: int, old: Thought | Replaced, next_text: str) -> bytes:
+def _seal(tenant: Tenant, thought_id: UUID, number: int, old: Thought | PastVersion, next_text: str) -> bytes:
     forms = [to_json({"text": old.text, "title": old.title})]
     if number % WHOLE_EVERY:
         forms.append(to_json({"delta": delta_of(old.text, next_text), "title": old.title}))

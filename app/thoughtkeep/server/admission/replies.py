@@ -12,7 +12,7 @@ from thoughtkeep.core.json_steps import is_large, write_in_steps
 from thoughtkeep.core.runtime import Runtime
 
 
-class Unrendered(Response[Any]):
+class UnrenderedReply(Response[Any]):
     """Its content is a function that gives the text. An error page passes no hook, and renders as it goes."""
 
     def render(self, content: Any, media_type: str, enc_hook: Serializer = default_serializer) -> bytes:
@@ -22,7 +22,7 @@ class Unrendered(Response[Any]):
 def written_in_background(runtime: Runtime) -> AfterRequestHookHandler:
     async def write(response: Any) -> Any:
         content = getattr(response, "content", None)
-        if isinstance(response, Unrendered):
+        if isinstance(response, UnrenderedReply):
             response.content = await runtime.in_background(
                 response.render, content, response.media_type or ""
             )

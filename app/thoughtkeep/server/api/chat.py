@@ -10,7 +10,7 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 
 from thoughtkeep.core.fields import Page
-from thoughtkeep.features.chat import tool_calls, conversations
+from thoughtkeep.features.chat import conversations, tool_calls
 from thoughtkeep.features.chat.answer import ask_memory
 from thoughtkeep.features.chat.schemas import ChatEvent, Conversation, ConversationSummary, Exchange, Question
 from thoughtkeep.server.admission.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant

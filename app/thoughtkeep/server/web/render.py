@@ -12,7 +12,7 @@ from litestar.response import Redirect
 from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.server.admission.access import HttpRequest
-from thoughtkeep.server.admission.replies import Unrendered
+from thoughtkeep.server.admission.replies import UnrenderedReply
 from thoughtkeep.server.web.assets import messages_url, static
 from thoughtkeep.server.web.cookies import ACCOUNT_COOKIE, account_cookie
 from thoughtkeep.server.web.filters import FILTERS
@@ -90,7 +90,7 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
         "token": token,
         "address": _form_address(request) if request.method == "POST" else None,
     }
-    return Unrendered(
+    return UnrenderedReply(
         partial(templates(language).get_template(template).render, frame | context),
         status_code=status_code,
         media_type=MediaType.HTML,

@@ -7,7 +7,7 @@ from thoughtkeep.language.dates.words import WEEKDAYS, month_names
 from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import stop_words
 from thoughtkeep.memory.graph.names import lists
-from thoughtkeep.memory.graph.names.found import Found, Word, name_key
+from thoughtkeep.memory.graph.names.found import FoundName, Word, name_key
 
 _NAME = r"[A-ZÄÖÜÉ][^\W\d_]+(?:-[A-ZÄÖÜ][^\W\d_]+)?"
 TITLE = r"(?:(?:Mrs?|Ms|Dr|Prof|Hr|Fr)\.?|Miss|Professor|Aunt|Uncle|Herrn?|Frau|Tante|Onkel) "
@@ -45,7 +45,7 @@ def is_calendar_word(word: str, language: str) -> bool:
     return len(word) > 2 and (word in month_names(language) or word in WEEKDAYS.get(language, ()))
 
 
-def listed_names(prose: str, language: str) -> Iterator[Found]:
+def listed_names(prose: str, language: str) -> Iterator[FoundName]:
     """Yield technologies, people with a title, companies with a legal form, and named projects."""
     for match in _TOKEN.finditer(prose):
         whole = match[0] if match[0].lower() in lists.TECHNOLOGIES else re.split("[.-]", match[0])[0]
@@ -53,19 +53,19 @@ def listed_names(prose: str, language: str) -> Iterator[Found]:
         if whole in lists.ORDINARY_TECHNOLOGIES and not opens_sentence(prose, match.start()):
             label = whole
         if label:
-            yield Found(label, "technology", match.start(), match.start() + len(whole))
+            yield FoundName(label, "technology", match.start(), match.start() + len(whole))
     for match in _TITLED.finditer(prose):
         full = _SURNAME.match(prose, match.end()) if name_key(match["name"]) in lists.first_names() else None
         if full and language == "en":
-            yield Found(match["name"] + full[0], "person", match.start(), full.end())
+            yield FoundName(match["name"] + full[0], "person", match.start(), full.end())
         else:
-            yield Found(match[0].replace("Herrn ", "Herr "), "person", *match.span())
+            yield FoundName(match[0].replace("Herrn ", "Herr "), "person", *match.span())
     for type_, pattern in (("organization", _COMPANY), ("project", _PROJECT)):
         for match in pattern.finditer(prose):
-            yield Found(match[0][0].upper() + match[0][1:], type_, *match.span())
+            yield FoundName(match[0][0].upper() + match[0][1:], type_, *match.span())
 
 
-def guessed_names(prose: str, words: list[Word], language: str, vocabulary: Set[str]) -> Iterator[Found]:
+def guessed_names(prose: str, words: list[Word], language: str, vocabulary: Set[str]) -> Iterator[FoundName]:
     """Yield people, places and companies where the tagger cannot read. A capital proves nothing in German."""
     careless = prose[1:].islower()
     for index, word in enumerate(words):
@@ -83,21 +83,21 @@ def guessed_names(prose: str, words: list[Word], language: str, vocabulary: Set[
         elif word.folded in lists.first_names() and (not careless or not before or before in _BEFORE_PERSON):
             yield _person(prose, word, language)
         elif famous and before in ("in", "nach", "aus"):
-            yield Found(written, "place", word.start, word.stop)
+            yield FoundName(written, "place", word.start, word.stop)
         elif before in _BEFORE_COMPANY and (famous or (written.isupper() and len(written) > 2)):
-            yield Found(written, "organization", word.start, word.stop)
+            yield FoundName(written, "organization", word.start, word.stop)
 
 
-def _place(words: list[Word], language: str) -> Found | None:
+def _place(words: list[Word], language: str) -> FoundName | None:
     for count in range(len(words), 0, -1):
         if label := lists.places(language).get(" ".join(word.folded for word in words[:count])):
-            return Found(label, "place", words[0].start, words[count - 1].stop)
+            return FoundName(label, "place", words[0].start, words[count - 1].stop)
     return None
 
 
-def _person(prose: str, word: Word, language: str) -> Found:
+def _person(prose: str, word: Word, language: str) -> FoundName:
     surname = _SURNAME.match(prose, word.stop)
     if surname and is_calendar_word(name_key(surname[0]), language):
         surname = None
     stop = surname.end() if surname else word.stop
-    return Found(prose[word.start].upper() + prose[word.start + 1 : stop], "person", word.start, stop)
+    return FoundName(prose[word.start].upper() + prose[word.start + 1 : stop], "person", word.start, stop)

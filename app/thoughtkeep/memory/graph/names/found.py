@@ -13,7 +13,7 @@ _WORD = re.compile(r"\w[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]*(?:\+\+|#(?!\
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundName:
     """A name at `text[start:stop]`. Its label may differ from that in case, or lack a title."""
 
     label: str
@@ -47,10 +47,10 @@ def anchor(key: str) -> str:
     return key.partition(" ")[0]
 
 
-def without_overlaps(*ranks: Iterable[Found]) -> list[Found]:
+def without_overlaps(*ranks: Iterable[FoundName]) -> list[FoundName]:
     """Of names that overlap keep the one of the earlier rank, then the longer, then the one listed first."""
     taken: set[int] = set()
-    kept: list[Found] = []
+    kept: list[FoundName] = []
     for rank in ranks:
         for name in sorted(rank, key=lambda name: name.start - name.stop):
             places = range(name.start, name.stop)

@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from thoughtkeep.language.wordlists import word_set
 from thoughtkeep.language.words import fold, stop_words
 from thoughtkeep.memory.graph.names.cues import announces_person, opens_sentence
-from thoughtkeep.memory.graph.names.found import Found, Word, anchor, name_key
+from thoughtkeep.memory.graph.names.found import FoundName, Word, anchor, name_key
 from thoughtkeep.memory.graph.names.lists import ORDINARY_TECHNOLOGIES
 
 _WITHIN_A_NAME = re.compile(r"[ \t.&'’:_-]{1,3}")
@@ -18,7 +18,7 @@ _TITLES = word_set("mr mrs ms miss dr prof professor aunt uncle herr frau hr fr 
 
 
 @dataclass(slots=True, eq=False)
-class Known:
+class KnownEntity:
     """An entity, with those of its names that the texts at hand may hold."""
 
     id: UUID
@@ -36,10 +36,10 @@ class Register:
     """The entities of one space. It grows as names are resolved, so a batch knows its own."""
 
     def __init__(self) -> None:
-        self.entities: dict[UUID, Known] = {}
-        self._anchored: dict[str, dict[str, list[Known]]] = defaultdict(dict)
+        self.entities: dict[UUID, KnownEntity] = {}
+        self._anchored: dict[str, dict[str, list[KnownEntity]]] = defaultdict(dict)
 
-    def add(self, entity: Known, alias: str, *, given: bool = False) -> None:
+    def add(self, entity: KnownEntity, alias: str, *, given: bool = False) -> None:
         """Note that an entity goes by a name."""
         key = name_key(alias)
         entity = self.entities.setdefault(entity.id, entity)
@@ -50,7 +50,7 @@ class Register:
 
     def names_in(
         self, prose: str, words: Sequence[Word], language: str, ordinary: Set[str]
-    ) -> Iterator[Found]:
+    ) -> Iterator[FoundName]:
         """Yield the known names in a text. `ordinary` holds words that are mostly no names."""
         for index, word in enumerate(words):
             for key, (entity, *_) in self._anchored.get(word.folded, {}).items():
@@ -58,20 +58,20 @@ class Register:
                 if not _spells(prose, run, key, entity.aliases[key]):
                     continue
                 if " " in key or _meant(prose, words, index, entity, language, ordinary):
-                    yield Found(entity.aliases[key], entity.type, word.start, run[-1].stop)
+                    yield FoundName(entity.aliases[key], entity.type, word.start, run[-1].stop)
 
     def first_names_in(
         self, prose: str, words: Sequence[Word], language: str, ordinary: Set[str]
-    ) -> Iterator[Found]:
+    ) -> Iterator[FoundName]:
         """Yield the first names of people who are known only by their full names."""
         for index, word in enumerate(words):
             people = self._called(word.folded)
             if people and _meant(prose, words, index, people[0], language, ordinary):
-                yield Found(prose[word.start : word.stop].title(), "person", word.start, word.stop)
+                yield FoundName(prose[word.start : word.stop].title(), "person", word.start, word.stop)
 
-    def resolve(self, names: Sequence[Found]) -> dict[str, Known]:
+    def resolve(self, names: Sequence[FoundName]) -> dict[str, KnownEntity]:
         """Return the entity that each name of one thought means, by key, making those that are new."""
-        resolved: dict[str, Known] = {}
+        resolved: dict[str, KnownEntity] = {}
         named = {name_key(name.label): name for name in reversed(names)}
         full = [key for key, name in named.items() if name.type == "person" and " " in key]
         for key in sorted(named, key=lambda key: " " not in key):
@@ -82,21 +82,21 @@ class Register:
                 entity = self._by_full_name(key, name, alone=namesakes == 1)
             else:
                 entity = here[0] if len(here) == 1 else self._by_short_name(key, name)
-            entity = entity or Known(uuid4(), name.label, name.type, changed=True)
+            entity = entity or KnownEntity(uuid4(), name.label, name.type, changed=True)
             if key not in entity.aliases:
                 self.add(entity, name.label)
                 entity.added.add(key)
             resolved[key] = entity
         return resolved
 
-    def bearers(self, key: str) -> list[Known]:
+    def bearers(self, key: str) -> list[KnownEntity]:
         """Return every entity that a name could mean."""
         return self._exactly(key) + self._called(key)
 
-    def _exactly(self, key: str) -> list[Known]:
+    def _exactly(self, key: str) -> list[KnownEntity]:
         return self._anchored.get(anchor(key), {}).get(key, [])
 
-    def _called(self, first_name: str) -> list[Known]:
+    def _called(self, first_name: str) -> list[KnownEntity]:
         """The people whose full name begins so."""
         if first_name in _TITLES:
             return []
@@ -104,7 +104,7 @@ class Register:
         people = (entity for key in named if " " in key for entity in named[key] if entity.type == "person")
         return list(dict.fromkeys(people))
 
-    def _by_full_name(self, key: str, name: Found, *, alone: bool) -> Known | None:
+    def _by_full_name(self, key: str, name: FoundName, *, alone: bool) -> KnownEntity | None:
         if exact := self._exactly(key):
             return exact[0]
         first = anchor(key)
@@ -117,7 +117,7 @@ class Register:
                 return entity
         return None
 
-    def _by_short_name(self, key: str, name: Found) -> Known | None:
+    def _by_short_name(self, key: str, name: FoundName) -> KnownEntity | None:
         exact, people = self._exactly(key), self._called(key)
         for entity in exact:
             if key in entity.given or entity not in people:
@@ -136,7 +136,7 @@ def _spells(prose: str, run: Sequence[Word], key: str, alias: str) -> bool:
 
 
 def _meant(
-    prose: str, words: Sequence[Word], index: int, entity: Known, language: str, ordinary: Set[str]
+    prose: str, words: Sequence[Word], index: int, entity: KnownEntity, language: str, ordinary: Set[str]
 ) -> bool:
     """Tell "Mark" from "mark as done". A name that the user gave is taken at its word."""
     word = words[index]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from thoughtkeep.memory.graph.names.found import Found, without_overlaps
+from thoughtkeep.memory.graph.names.found import FoundName, without_overlaps
 from thoughtkeep.memory.graph.names.lists import TECHNOLOGIES
 
 _EXTENSIONS = (
@@ -83,16 +83,16 @@ def prose_of(text: str) -> str:
     return _BLOB.sub(_blank, _FENCE.sub(_blank, text))
 
 
-def shaped_names(prose: str) -> list[Found]:
+def shaped_names(prose: str) -> list[FoundName]:
     """Return the names that have a telling shape."""
     return without_overlaps(*(_matches(type_, pattern, prose) for type_, pattern in _SHAPES))
 
 
-def _matches(type_: str, pattern: re.Pattern[str], prose: str) -> Iterator[Found]:
+def _matches(type_: str, pattern: re.Pattern[str], prose: str) -> Iterator[FoundName]:
     for match in pattern.finditer(prose):
         if label := (match.groupdict().get("name") or match[0]).strip().removesuffix("()"):
             technology = TECHNOLOGIES.get(label.lower())
-            yield Found(technology or label, "technology" if technology else type_, *match.span())
+            yield FoundName(technology or label, "technology" if technology else type_, *match.span())
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ from thoughtkeep.memory.graph.names.cues import (
     is_calendar_word,
     opens_sentence,
 )
-from thoughtkeep.memory.graph.names.found import Found
+from thoughtkeep.memory.graph.names.found import FoundName
 
 # The tagger is most of enrichment's cost. Past this, a text gets the patterns, lists and known names only.
 TAGGED_LENGTH = 8_000
@@ -58,7 +58,7 @@ def is_ordinary(word: str, vocabulary: Set[str]) -> bool:
     return any(word[:cut] in vocabulary and word[cut:] in vocabulary for cut in range(4, len(word) - 2))
 
 
-def tagged_names(tagger: Tagger, proses: Sequence[str]) -> list[list[Found]]:
+def tagged_names(tagger: Tagger, proses: Sequence[str]) -> list[list[FoundName]]:
     """Return the names in each text. This blocks."""
     cased = [
         _promising(_recased(prose[:TAGGED_LENGTH], tagger.vocabulary), tagger.vocabulary) for prose in proses
@@ -131,7 +131,7 @@ def _may_be_name(match: re.Match[str], vocabulary: Set[str]) -> bool:
     return not (plain and opens_sentence(match.string, match.start()))
 
 
-def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str]) -> Iterator[Found]:
+def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str]) -> Iterator[FoundName]:
     for name in names:
         rest = _REST_OF_A_COMPOUND.match(cased, name.end)
         label = re.sub(r"['’]s?$", "", cased[name.start : rest.end() if rest else name.end]).strip(_EDGES)
@@ -150,18 +150,18 @@ def _believable(names: list[Name], prose: str, cased: str, vocabulary: Set[str])
             listed = label.split()[-1] in vocabulary or folded.split()[0] in lists.first_names()
             least = _LEAST_SCORE_OF_A_GUESS if listed else _LEAST_SCORE_OF_A_STRANGER
         if name.score >= least:
-            yield Found(label, _TYPES.get(name.label, "concept"), name.start, name.start + len(label))
+            yield FoundName(label, _TYPES.get(name.label, "concept"), name.start, name.start + len(label))
 
 
-def _first_names(prose: str) -> Iterator[Found]:
+def _first_names(prose: str) -> Iterator[FoundName]:
     """The tagger misses a name with no sentence around it, and one that is also a word: "Will said"."""
     for match in _PLAINLY_A_PERSON.finditer(prose):
         if fold(match[0]) in lists.first_names() or match[0] == "Will":
-            yield Found(match[0], "person", *match.span())
+            yield FoundName(match[0], "person", *match.span())
 
 
-def _packages(prose: str, vocabulary: Set[str]) -> Iterator[Found]:
+def _packages(prose: str, vocabulary: Set[str]) -> Iterator[FoundName]:
     """Such as "the zod package", but not "the public library"."""
     for match in _PACKAGE.finditer(prose):
         if not is_ordinary(match[1], vocabulary):
-            yield Found(match[1], "technology", *match.span(1))
+            yield FoundName(match[1], "technology", *match.span(1))
