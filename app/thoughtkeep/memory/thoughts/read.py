@@ -1,15 +1,18 @@
 """Load thoughts by id, and their history."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import islice
+from typing import Any, Protocol
 from uuid import UUID
 
 from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Output
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
-from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import edited_since
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.spaces.spaces import SpaceKind
 from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.schemas import Thought, Version
 from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
@@ -32,6 +35,22 @@ VERSIONS_A_PAGE = 50
 CHARACTERS_A_PAGE = 250_000
 
 
+class ThoughtRow(Protocol):
+    """A row of `THOUGHT_COLUMNS`, with the columns that are read before it is opened."""
+
+    id: UUID
+    version: int
+    labels: bytes
+    category_given: bool
+    trashed_at: datetime | None
+
+    def _asdict(self) -> dict[str, Any]: ...
+
+
+class LockedRow(ThoughtRow, Protocol):
+    space_kind: SpaceKind
+
+
 class History(Output):
     versions: list[Version]
     """One page of them, oldest first. The first page ends with the present text."""
@@ -45,7 +64,7 @@ def no_such_thought() -> NotFound:
     return NotFound("You have no thought with that id.", code="thought_not_found")
 
 
-def open_thought(tenant: Tenant, row: Row) -> Thought:
+def open_thought(tenant: Tenant, row: ThoughtRow) -> Thought:
     fields = row._asdict()
     thought_id, keys = fields["id"], tenant.keys
     text = keys.unseal(fields["text"], "thought.text", thought_id)
@@ -76,8 +95,8 @@ async def load_thought(db: Db, tenant: Tenant, thought_id: UUID) -> Thought:
     raise no_such_thought()
 
 
-async def lock_thought(db: Db, thought_id: UUID) -> Row:
-    """A thought's row and its `space_kind`, held until the transaction ends."""
+async def lock_thought(db: Db, thought_id: UUID) -> LockedRow:
+    """A thought's row, held until the transaction ends."""
     row = await db.first(
         f"""
         SELECT {THOUGHT_COLUMNS}, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind
@@ -133,7 +152,7 @@ async def get_history(
     return History(versions=versions, next_cursor=next_cursor, chain=thoughts)
 
 
-def check_version(row: Row | Thought, version: int | None) -> None:
+def check_version(row: ThoughtRow | Thought, version: int | None) -> None:
     """Refuse a write that is based on another version than the present one."""
     if version not in (None, row.version):
         raise edited_since(f"it is at version {row.version}")
