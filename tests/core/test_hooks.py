@@ -1,9 +1,15 @@
 import json
 import sys
+from contextlib import suppress
 
 import pytest
 
 from tests.users import until
+from thoughtkeep.core import hooks
+from thoughtkeep.memory.capture.store import store
+from thoughtkeep.memory.capture.write import prepare_many
+from thoughtkeep.memory.thoughts.rows import Arrival
+from thoughtkeep.memory.thoughts.schemas import Draft
 
 
 @pytest.fixture
@@ -61,3 +67,22 @@ async def test_a_post_hook_runs_after_the_reply_and_gets_text_as_text(
     go.touch()
     event = json.loads(await until(lambda: heard.exists() and heard.read_text()))
     assert (event["event"], event["thought"]["text"]) == ("postStore", "$(touch pwned); `id`")
+
+
+async def test_the_post_hook_hears_of_every_origin_and_only_of_what_was_committed(user, monkeypatch):
+    heard = []
+    monkeypatch.setattr(hooks, "after", lambda _, event, payload: heard.append(payload()["thought"].text))
+
+    async def keep(text, origin, *, commit=True):
+        prepared = await prepare_many(user.tenant, [Draft(text=text)])
+        with suppress(InterruptedError):
+            async with user.tenant.transaction() as db:
+                await store(db, user.tenant, prepared, Arrival(origin))
+                assert text not in heard
+                if not commit:
+                    raise InterruptedError
+
+    await keep("Drawn by sleep", "sleep")
+    await keep("Rolled back", "direct", commit=False)
+    await keep("Restored", "import")
+    assert heard == ["Drawn by sleep", "Restored"]
