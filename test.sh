@@ -5,8 +5,9 @@ cd "$(dirname "$0")"
 . scripts/dev-env.sh
 
 [ $# = 0 ] || exec pytest "$@"
-sdk/run.sh check &
-python -m evals smoke
-wait $!
+{ python -m evals smoke && sdk/run.sh check; } &
+failed=0
 # Three keep two cores busy, since tests often wait for a server. Each has a Postgres of its own.
-pytest --quiet --numprocesses 3 --dist loadfile
+pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder || failed=1
+wait $! || { echo "The smoke benchmark or the check of the client libraries failed: see above." >&2; failed=1; }
+exit $failed

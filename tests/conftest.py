@@ -17,6 +17,7 @@ from tests.users import User, until
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.cli.local import with_database
+from thoughtkeep.core.jobs import worker
 from thoughtkeep.core.runtime import open_runtime
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.database import direct_connection
@@ -44,6 +45,13 @@ for name in list(os.environ):
 # Nor may a test's master key land among theirs.
 _config_home = tempfile.TemporaryDirectory(prefix="thoughtkeep-config-")
 os.environ["XDG_CONFIG_HOME"] = _config_home.name
+
+# These start processes or a browser. Run last, one of their files would keep the run waiting on one core.
+SLOW_FOLDERS = ("tests/sweeps/", "tests/cli/", "tests/ops/", "tests/releases/", "tests/server/web/")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))
 
 
 @pytest.fixture(scope="session")
@@ -83,6 +91,7 @@ async def server(runtime):
             yield Served(f"http://127.0.0.1:{listener.getsockname()[1]}", app)
             web.should_exit = True
             await serving
+            worker.DRAIN_SECONDS = 0  # No test is left to want what is still running.
 
 
 @pytest.fixture
@@ -101,9 +110,10 @@ async def new_user(runtime, server):
     yield make
     for user in made:
         await user.close()
-        # Its backlog would only slow the tests that follow.
+        # Its backlog would only slow the tests that follow. A job that loses its lease has no followers.
         async with user.tenant.transaction() as db:
-            await db.run("DELETE FROM job WHERE lease IS NULL")
+            await db.run("UPDATE lane SET lease = NULL WHERE lease IS NOT NULL")
+            await db.run("DELETE FROM job")
 
 
 @pytest.fixture

@@ -41,6 +41,7 @@ def _imported(name: str) -> ModuleType:
     try:
         return import_module(f"{__name__}.{name}")
     finally:
+        gc.freeze()
         gc.enable()
 
 
