@@ -4,10 +4,19 @@ from collections import defaultdict
 
 from tests.sweeps.statements import UNKNOWN, writes
 
-# These work on the whole database as its owner, where no tenant's transaction reaches.
-OPERATORS = {"ops/backup/restore.py", "ops/master_key.py"}
+# These act as the database's owner, on all tenants at once, where no owner's function can be called.
+OPERATORS = {
+    "core/store/schema.py": {"master_key"},
+    "ops/backup/restore.py": {"account", "job", "lane"},
+    "ops/master_key.py": {"account"},
+}
 # These compute a table's name, and are given only their own folder's.
-COMPUTED = {"core/store/database.py", "memory/graph/vectors.py", "memory/sleep/reconcile.py"}
+COMPUTED = {
+    "accounts/revocations.py",
+    "core/store/database.py",
+    "memory/graph/vectors.py",
+    "memory/sleep/reconcile.py",
+}
 STRAYS = "features/transfer"
 
 CASCADES = """
@@ -36,7 +45,7 @@ def folder_of(path):
 def test_no_table_is_written_from_two_folders():
     folders = defaultdict(set)
     for table, path in writes():
-        if path not in OPERATORS and UNKNOWN not in table and not path.startswith(STRAYS):
+        if table not in OPERATORS.get(path, ()) and UNKNOWN not in table and not path.startswith(STRAYS):
             folders[table].add(folder_of(path))
     assert {table: each for table, each in folders.items() if len(each) > 1} == {}
     assert [folders[table] for table in ("thought", "thought_version", "passage", "entity", "event")] == [
