@@ -40,8 +40,8 @@ CONFIG = f"""
 prepared_statements = false
 rate_limit = {RATE_LIMIT}
 max_failed_sign_ins = {FAILED_SIGN_INS}
-rerank_model = ""
-entity_model = ""
+rerank_model = "off"
+entity_model = "off"
 """
 
 

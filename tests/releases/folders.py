@@ -3,15 +3,10 @@
 import asyncio
 import json
 
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import NullPool
-from sqlalchemy.ext.asyncio import create_async_engine
-
 from thoughtkeep.cli.local import with_database
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.database import Database, direct_connection
-from thoughtkeep.core.store.schema import MIGRATIONS
+from thoughtkeep.core.store.schema import known_revisions, migrate
 from thoughtkeep.ops.backup import restore
 from thoughtkeep.ops.backup.dump import load_dump
 
@@ -21,7 +16,8 @@ async def build_data_folder(release, data_dir, master_key):
     manifest = json.loads((release / "backup" / "manifest.json").read_text())
     with with_database(Settings(data_dir=data_dir), exclusive=True) as settings:
         url = settings.database_admin_url
-        await _migrate_to(url, manifest["schema_revision"])
+        async with direct_connection(url) as admin, admin.transaction():
+            await migrate(admin, [each for each in known_revisions() if each <= manifest["schema_revision"]])
         dump, empty = release / "backup" / "database.dump", restore._EMPTY_SQL.read_text()
         await asyncio.to_thread(load_dump, settings, url, dump, before=empty, after="")
         async with direct_connection(url) as admin:
@@ -35,14 +31,3 @@ async def build_data_folder(release, data_dir, master_key):
         await database.close()
     (data_dir / "master.key").touch(mode=0o600)
     (data_dir / "master.key").write_text(f"{master_key}\n")
-
-
-async def _migrate_to(url, revision):
-    def upgrade(connection):
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, revision)
-
-    engine = create_async_engine("postgresql+asyncpg://", connect_args={"dsn": url}, poolclass=NullPool)
-    async with engine.begin() as connection:
-        await connection.run_sync(upgrade)

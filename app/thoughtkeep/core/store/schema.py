@@ -3,40 +3,37 @@
 import logging
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, NullPool, text
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+import asyncpg
 
-from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.errors import CannotStart, DatabaseUnavailable
 from thoughtkeep.core.sealing import custody
 from thoughtkeep.core.sealing.master import key_place, master_key_id, read_master_keys
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.core.store.database import Database
+from thoughtkeep.core.store.database import Database, direct_connection
 from thoughtkeep.core.store.embedded import has_cluster
 
 log = logging.getLogger(__name__)
 
-MIGRATIONS = Path(__file__).parents[2] / "migrations"
+MIGRATIONS = Path(__file__).parents[2] / "migrations" / "versions"
 KEY_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('thoughtkeep.migrate', 0))"
 """Held to migrate, and to write the key file."""
 
 
 async def prepare_database(admin_url: str, settings: Settings | None) -> None:
     """Migrate while other processes wait. With settings, check the master key or make the first one."""
-    # asyncpg reads libpq's URLs itself, `sslmode` and socket folders included.
-    engine = create_async_engine("postgresql+asyncpg://", connect_args={"dsn": admin_url}, poolclass=NullPool)
     try:
-        async with engine.begin() as connection:
-            await connection.execute(text(KEY_LOCK))
-            await connection.run_sync(_migrate)
+        async with direct_connection(admin_url) as connection, connection.transaction():
+            await connection.execute(KEY_LOCK)
+            await migrate(connection, known_revisions())
             if settings:
                 await _settle_master_key(connection, settings)
-    except DBAPIError as error:
-        raise CannotStart(f"The database could not be prepared: {error.orig}") from error
+    except DatabaseUnavailable as error:
+        raise CannotStart(
+            f"The database does not answer ({str(error.__cause__) or 'timed out'}). "
+            "Start it, or correct DATABASE_ADMIN_URL."
+        ) from error
+    except asyncpg.PostgresError as error:
+        raise CannotStart(f"The database could not be prepared: {error}") from error
 
 
 async def refuse_privileged_role(database: Database) -> None:
@@ -55,24 +52,33 @@ async def refuse_privileged_role(database: Database) -> None:
         )
 
 
-def known_revisions() -> set[str]:
-    return {script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()}
+def known_revisions() -> list[str]:
+    """The names of the folders of SQL files, oldest first."""
+    return sorted({path.parent.name for path in MIGRATIONS.glob("*/*.sql")})
 
 
-def _migrate(connection: Connection) -> None:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in known_revisions():
+async def migrate(connection: asyncpg.Connection, revisions: list[str]) -> None:
+    """Run the files of each revision that the database lacks, in the order of their names."""
+    # The table has the name and shape that the first release gave it.
+    await connection.execute(
+        "CREATE TABLE IF NOT EXISTS alembic_version"
+        " (version_num varchar(32) CONSTRAINT alembic_version_pkc PRIMARY KEY)"
+    )
+    current = await connection.fetchval("SELECT version_num FROM alembic_version")
+    if current is not None and current not in revisions:
         raise CannotStart(
             f"The database has schema {current}, which is newer than this Thoughtkeep knows. "
             "Upgrade Thoughtkeep, or restore a backup that this version made."
         )
-    command.upgrade(config, "head")
+    for revision in revisions[revisions.index(current) + 1 :] if current else revisions:
+        for path in sorted((MIGRATIONS / revision).glob("*.sql")):
+            await connection.execute(path.read_text("utf-8"))
+        await connection.execute("DELETE FROM alembic_version")
+        await connection.execute("INSERT INTO alembic_version VALUES ($1)", revision)
 
 
-async def _settle_master_key(connection: AsyncConnection, settings: Settings) -> None:
-    needed = set(await connection.scalars(text("SELECT id FROM master_key")))
+async def _settle_master_key(connection: asyncpg.Connection, settings: Settings) -> None:
+    needed = {row["id"] for row in await connection.fetch("SELECT id FROM master_key")}
     if not needed:
         custody.make_first_key(settings, private=has_cluster(settings.data_dir))
     elif not needed <= set(map(master_key_id, read_master_keys(settings))):
@@ -89,6 +95,4 @@ async def _settle_master_key(connection: AsyncConnection, settings: Settings) ->
             f"The master key in {key_place(settings)} is not the one that this database was sealed with. "
             "Start with the right key, or give it to `thoughtkeep master-key add`; nothing has been changed."
         )
-    await connection.execute(
-        text("INSERT INTO master_key (id) VALUES (:id) ON CONFLICT DO NOTHING"), {"id": ids[0]}
-    )
+    await connection.execute("INSERT INTO master_key (id) VALUES ($1) ON CONFLICT DO NOTHING", ids[0])

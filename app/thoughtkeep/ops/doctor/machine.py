@@ -3,6 +3,7 @@
 import shutil
 
 from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.inference.models import OFF
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
 from thoughtkeep.core.llm.connection import post
 from thoughtkeep.core.llm.providers import Provider
@@ -29,8 +30,8 @@ async def examine_machine(settings: Settings, address: str) -> list[Finding]:
 
 def check_models(settings: Settings) -> Finding:
     """Whether the models that every start loads are in the cache."""
-    embedder = "" if settings.remote_embedding_url else settings.embedding_model
-    sources = [source for source in (embedder, settings.rerank_model, settings.entity_model) if source]
+    embedder = OFF if settings.remote_embedding_url else settings.embedding_model
+    sources = [source for source in (embedder, settings.rerank_model, settings.entity_model) if source != OFF]
     try:
         missing = [source for source in sources if not prepared_folder(settings.cache_dir, source).exists()]
     except ModelError as error:
