@@ -11,6 +11,9 @@ from thoughtkeep.memory.capture.noise_gate import refuse_noise
         ("Okay, now I’ll look at the failing module", "self-talk"),
         ("I should remember this for the next session", "self-talk"),
         ("Now let's take a look at the failing module", "self-talk"),
+        ("Lass mich zuerst die Konfiguration prüfen", "self-talk"),
+        ("Jetzt schaue ich mir das fehlerhafte Modul an", "self-talk"),
+        ("Alle 42 Tests sind erfolgreich durchgelaufen.", "status report"),
         ("tests passed", "status report"),
         ("All 42 tests passed successfully in 3.2s.", "status report"),
         ("Build succeeded with 0 warnings", "status report"),
@@ -31,6 +34,7 @@ def test_noise_is_refused_with_its_reason(text, reason):
     [
         "Run migrations before starting the worker.",
         "Let's not use mocks for Postgres: they once hid a dead vector search",
+        "Die Tests laufen nur durch, wenn TZ auf UTC steht",
         "Tests pass only when TZ is set to UTC",
         "Let's Encrypt certificates renew through the cron container",
         "The build failed because protoc 3 cannot read optional fields",

@@ -13,7 +13,9 @@ _SELF_TALK = re.compile(
     r"(?:let me\b|(?:let's|i(?:'ll|'m going to| will| am going to| need to| should)) "
     r"(?:now |first |just |also )?(?:remember|check|look|see|try|start|read|run|search|store|save|note|think"
     r"|investigate|examine|open|continue|proceed|fix|update|make a note|take a|move on|get started"
-    r"|begin|verify|dig)\b)"
+    r"|begin|verify|dig)\b|lass mich\b|ich (?:schaue|sehe) (?:mir|mal|nach)\b"
+    r"|ich (?:werde|prüfe|schaue|lese|suche|starte) (?:jetzt|nun|zuerst|zunächst|mal|kurz)\b"
+    r"|(?:jetzt|nun|zuerst|zunächst|als nächstes) (?:werde|prüfe|schaue|lese|suche|starte) ich\b)"
 )
 # A report is bare when it has no word but these: it says that something happened, and not what was learned.
 _STATUS_WORDS = re.compile(
@@ -22,6 +24,9 @@ _STATUS_WORDS = re.compile(
     r"|work(?:s|ed|ing)?|commands?|compilation|deploy(?:ed|ment)?|errors?|warnings?|issues?|nothing|found|made"
     r"|pass(?:es|ed|ing)?|fail(?:s|ed|ing|ures?)?|succe(?:eded|ss|ssful|ssfully)|complete[d]?|done|finished|green"
     r"|ok|okay|fine|good|looks?|ran|run|running|updated|saved|modified|created|fixed|committed|pushed|applied"
+    r"|alles?|der|die|das|und|ist|sind|war(?:en)?|wurden?|jetzt|wieder|ohne|keine?|fehler|warnungen|änderungen"
+    r"|datei(?:en)?|erfolgreich|bestanden|fehlgeschlagen|abgeschlossen|erledigt|fertig|grün|läuft|laufen|durch"
+    r"|durchgelaufen|funktioniert|aktualisiert|gespeichert|behoben|gefunden|sekunden"
     r"|compile[ds]|cleanly|correctly|expected|skipped|seconds|\d++m?s?)\b|[\W_]++)++"
 )
 _OUTPUT_LINE = re.compile(
