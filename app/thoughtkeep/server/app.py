@@ -32,14 +32,14 @@ from thoughtkeep.memory.thoughts import jobs as capture_jobs
 from thoughtkeep.ops import health as ops_health
 from thoughtkeep.ops import jobs as ops_jobs
 from thoughtkeep.ops.metrics import observe_request
-from thoughtkeep.server.admission.access import DEPENDENCIES, HttpRequest
+from thoughtkeep.server.admission.access import ACCOUNT_HEADER, DEPENDENCIES, HttpRequest
 from thoughtkeep.server.admission.heads import BoundedHeads
 from thoughtkeep.server.admission.middleware import Admission, observed
 from thoughtkeep.server.admission.problems import as_problem, problem_response
 from thoughtkeep.server.admission.replies import written_in_background
 from thoughtkeep.server.api import schema
 from thoughtkeep.server.mcp.routes import McpRoutes
-from thoughtkeep.server.web.errors import error_page
+from thoughtkeep.server.web.errors import error_page, for_script
 from thoughtkeep.server.web.repeats import AnswerOnce
 
 log = logging.getLogger("thoughtkeep.server")
@@ -145,7 +145,9 @@ def _render_error(request: HttpRequest, error: Exception) -> Response[Any]:
         return Redirect(f"/login?{urlencode({'next': wanted})}", status_code=303)
     if is_page and "text/html" in request.headers.get("accept", ""):
         return error_page(request, problem.status, problem.detail)
-    return problem_response(request, problem)
+    return problem_response(
+        request, for_script(request, problem) if ACCOUNT_HEADER in request.headers else problem
+    )
 
 
 def _observe(scope: Scope, status: int, seconds: float) -> None:

@@ -160,9 +160,10 @@ async def test_background_sync_sends_with_no_page_open(new_page, user, server):
     page = await installed(new_page, user)
     await page.context.set_offline(True)
     await write(page, "Sent from the pocket")
-    await page.goto("about:blank")
-    await page.context.set_offline(False)
-    await wake_worker(page, "dispatchSyncEvent", origin=server.url, tag="outbox", lastChance=False)
+    blank = await page.context.new_page()
+    await page.close()
+    await blank.context.set_offline(False)
+    await wake_worker(blank, "dispatchSyncEvent", origin=server.url, tag="outbox", lastChance=False)
     assert await until(lambda: texts(user)) == ["Sent from the pocket"]
 
 

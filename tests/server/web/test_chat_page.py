@@ -52,6 +52,20 @@ async def test_an_answer_links_only_to_its_sources_and_a_deletion_waits(page, us
     assert len(llm.requests) == 3
 
 
+async def test_confirming_an_edit_overwrites_no_later_one(page, user, llm):
+    key = await user.capture(KEY)
+    await user.settled()
+    await llm.serve(user, "chat")
+    llm.script(Say(calls=[("edit_thought", {"thought_id": key["id"], "raw_text": "In the shed"})]), "Sure?")
+    await page.goto("/chat")
+    await ask(page, "The spare key is in the shed")
+    await expect(page.locator(".action")).to_contain_text("In the shed")
+    await user.call("PATCH", f"/api/thoughts/{key['id']}", {"text": "With the neighbour"})
+    await page.get_by_role("button", name="Confirm").click()
+    await expect(page.locator(".action")).to_contain_text("edited since")
+    assert (await user.call("GET", f"/api/thoughts/{key['id']}"))["text"] == "With the neighbour"
+
+
 async def test_a_stopped_answer_leaves_a_conversation_to_go_on_with(page, user, llm):
     await llm.serve(user, "chat")
     llm.script(Hang())

@@ -126,6 +126,31 @@ async def test_a_tap_opens_a_node_and_its_connections_lead_on(new_page, user, me
     await expect(page).to_have_url(re.compile(memory["Lisbon"]))
 
 
+@pytest.mark.parametrize("options", [PHONE, {}])
+async def test_what_is_found_on_the_map_is_in_view(new_page, user, memory, options):
+    page = await new_page(user, **options)
+    panel, (across, down) = page.get_by_label("Details"), (0.5, 0.28) if options else (0.38, 0.5)
+    await visit(page, "/map")
+    for words in ("alfama", "stripe", "priya raman"):
+        await page.get_by_label("Find", exact=True).fill(words)
+        await page.keyboard.press("Enter")
+        found = await panel.get_by_role("heading", level=2).inner_text()
+        await page.keyboard.press("Escape")
+        await pixels(page)
+        box = await page.locator("canvas").bounding_box()
+        await page.mouse.click(box["x"] + box["width"] * across, box["y"] + box["height"] * down)
+        await expect(panel.get_by_role("heading", level=2)).to_have_text(found)
+
+
+async def test_the_entity_of_the_exact_name_comes_first(user):
+    surnames = ("Berg", "Keller", "Novak", "Silva")
+    await remember(user, [f"I had lunch with Anna {each} today." for each in surnames])
+    anna = (await user.call("GET", "/api/entities", query="Anna Berg"))["items"][0]
+    await user.call("PATCH", f"/api/entities/{anna['id']}", {"label": "Anna"})
+    for query in ("Anna", "anna", "Anna Berg"):
+        assert (await user.call("GET", "/api/entities", query=query, limit=2))["items"][0]["id"] == anna["id"]
+
+
 async def test_the_map_turns_in_three_dimensions(page, memory):
     await visit(page, "/map?dimensions=3")
     await expect(page.get_by_label("Legend").get_by_role("button")).to_have_count(2)

@@ -1,41 +1,21 @@
 """What holds on every page. The pages are found by following links, so new ones are covered too."""
 
-import re
 from datetime import datetime, timedelta
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.async_api import expect
 
+from tests.server.web.crawl import crawl, kind_of
 from thoughtkeep.cli.demo import fill
 from thoughtkeep.server.web.filters import when
 from thoughtkeep.server.web.languages import LANGUAGES, SOURCE_LANGUAGE, untranslated
 
 PHONE = {"width": 360, "height": 740}
 MARKUP = """"'><img id=planted src=x><script>planted()</script></textarea>{{7*7}}"""
-LINKS = (
-    """[...document.querySelectorAll('a[href^="/"]:not([download])')].map((a) => a.getAttribute("href"))"""
-)
 WIDEST = (
     "Math.max(...[document.documentElement, ...document.querySelectorAll('.tabs')].map((e) => e.scrollWidth))"
 )
-
-
-def kind_of(address):
-    """Addresses that differ only in an id or a query are one kind of page."""
-    return re.sub(r"[0-9a-f-]{36}", "ID", urlsplit(address).path)
-
-
-async def crawl(page, *waiting):
-    """Yield one address of each kind. The caller opens it, and its links are followed."""
-    waiting, seen = list(waiting), set()
-    while waiting:
-        address = waiting.pop(0)
-        if kind_of(address) not in seen and not address.startswith(("/api/", "/login")):
-            seen.add(kind_of(address))
-            yield address
-            waiting += await page.evaluate(LINKS)
 
 
 async def check_page(page, address, check_accessibility):

@@ -80,3 +80,24 @@ async def test_a_stale_edit_shows_both_texts_and_loses_neither(page, user):
     await expect(page.locator("article")).to_have_text("Mine")
     history = await user.call("GET", f"/api/thoughts/{note}/history")
     assert "From the phone" in history["versions"][1]["text"]
+
+
+async def test_two_tabs_on_one_note_keep_each_others_tags_text_and_draft(page, user):
+    note = (await user.call("POST", "/api/notes", {"title": "House", "text": "First"}))["id"]
+    other, third = await page.context.new_page(), await page.context.new_page()
+    for tab in (page, other, third):
+        await tab.goto(f"/notes/{note}/edit")
+    await third.get_by_label("Title").fill("Cottage")
+    await other.get_by_label("Text, in Markdown").fill("Second")
+    await page.get_by_label("Tags").fill("home")
+    for tab in (page, other):
+        await tab.get_by_role("button", name="Save").click()
+        await expect(tab.get_by_role("link", name="#home")).to_be_visible()
+
+    third.on("dialog", lambda dialog: dialog.accept())
+    await third.reload()
+    await expect(third.get_by_label("Title")).to_have_value("Cottage")
+    await third.get_by_role("button", name="Save").click()
+    await expect(third.get_by_role("heading", name="Cottage")).to_be_visible()
+    saved = await user.call("GET", f"/api/notes/{note}")
+    assert (saved["title"], saved["text"], saved["tags"]) == ("Cottage", "Second", ["home"])

@@ -52,7 +52,7 @@ async def get_directory(tenant: Tenant, wanted: DirectoryFilter) -> Directory:
     ]
     types = Counter(each.type for each in found).most_common()
     found = [each for each in found if wanted.type in (None, each.type)]
-    found.sort(key=lambda each: (-each.mentions, fold(each.label), each.id))
+    found.sort(key=lambda each: (fold(each.label) != query, -each.mentions, fold(each.label), each.id))
     end = wanted.page * PAGE
     return Directory(found[end - PAGE : end], types, len(found) > end)
 

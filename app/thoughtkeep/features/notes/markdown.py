@@ -2,6 +2,9 @@
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+from thoughtkeep.language.addresses import split_at_addresses
 
 BOXES = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
 
@@ -34,7 +37,23 @@ def _checklists(state: StateCore) -> None:
                 item.attrs["class"] = "boxed"
 
 
+def _link_addresses(state: StateCore) -> None:
+    for block in state.tokens:
+        children, in_link = list[Token](), False
+        for token in block.children or ():
+            in_link = token.type == "link_open" or (in_link and token.type != "link_close")
+            if token.type != "text" or in_link:
+                children.append(token)
+                continue
+            for piece, is_address in split_at_addresses(token.content):
+                words = Token("text", "", 0, content=piece)
+                opening = Token("link_open", "a", 1, attrs={"href": piece})
+                children += [opening, words, Token("link_close", "a", -1)] if is_address else [words]
+        block.children = children or block.children
+
+
 _PARSER = safe_markdown()
+_PARSER.core.ruler.push("link_addresses", _link_addresses)
 
 
 def plain_text(text: str) -> str:

@@ -59,19 +59,24 @@ _ORDER = {"entity": ("created_at", "DESC", "<"), "event": ("starts_at", "ASC", "
 
 
 async def list_entities(tenant: Tenant, wanted: EntityFilter) -> Page[Entity]:
-    """List entities, newest first. With a query, those that it names come before the closest."""
+    """List entities, newest first. With a query: those of that name, those that it names, the closest."""
     values = {"type": wanted.type and tenant.keys.blind("entity_type", fold(wanted.type))}
     rows, cursor = await _page(tenant, "entity", wanted, values)
     if wanted.query:
         async with tenant.transaction() as db:
             named = await entities_named(db, tenant, wanted.query)
-        exact, _ = await _page(
-            tenant, "entity", wanted.model_copy(update={"query": None}), values | {"named": named}
-        )
-        rows = exact + rows
+            candidates = await load_entities(db, tenant, [*named, *(row.id for row in rows)])
+        exact = [each.id for each in candidates.values() if is_called(each, wanted.query)]
+        unranked = wanted.model_copy(update={"query": None})
+        for first in filter(None, (named, exact)):
+            rows = (await _page(tenant, "entity", unranked, values | {"named": first}))[0] + rows
     async with tenant.transaction() as db:
         entities = await load_entities(db, tenant, [row.id for row in rows])
     return Page(items=list(entities.values())[: page_size(tenant.settings, wanted.limit)], next_cursor=cursor)
+
+
+def is_called(entity: Entity, name: str) -> bool:
+    return fold(name) in map(fold, (entity.label, *entity.aliases))
 
 
 async def list_events(tenant: Tenant, wanted: EventFilter) -> Page[Event]:

@@ -1,15 +1,20 @@
 """Template filters that write times, numbers and terms as the reader would."""
 
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from zlib import crc32
 
 from babel.dates import format_date, format_time, format_timedelta
 from babel.numbers import format_decimal
 from jinja2 import pass_context
 from jinja2.runtime import Context
+from markupsafe import Markup
 
 from thoughtkeep.features.notes.markdown import plain_text
+from thoughtkeep.language.addresses import split_at_addresses
+from thoughtkeep.server.web.highlight import highlight
 from thoughtkeep.server.web.languages import translations
+from thoughtkeep.server.web.wording import field_name, say
 
 TONES = 9
 # Built-in names get colours that are easy to tell apart; any other is hashed to one.
@@ -23,6 +28,7 @@ DAY = timedelta(days=1)
 RELATIVE_SPAN = timedelta(days=6)
 JUST_NOW = timedelta(minutes=1)
 PREVIEW_SOURCE = 2_000
+ADDRESSES_LISTED = 3
 
 
 @pass_context
@@ -70,9 +76,43 @@ def preview(markdown: str) -> str:
     return plain_text(markdown[:PREVIEW_SOURCE])
 
 
+@pass_context
+def excerpt(context: Context, passage: str, query: str) -> Markup:
+    """The part of a passage that a search matched."""
+    return highlight(passage, query, context["tenant"].language)
+
+
+def linked(text: str) -> Markup:
+    """Plain text in which each web address can be tapped."""
+    link = Markup('<a href="{0}" rel="noreferrer">{0}</a>')
+    pieces = split_at_addresses(text)
+    return Markup().join(link.format(piece) if is_address else piece for piece, is_address in pieces)
+
+
+def addresses(text: str) -> list[str]:
+    """The first few web addresses of a text, each once."""
+    found = (piece for piece, is_address in split_at_addresses(text) if is_address)
+    return list(dict.fromkeys(islice(found, ADDRESSES_LISTED)))
+
+
+@pass_context
+def said(context: Context, message: str) -> str:
+    """A message of the server, for this reader."""
+    return say(message, context["language"])
+
+
+@pass_context
+def field(context: Context, name: str) -> str:
+    """What the reader calls a field of the API."""
+    return field_name(name, context["language"])
+
+
 def tone(name: str) -> str:
     """The CSS class that gives a name its colour, the same on every page."""
     return f"tone-{NAMED_TONES.get(name, crc32(name.encode()) % TONES)}"
 
 
-FILTERS = {function.__name__: function for function in (day, clock, when, number, term, preview, tone)}
+FILTERS = {
+    function.__name__: function
+    for function in (day, clock, when, number, term, preview, excerpt, linked, addresses, said, field, tone)
+}

@@ -17,9 +17,14 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from babel.support import Translations
 
+from thoughtkeep.server.web.sentences import in_source
+
 WEB = Path(__file__).parent
 SOURCE_LANGUAGE = "en"
-LANGUAGES = (SOURCE_LANGUAGE, *sorted(folder.name for folder in (WEB / "locales").iterdir()))
+LANGUAGES = (
+    SOURCE_LANGUAGE,
+    *sorted({folder.name for folder in (WEB / "locales").iterdir()} - {SOURCE_LANGUAGE}),
+)
 
 
 def interface_language(*wanted: str) -> str:
@@ -84,10 +89,27 @@ def script_messages(language: str) -> dict[str, object]:
     }
 
 
+@cache
+def server_messages(language: str) -> dict[str, str]:
+    """The wording of each sentence that the server may say."""
+    return {str(each.id): str(each.string) for each in _catalogue(language) if each.context == "server"}
+
+
+def _from_server() -> Catalog:
+    found = Catalog()
+    for sentence, path, line in in_source():
+        found.add(sentence, locations=[(path, line)], context="server")
+    return found
+
+
 def untranslated(language: str) -> Catalog:
-    """The messages of templates and scripts that the language's catalogues lack."""
+    """The messages of templates, scripts and the server that the language's catalogues lack."""
     missing = Catalog(locale=language)
-    for message in (*_extract("jinja2.ext:babel_extract", "templates/**/*.html"), *_in_scripts()):
+    for message in (
+        *_extract("jinja2.ext:babel_extract", "templates/**/*.html"),
+        *_in_scripts(),
+        *_from_server(),
+    ):
         known = _catalogue(language).get(message.id, message.context)
         if message.id and not (known and known.string):
             missing[message.id] = message

@@ -1,20 +1,21 @@
 """Search: the whole page, and the results alone for search as you type."""
 
 from collections import defaultdict
-from functools import partial
 from typing import Any
 
 from litestar import get
 from litestar.di import NamedDependency
 from pydantic import BaseModel
 
+from thoughtkeep.core.fields import YEARS
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.schemas import Query, Result
 from thoughtkeep.memory.recall.search import recall
 from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD
+from thoughtkeep.memory.thoughts.browse import ThoughtFilter, list_thoughts
 from thoughtkeep.server.admission.access import CurrentTenant
 from thoughtkeep.server.admission.queries import QueryModel
-from thoughtkeep.server.web.highlight import highlight
+from thoughtkeep.server.web.highlight import has_every_word
 from thoughtkeep.server.web.render import Page, PageRequest, page
 from thoughtkeep.server.web.thoughts import filter_choices
 
@@ -42,7 +43,7 @@ class Search(BaseModel):
     since: str | None = None
     until: str | None = None
     glance: bool = False
-    """As while typing: answer fast, give weak matches too, and count no result as used."""
+    """As while typing: answer fast, and count no result as used."""
 
 
 @get("/search", dependencies={"asked": QueryModel(Search)})
@@ -69,24 +70,39 @@ def reasons(result: Result) -> list[tuple[str, float]]:
 
 
 async def _results(tenant: Tenant, asked: Search) -> dict[str, Any]:
-    if not asked.q.strip():
-        return {"asked": asked, "recalled": None}
-    query = Query(
+    shown: dict[str, Any] = {"asked": asked, "years": YEARS, "strong": None, "listed": None}
+    if asked.q.strip():
+        return shown | await _search(tenant, asked)
+    if filters := asked.model_dump(exclude={"q", "glance"}, exclude_none=True):
+        return shown | {"filters": filters, "listed": await list_thoughts(tenant, ThoughtFilter(**filters))}
+    return shown
+
+
+async def _search(tenant: Tenant, asked: Search) -> dict[str, Any]:
+    """Enter reranks and counts the good results as used. It keeps all that typing had shown."""
+    glance = Query(
         query=asked.q,
         limit=min(RESULTS, tenant.settings.max_results),
-        mode="fast" if asked.glance else "full",
-        reinforce=not asked.glance,
-        threshold=None if asked.glance else DEFAULT_THRESHOLD,
+        mode="fast",
+        reinforce=False,
         all_spaces=asked.space is None,
         tags=[asked.tag] if asked.tag else [],
         explain=True,
         **asked.model_dump(include={"space", "category", "since", "until"}),
     )
+    best = seen = await recall(tenant, glance)
+    if not asked.glance:
+        full = {"mode": "full", "reinforce": True, "threshold": DEFAULT_THRESHOLD}
+        best = await recall(tenant, glance.model_copy(update=full))
+    strong = {each.id: each for each in best.results if each.score >= DEFAULT_THRESHOLD}
+    for each in seen.results:
+        # Half a word scores low, though what begins with it is what was meant.
+        if has_every_word(f"{each.title or ''} {each.passage}", asked.q, tenant.language):
+            strong.setdefault(each.id, each)
     return {
-        "asked": asked,
-        "recalled": await recall(tenant, query),
-        "threshold": DEFAULT_THRESHOLD,
-        "highlight": partial(highlight, query=asked.q, language=tenant.language),
+        "strong": list(strong.values()),
+        "weak": [each for each in seen.results if each.id not in strong],
+        "degraded": best.degraded,
         "reasons": reasons,
     }
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from litestar import get
 from litestar.di import NamedDependency
-from litestar.params import FromPath
+from litestar.params import FromPath, FromQuery
 
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.understanding import understand
@@ -46,7 +46,9 @@ async def browse_page(
 
 
 @get("/thoughts/{id:uuid}")
-async def thought_page(request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID]) -> Page:
+async def thought_page(
+    request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID], cursor: FromQuery[str | None] = None
+) -> Page:
     thought = await get_thought(tenant, id)
     understanding = await understand(tenant, id)
     async with tenant.transaction() as db:
@@ -56,7 +58,7 @@ async def thought_page(request: PageRequest, tenant: CurrentTenant, id: FromPath
         request,
         "thought.html",
         thought=thought,
-        history=await get_history(tenant, id),
+        history=await get_history(tenant, id, cursor=cursor),
         understanding=understanding,
         neighbours=neighbours,
         categories=categories,

@@ -43,6 +43,11 @@ export async function api(method, url, body, options) {
   return text ? JSON.parse(text) : null;
 }
 
+/** Sentences from a reply of the API, in the reader's language. */
+export async function worded(sentences) {
+  return sentences.length ? (await api("POST", "/wording", { text: sentences.join(" ") })).text : "";
+}
+
 /** Fetch HTML that one of our templates rendered, and so escaped, as nodes to insert. */
 export async function fragment(url, { method = "GET", body, signal } = {}) {
   const template = document.createElement("template");

@@ -5,24 +5,25 @@
 // and data-done is shown afterwards. Then the page reloads, unless data-then is "stay" or an address, in
 // which {id} is the reply's id. The element also emits "api:done", whose detail is the reply.
 // A refusal emits "api:failed", whose detail is the Problem; cancel that to show it in your own way.
+// A form with data-base="NAME NAME" also sends what those fields held, so that edits that cross are merged.
 // data-undo="METHOD /url", with data-undo-body, puts a button that takes it back beside data-done's message.
 //
 // A button with data-copy="ID" copies that element's text. data-open="ID" opens a dialog, and data-close its own.
 import { api } from "./api.js";
 import { el, toast } from "./dom.js";
-import { sendOnce, servedValue } from "./forms.js";
+import { isChanged, sendOnce, servedValue } from "./forms.js";
 import { _ } from "./i18n.js";
 
 /** Tags as people type them: "home, diy" or "#home #diy". */
 export const tagsIn = (text) => text.split(/,|(?:^|\s)#/).map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);
 
 /** An empty field is left out, or sent as null with data-empty="null". data-list splits at commas, and data-tags too. */
-function valueOf(field) {
+function valueOf(field, text = field.value) {
   if (field.type === "checkbox") return field.checked;
-  if ("tags" in field.dataset) return tagsIn(field.value);
-  if ("list" in field.dataset) return field.value.split(",").map((part) => part.trim()).filter(Boolean);
-  if (field.value === "") return field.dataset.empty === "null" ? null : undefined;
-  return ["number", "range"].includes(field.type) ? field.valueAsNumber : field.value;
+  if ("tags" in field.dataset) return tagsIn(text);
+  if ("list" in field.dataset) return text.split(",").map((part) => part.trim()).filter(Boolean);
+  if (text === "") return field.dataset.empty === "null" ? null : undefined;
+  return ["number", "range"].includes(field.type) ? Number(text) : text;
 }
 
 /**
@@ -33,13 +34,15 @@ export function fieldsOf(form) {
   const fields = {};
   for (const field of form.elements) {
     if (!field.name || field.disabled || (field.type === "radio" && !field.checked)) continue;
-    if ("changesOnly" in form.dataset && field.value === servedValue(field)) continue;
+    if ("changesOnly" in form.dataset && !isChanged(field)) continue;
     if (field.type === "checkbox" && field.hasAttribute("value")) {
       fields[field.name] = [...(fields[field.name] ?? []), ...(field.checked ? [field.value] : [])];
     } else {
       fields[field.name] = valueOf(field);
     }
   }
+  const based = form.dataset.base?.split(" ").filter((name) => name in fields).map((name) => form.elements[name]);
+  if (based) fields.base = Object.fromEntries(based.map((field) => [field.name, valueOf(field, servedValue(field))]));
   return fields;
 }
 
@@ -59,6 +62,8 @@ async function call(source, fields) {
   try {
     reply = await api(method, url, fields || body ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined);
   } catch (problem) {
+    // The reload puts what was typed back, beside what the other edit wrote.
+    if (problem.code === "stale_version" && fields?.base) return location.reload();
     if (source.dispatchEvent(new CustomEvent("api:failed", { detail: problem, bubbles: true, cancelable: true }))) throw problem;
     return;
   }

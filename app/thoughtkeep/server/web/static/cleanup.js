@@ -1,5 +1,5 @@
 // The optional clean-up: show what would change, and ask.
-import { api } from "./api.js";
+import { api, worded } from "./api.js";
 import { el, toast } from "./dom.js";
 import { _ } from "./i18n.js";
 
@@ -28,8 +28,8 @@ function changes(before, after) {
   return nodes;
 }
 
-function ask(original, proposal) {
-  const warnings = [...(proposal.deviates ? [_("This may change the meaning.")] : []), ...proposal.deviations, ...proposal.degraded];
+function ask(original, proposal, warning) {
+  const warnings = [...(proposal.deviates ? [_("This may change the meaning.")] : []), ...(warning ? [warning] : [])];
   const dialog = el("dialog", { "aria-label": _("Clean up") },
     el("form", { class: "stack", method: "dialog" },
       el("h2", {}, _("Use the cleaned-up text?")),
@@ -54,8 +54,9 @@ export async function cleanUp(id) {
   const url = `/api/thoughts/${id}`;
   try {
     const [thought, proposal] = await Promise.all([api("GET", url), api("POST", `${url}/interpret`)]);
-    if (proposal.text === thought.text) toast(proposal.degraded.join(" ") || _("There is nothing to clean up."));
-    else if (await ask(thought.text, proposal)) {
+    const warning = await worded([...proposal.deviations, ...proposal.degraded]);
+    if (proposal.text === thought.text) toast(warning || _("There is nothing to clean up."));
+    else if (await ask(thought.text, proposal, warning)) {
       return await api("POST", `${url}/interpret/confirm`, { text: proposal.text, version: proposal.version });
     }
   } catch (problem) {

@@ -50,6 +50,8 @@ export function servedValue(field) {
   return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value ?? "";
 }
 
+export const isChanged = (field) => valueIn(field) !== servedValue(field);
+
 /** Each field that is worth keeping, under a name that it has again on the next load. */
 function keptFields() {
   const fields = new Map();
@@ -70,7 +72,7 @@ const storageKey = () => `typed:${account}:${location.pathname}${location.search
 /** In sessionStorage, so that each tab has its own. */
 function storeTyped() {
   const typed = [...keptFields()]
-    .filter(([, field]) => !sent.has(field.form) && valueIn(field) !== servedValue(field))
+    .filter(([, field]) => !sent.has(field.form) && isChanged(field))
     .map(([name, field]) => ({ name, value: valueIn(field), base: servedValue(field) }));
   sessionStorage.removeItem(storedAt);
   if (typed.length) sessionStorage.setItem((storedAt = storageKey()), JSON.stringify(typed));
@@ -82,8 +84,10 @@ function restoreTyped() {
     const field = fields.get(name);
     if (!field || value === servedValue(field)) continue;
     field[isTicked(field) ? "checked" : "value"] = value;
-    // The form is now based on the newer value, which must not be overwritten unseen.
-    if (base !== servedValue(field)) {
+    if (field.matches("[data-base] :is([data-tags], [data-list])")) {
+      field.defaultValue = base; // The server merges names, if it knows which were read.
+    } else if (base !== servedValue(field)) {
+      // The form is now based on the newer value, which must not be overwritten unseen.
       const text = _("This was changed elsewhere meanwhile, to: %(text)s", { text: servedValue(field) });
       (field.closest("label") ?? field).after(el("p", { class: "notice warning meanwhile", role: "alert" }, text));
     }

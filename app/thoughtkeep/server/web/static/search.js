@@ -11,11 +11,13 @@ async function search({ glance }) {
   clearTimeout(pause);
   running?.abort();
   running = new AbortController();
-  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  // While 2024 is typed into a date, that holds the years 2, 20 and 202.
+  const query = new URLSearchParams([...new FormData(form)].filter(([name, value]) => value && form.elements[name].validity.valid));
+  if (glance) query.set("glance", true);
   history.replaceState(null, "", `/search?${query}`);
   spinner.hidden = false;
   try {
-    results.replaceChildren(await fragment(`/search/results?${query}&glance=${glance}`, running));
+    results.replaceChildren(await fragment(`/search/results?${query}`, running));
     const count = results.querySelectorAll("#strong .thought").length;
     found.textContent = ngettext("%(num)s result", "%(num)s results", count);
   } catch (problem) {

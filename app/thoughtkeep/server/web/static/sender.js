@@ -4,9 +4,6 @@ import { drain } from "./outbox.js";
 
 const RETRY_MS = 15000;
 
-/** Whose tab this is. */
-export const currentAccount = () => account;
-
 let queue = Promise.resolve();
 let retry;
 

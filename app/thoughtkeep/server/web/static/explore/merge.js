@@ -36,5 +36,7 @@ function searchSoon() {
 }
 
 field.addEventListener("input", searchSoon);
+// Enter asks for a search here, and a merge cannot be undone.
+field.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 document.querySelector("[data-open=merge]").addEventListener("click", searchSoon);
 list.addEventListener("change", () => (submit.disabled = !list.querySelector(":checked")));

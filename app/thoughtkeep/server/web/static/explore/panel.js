@@ -6,6 +6,7 @@ import { _ } from "../i18n.js";
 const MOST_MATCHES = 30;
 
 export const root = document.querySelector(".explorer");
+const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const part = (name) => document.querySelector(`[data-part=${name}]`);
 
 document.querySelector(".explorer-bar select")?.addEventListener("change", ({ target }) => target.form.submit());
@@ -51,8 +52,10 @@ export function choices(entries, choose) {
 export function offerSearch(items, choose) {
   const field = part("find");
   const matches = () => {
-    const wanted = field.value.trim().toLowerCase();
-    return items.filter((item) => item.label.toLowerCase().includes(wanted)).slice(0, MOST_MATCHES);
+    const wanted = fold(field.value.trim());
+    const rank = ({ label }) => (fold(label) === wanted) + fold(label).startsWith(wanted);
+    const found = items.filter((item) => fold(item.label).includes(wanted));
+    return found.sort((one, other) => rank(other) - rank(one)).slice(0, MOST_MATCHES);
   };
   field.addEventListener("input", () => {
     choose(null);

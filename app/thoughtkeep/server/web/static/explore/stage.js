@@ -78,8 +78,9 @@ export class Stage {
 
   /** Bring an item to where the side panel does not cover it. */
   reveal(item) {
-    const upright = this.height > this.width;
-    this.pan(this.width * (upright ? 0.5 : 0.38) - item.left, this.height * (upright ? 0.28 : 0.5) - item.top);
+    const [across, down] = this.panel.offsetLeft < this.width / 4 ? [0.5, 0.28] : [0.38, 0.5];
+    // Not from `left` and `top`, which are as of the last frame.
+    this.pan(this.width * across - (this.x + item.x * this.scale), this.height * down - (this.y + item.y * this.scale));
   }
 
   uncover(item) {
