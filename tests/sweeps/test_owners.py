@@ -17,7 +17,6 @@ COMPUTED = {
     "memory/graph/vectors.py",
     "memory/sleep/reconcile.py",
 }
-STRAYS = "features/transfer"
 
 CASCADES = """
     WITH RECURSIVE reached (id) AS (
@@ -45,7 +44,7 @@ def folder_of(path):
 def test_no_table_is_written_from_two_folders():
     folders = defaultdict(set)
     for table, path in writes():
-        if table not in OPERATORS.get(path, ()) and UNKNOWN not in table and not path.startswith(STRAYS):
+        if table not in OPERATORS.get(path, ()) and UNKNOWN not in table:
             folders[table].add(folder_of(path))
     assert {table: each for table, each in folders.items() if len(each) > 1} == {}
     assert [folders[table] for table in ("thought", "thought_version", "passage", "entity", "event")] == [
@@ -58,7 +57,7 @@ def test_no_table_is_written_from_two_folders():
 
 
 def test_no_write_hides_its_tables_name():
-    assert {path for table, path in writes() if UNKNOWN in table and not path.startswith(STRAYS)} <= COMPUTED
+    assert {path for table, path in writes() if UNKNOWN in table} <= COMPUTED
 
 
 async def test_every_row_of_a_tenant_cascades_from_its_account(admin_db):

@@ -25,7 +25,7 @@ async def erase_own_account(tenant: Tenant, confirm: str) -> None:
 
 async def erase_account(runtime: Runtime, user_id: UUID) -> None:
     """Delete an account for good."""
-    async with runtime.database.transaction(user_id) as db:
+    async with runtime.database.transaction(user_id, alone=True) as db:
         await delete_account(db)
     runtime.keyring.tenant_keys.cache_clear()
     await projection.erase_graph(runtime.admin_url, user_id)

@@ -55,7 +55,10 @@ async def test_a_changed_note_keeps_the_tags_that_were_given_here(user):
 async def test_two_texts_under_one_id_do_not_take_turns(user):
     dump = [{"id": "1", "memory": "Likes tea"}, {"id": "1", "memory": "Likes jam"}]
     reports = [await imported(user, dump) for _ in range(2)]
-    assert [(each["updated"], each["error_count"]) for each in reports] == [(0, 1), (0, 1)]
+    assert [(each["imported"], each["updated"], each["errors"]) for each in reports] == [
+        (2, 0, []),
+        (0, 0, []),
+    ]
 
 
 async def test_undo_takes_away_a_space_that_it_made_unless_that_is_in_use(user):
@@ -86,6 +89,8 @@ async def test_a_changed_note_becomes_a_version_and_an_edit_made_here_is_kept(us
         ("Eggs and tea", 2),
     }
     await undone(user, changed)
+    assert {note["text"] for note in await thoughts(user)} == {"Dig, then sow", "Eggs and tea"}
+    await undone(user, again)
     assert {note["text"] for note in await thoughts(user)} == {"Dig", "Eggs and tea"}
 
 

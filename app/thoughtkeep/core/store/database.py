@@ -111,13 +111,19 @@ class Database:
         self._turns = Turns(max(2, pool_size // 2))
 
     @asynccontextmanager
-    async def transaction(self, user_id: UUID, space_ids: Sequence[UUID] | None = None) -> AsyncIterator[Db]:
-        """A transaction that sees one tenant's rows, and of those only the given spaces', if any."""
+    async def transaction(
+        self, user_id: UUID, space_ids: Sequence[UUID] | None = None, *, alone: bool = False
+    ) -> AsyncIterator[Db]:
+        """A transaction that sees one tenant's rows, and of those only the given spaces', if any.
+
+        One that is `alone` takes turns with the tenant's others, so it can lock rows in any order.
+        """
         # Written into the statement, since parameters would cost a round trip. `.hex` can only be digits.
         spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
         begin = (
             f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; "
-            f"SET LOCAL app.current_space_ids = '{spaces}'"
+            f"SET LOCAL app.current_space_ids = '{spaces}'; "
+            f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({user_id.int % 2**63})"
         )
         async with self._connection(user_id) as connection:
             try:

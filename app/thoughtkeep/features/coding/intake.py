@@ -120,6 +120,11 @@ async def adopt_sections(db: Db, tenant: Tenant, thoughts: Sequence[Thought]) ->
     await db.insert_many("intake_section", rows)
 
 
+async def drop_sections(db: Db, thought_ids: Sequence[UUID]) -> None:
+    """Untie memories from their files. Left behind, a section would count as forgotten, and never come in."""
+    await db.run("DELETE FROM intake_section WHERE thought_id = ANY(:ids)", ids=list(thought_ids))
+
+
 async def wants_automatic_intake(tenant: Tenant, repo: str) -> bool:
     """Whether the bridge should take in the project's files unasked: at first, and from then on."""
     if not tenant.grant.allows(Scope.WRITE):

@@ -1,124 +1,197 @@
-"""One batch of records from another product: which are new, which have changed, and storing them."""
+"""One batch of records, from any reader: what is to become of each, and storing that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from thoughtkeep.core.errors import Problem
-from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.transfer.drafts import CHAT_SPACE
-from thoughtkeep.features.transfer.readers.records import Place
-from thoughtkeep.features.transfer.report import Report
+from thoughtkeep.features.coding.intake import adopt_sections
+from thoughtkeep.features.transfer.drafts import CHAT_SPACE, Incoming
+from thoughtkeep.features.transfer.holds import Held, Hold, add_holds
+from thoughtkeep.features.transfer.matching import ALREADY_THERE, Candidates, Match, find_candidates, match
+from thoughtkeep.features.transfer.report import ImportOptions, Report
+from thoughtkeep.features.transfer.restore import note_former_ids
 from thoughtkeep.memory.capture.edit import Change, apply_change
 from thoughtkeep.memory.capture.prepare import Prepared
-from thoughtkeep.memory.capture.store import Outcome, store
+from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.spaces.layers import add_layer
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, ensure_space, find_space
-from thoughtkeep.memory.thoughts.labels import client_key, content_key, distinct_tags
-from thoughtkeep.memory.thoughts.read import load_thought
+from thoughtkeep.memory.thoughts.labels import client_key, distinct_tags, label_key
+from thoughtkeep.memory.thoughts.past import restore_past
 from thoughtkeep.memory.thoughts.rows import Arrival
-from thoughtkeep.memory.thoughts.schemas import FullDraft
-
-ALREADY_THERE = "imported before"
+from thoughtkeep.memory.thoughts.schemas import Thought
 
 
-class Placed(NamedTuple):
-    place: Place
-    draft: FullDraft
+class Found(NamedTuple):
+    incoming: Incoming
+    held: Held
+    hold: Hold
+    change: Change | None
 
 
 @dataclass
 class Sorted:
-    new: list[tuple[Place, Prepared]] = field(default_factory=list)
-    changed: list[tuple[UUID, FullDraft]] = field(default_factory=list)
+    new: list[tuple[Incoming, Prepared]] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
 
 
-async def sort_batch(tenant: Tenant, batch: Sequence[Placed], report: Report) -> Sorted:
-    """Leave out what was imported before, even if it has been edited or forgotten here since."""
+async def sort_batch(
+    tenant: Tenant, import_id: UUID, batch: Sequence[Incoming], options: ImportOptions, report: Report
+) -> Sorted:
+    """Decide on each record, and pass the new ones through the gates. A preview does just the same."""
     async with tenant.transaction() as db:
-        known = await _known(db, tenant, [draft for _, draft in batch])
-    result = Sorted()
-    fresh: dict[str | None, Placed] = {}
-    firsts: dict[str | None, FullDraft] = {}
-    for place, draft in batch:
-        earlier = known.get(draft.client_id)
-        first = firsts.setdefault(draft.client_id, draft)
-        if first.text != draft.text:
-            report.add_refusal(place, "Another record has the same id and a different text.")
-        elif first is not draft:
-            report.skipped_because[ALREADY_THERE] += 1
-        elif not earlier:
-            fresh[draft.client_id] = Placed(place, draft)
-        elif earlier.live and _last_imported(tenant, earlier) != content_key(tenant, draft.text):
-            result.changed.append((earlier.id, draft))
+        candidates = await find_candidates(db, tenant, import_id, batch)
+    new, found = await tenant.runtime.in_background(_sort, tenant, batch, candidates, options, report)
+    result = Sorted(found=found)
+    for each, prepared in zip(new, await prepare_many(tenant, [each.draft for each in new]), strict=True):
+        if isinstance(prepared, Problem):
+            report.add_refusal(each.place, prepared.detail)
         else:
-            report.skipped_because[ALREADY_THERE] += 1
-    prepared = await prepare_many(tenant, [draft for _, draft in fresh.values()])
-    for (place, _), each in zip(fresh.values(), prepared, strict=True):
-        if isinstance(each, Problem):
-            report.add_refusal(place, each.detail)
-        else:
-            result.new.append((place, each))
-    report.updated += len(result.changed)
+            result.new.append((each, prepared))
     return result
 
 
-async def store_batch(
-    db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report
-) -> list[Outcome]:
-    """Store the new, and make versions of the changed."""
-    for name in {each.draft.space for _, each in batch.new if each.draft.space}:
+async def preview_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report) -> None:
+    """Count the new. The holds let the preview's later batches know them, and no other import sees those."""
+    for each, _ in batch.new:
+        report.add_new(each.draft, dry_run=True)
+    holds = [_hold(tenant, import_id, each, None) for each, _ in batch.new if not each.saved]
+    await add_holds(db, holds + [each.hold for each in batch.found], set())
+
+
+async def store_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report) -> None:
+    """Store the new, change the changed, and hold them all."""
+    await _lock_as_read(db, [each.held.thought for each in batch.found])
+    spaces = await db.column("SELECT id FROM space")
+    for name in {each.draft.space for each, _ in batch.new if each.draft.space and not each.saved}:
         if await find_space(db, tenant, name, "repository"):
             await ensure_space(db, tenant, name, "personal")  # A folder may happen to have that name.
-    if any(each.draft.space == CHAT_SPACE for _, each in batch.new):
+    if any(each.draft.space == CHAT_SPACE and not each.saved for each, _ in batch.new):
         personal = await ensure_space(db, tenant, DEFAULT_SPACE)
         await add_layer(db, personal.id, await ensure_space(db, tenant, CHAT_SPACE))
-    outcomes = await store(
-        db, tenant, [each for _, each in batch.new], Arrival("import", import_id, use_llm=False)
-    )
-    for (place, each), outcome in zip(batch.new, outcomes, strict=True):
+    arrival = Arrival("import", import_id, use_llm=False)
+    outcomes = await store(db, tenant, [prepared for _, prepared in batch.new], arrival)
+    created: list[tuple[Incoming, Thought]] = []
+    for (each, _), outcome in zip(batch.new, outcomes, strict=True):
         if isinstance(outcome, Problem):
-            report.add_refusal(place, outcome.detail)
-        else:
+            report.add_refusal(each.place, outcome.detail)
+        elif outcome.created:
+            created.append((each, outcome.thought))
             report.add_new(each.draft, dry_run=False)
-    for thought_id, draft in batch.changed:
-        # The file cannot know of the tags that were given here, so its own only join them.
-        tags = distinct_tags([*(await load_thought(db, tenant, thought_id)).tags, *draft.tags])
-        change = Change(text=draft.text, tags=tags[: tenant.settings.max_tags])
-        edited = await apply_change(db, tenant, thought_id, change)
-        await db.run(
-            """
-            INSERT INTO import_edit (thought_id, version, import_id, content_key)
-            VALUES (:id, :version, :import_id, :key) ON CONFLICT DO NOTHING
-            """,
-            id=thought_id,
-            version=edited.version,
-            import_id=import_id,
-            key=content_key(tenant, draft.text),
-        )
-    return outcomes
-
-
-async def _known(db: Db, tenant: Tenant, drafts: Sequence[FullDraft]) -> dict[str | None, Row]:
-    client_ids = {client_key(tenant, draft.client_id or ""): draft.client_id for draft in drafts}
-    rows = await db.all(
-        """
-        SELECT client_key, id, trashed_at IS NULL AS live, raw_text, content_key, (
-            SELECT content_key FROM import_edit WHERE thought_id = t.id ORDER BY version DESC LIMIT 1
-        ) AS edit_key
-        FROM thought t WHERE client_key = ANY(:keys)
-        UNION ALL SELECT client_key, NULL, false, NULL, NULL, NULL FROM purged WHERE client_key = ANY(:keys)
-        """,
-        keys=list(client_ids),
+        else:  # Another import has just brought it, and the next reading will find it.
+            raise NotYet(0)
+    restored = [(each.saved, thought) for each, thought in created if each.saved]
+    await restore_past(db, tenant, {thought.id: saved for saved, thought in restored})
+    await adopt_sections(
+        db,
+        tenant,
+        [thought for saved, thought in restored if saved.origin == "intake" and not saved.trashed_at],
     )
-    return {client_ids[row.client_key]: row for row in rows}
+    for found in batch.found:
+        if found.change:
+            await apply_change(db, tenant, found.held.thought.id, found.change)
+
+    both = created + [(each.incoming, each.held.thought) for each in batch.found]
+    await note_former_ids(db, {each.saved.id: thought.id for each, thought in both if each.saved})
+    holds = [_hold(tenant, import_id, each, thought) for each, thought in created]
+    as_left = {thought.id for _, thought in created} | {
+        each.held.thought.id for each in batch.found if each.held.untouched
+    }
+    await add_holds(db, holds + [each.hold for each in batch.found], as_left)
+    for space_id in {thought.space_id for _, thought in both}:
+        report.hold("space", space_id, made=space_id not in spaces)
 
 
-def _last_imported(tenant: Tenant, row: Row) -> bytes:
-    """What its source said when it was last read."""
-    if row.raw_text and not row.edit_key:
-        return content_key(tenant, tenant.keys.unseal(row.raw_text, "thought.raw_text", row.id))
-    return bytes(row.edit_key or row.content_key)
+def _sort(
+    tenant: Tenant, batch: Sequence[Incoming], candidates: Candidates, options: ImportOptions, report: Report
+) -> tuple[list[Incoming], list[Found]]:
+    new, found, seen = [], [], set[object]()
+    for each in batch:
+        identity = each.saved.id if each.saved else each.draft.client_id
+        matched = (
+            ALREADY_THERE
+            if identity in seen
+            else match(tenant, each, candidates, any_space=not options.space)
+        )
+        seen.add(identity)
+        if matched is None:
+            new.append(_with_free_client_id(tenant, each, candidates))
+        elif isinstance(matched, str):
+            report.skipped_because[matched] += 1
+        else:
+            found.append(_merged(tenant, each, matched, candidates))
+            candidates.claimed.add(matched.held.thought.id)
+            if found[-1].change:
+                report.updated += 1
+            else:
+                report.skipped_because[ALREADY_THERE] += 1
+    return new, found
+
+
+def _with_free_client_id(tenant: Tenant, incoming: Incoming, candidates: Candidates) -> Incoming:
+    """Another thought may have it, which is no reason to lose this one."""
+    if incoming.draft.client_id:
+        if (key := client_key(tenant, incoming.draft.client_id)) in candidates.client_keys:
+            incoming.draft.client_id = None
+        candidates.client_keys.add(key)
+    return incoming
+
+
+def _merged(tenant: Tenant, incoming: Incoming, matched: Match, candidates: Candidates) -> Found:
+    """A record brings what no import has said before, so what the user took away stays away."""
+    held, draft, thought = matched.held, incoming.draft, matched.held.thought
+    change: dict[str, Any] = {"text": draft.text} if matched.revises else {}
+    if matched.revises and incoming.saved:
+        change["title"] = draft.title
+    outdated = incoming.saved and tenant.localize(incoming.saved.updated_at) <= thought.updated_at
+    frozen = (
+        thought.trashed_at
+        or thought.origin == "pack"
+        or thought.id in candidates.claimed
+        or (outdated and not held.untouched and not matched.revises)
+    )
+    tags = {label_key(tenant, "tag", tag) or 0: tag for tag in distinct_tags(draft.tags)}
+    present, from_imports = {label_key(tenant, "tag", tag) for tag in thought.tags}, held.tags
+    room = 0 if frozen else max(0, tenant.settings.max_tags - len(thought.tags))
+    added = [key for key in tags if key not in present and key not in from_imports][:room]
+    if added:
+        change["tags"] = [*thought.tags, *(tags[key] for key in added)]
+    is_current = matched.revises or incoming.content_key == held.content_key
+    dates_it = incoming.states_date and is_current and not frozen and held.date == thought.captured_at
+    if dates_it and draft.captured_at != thought.captured_at:
+        change["captured_at"] = draft.captured_at
+    hold = replace(
+        _hold(tenant, candidates.import_id, incoming, thought),
+        wrote=matched.revises,
+        tag_keys=[key for key in tags if key in added or key in from_imports],
+        captured_at=draft.captured_at if dates_it else None,
+    )
+    return Found(incoming, held, hold, Change(**change) if change else None)
+
+
+def _hold(tenant: Tenant, import_id: UUID, incoming: Incoming, thought: Thought | None) -> Hold:
+    return Hold(
+        import_id=import_id,
+        thought_id=thought.id if thought else None,
+        record_key=incoming.record_key,
+        content_key=incoming.content_key,
+        wrote=True,
+        tag_keys=[label_key(tenant, "tag", tag) or 0 for tag in incoming.draft.tags],
+        captured_at=thought.captured_at if thought and not incoming.saved else None,
+    )
+
+
+async def _lock_as_read(db: Db, thoughts: Sequence[Thought]) -> None:
+    """If one was changed or erased since the batch was sorted, the batch is read again."""
+    rows = await db.all(
+        "SELECT id, updated_at FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE",
+        ids=[each.id for each in thoughts],
+    )
+    now = {row.id: row.updated_at.timestamp() for row in rows}
+    if any(now.get(each.id) != each.updated_at.timestamp() for each in thoughts):
+        raise NotYet(0)

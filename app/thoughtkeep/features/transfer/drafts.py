@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from thoughtkeep.core.fields import fold
-from thoughtkeep.core.settings import Settings
-from thoughtkeep.features.transfer.readers.records import Record, content_key
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.transfer.readers.records import KnownBy, Place, Record, content_key
 from thoughtkeep.features.transfer.report import ImportOptions
 from thoughtkeep.language.pieces import split_text
 from thoughtkeep.memory.capture.secrets import mask_secrets
 from thoughtkeep.memory.spaces.spaces import PACK_PREFIX
+from thoughtkeep.memory.thoughts import labels
+from thoughtkeep.memory.thoughts.exported import SavedThought
 from thoughtkeep.memory.thoughts.schemas import FullDraft
 
 CHAT_SPACE = "chats"
@@ -17,19 +20,65 @@ CHAT_SPACE = "chats"
 CHAT_CATEGORY = "observation"
 LONGEST_LABEL = 400
 
+WINDOW = 100_000
+
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
+_RECORD = re.compile(r"import:[0-9a-f]{32}:\d+")
+
+
+class Incoming(NamedTuple):
+    """A draft, with what it is known by. See `Record`."""
+
+    place: Place
+    draft: FullDraft
+    record_key: bytes | None
+    content_key: bytes
+    known_by: KnownBy
+    states_date: bool
+    saved: SavedThought | None
 
 
 def clean(text: str) -> tuple[str, bool]:
     """Text that can be stored, and whether a secret was masked in it."""
-    masked, kinds = mask_secrets(_HALF_EMOJI.sub("\ufffd", text))
+    windows = (text[at : at + WINDOW] for at in range(0, len(text), WINDOW))  # A pattern holds the GIL.
+    masked, kinds = mask_secrets("".join(_HALF_EMOJI.sub("\ufffd", window) for window in windows))
     return masked, bool(kinds)
 
 
-def drafts_of(
-    record: Record, options: ImportOptions, settings: Settings, categories: set[str]
+def incoming_of(
+    tenant: Tenant, record: Record, options: ImportOptions, categories: set[str]
+) -> Iterator[Incoming]:
+    """One for the record, or one for each piece of a long text."""
+    for draft in (
+        [_saved_draft(record.saved)] if record.saved else _drafts(tenant, record, options, categories)
+    ):
+        # An export carries the `client_id`, so the file that a thought came from is still known after one.
+        named = _RECORD.match(draft.client_id or "")
+        yield Incoming(
+            record.place,
+            draft,
+            labels.client_key(tenant, named[0]) if named else None,
+            labels.content_key(tenant, draft.text),
+            record.known_by,
+            record.states_date,
+            record.saved,
+        )
+
+
+def _saved_draft(saved: SavedThought) -> FullDraft:
+    saved.text, redacted = clean(saved.text)
+    for version in saved.versions:
+        version.text = clean(version.text)[0]
+    # Its category comes with its past, since a thought keeps one that was removed from the ontology.
+    fields = saved.model_dump(include=FullDraft.model_fields.keys() - {"category"})
+    return FullDraft(**fields | {"redacted": saved.redacted or redacted})
+
+
+def _drafts(
+    tenant: Tenant, record: Record, options: ImportOptions, categories: set[str]
 ) -> Iterator[FullDraft]:
-    """One draft, or one for each piece of a long text. Each `client_id` follows from the record's key."""
+    settings = tenant.settings
+    space = options.space or (CHAT_SPACE if record.from_chat else _space(record))
     text, redacted = clean(record.text)
     pieces = (
         [text] if len(text) <= settings.max_text_length else list(split_text(text, settings.max_text_length))
@@ -41,11 +90,12 @@ def drafts_of(
     for number, piece in enumerate(pieces, 1):
         yield FullDraft(
             text=piece,
-            client_id=f"import:{key}:{number}",
+            client_id=f"import:{key}:{number}:{content_key(space and fold(space), piece)[:16]}",
             form="thought" if record.title is None else "note",
             title=None if record.title is None else (title or "Untitled") + f" ({number})" * (number > 1),
             captured_at=record.captured_at,
-            space=options.space or (CHAT_SPACE if record.from_chat else _space(record)),
+            undated=record.captured_at is None,
+            space=space,
             thread=_label(record.thread) or (f"Text {key[:8]}" if len(pieces) > 1 else None),
             speaker=_label(record.speaker),
             category=category if category in categories else None,

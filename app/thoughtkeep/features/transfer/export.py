@@ -3,29 +3,20 @@
 import io
 import json
 import zipfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import datetime
 from typing import IO, Any
 
-from thoughtkeep.core.store.database import Db
+from pydantic_core import to_json
+
+from thoughtkeep.core.exports import Line, Part, files
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.transfer import tables
 from thoughtkeep.features.transfer.markdown_copy import Vault
 from thoughtkeep.features.transfer.readers.thoughtkeep import FORMAT, MANIFEST, VERSION
-from thoughtkeep.features.transfer.saved import Line
+from thoughtkeep.memory.thoughts.exported import read_thoughts
 from thoughtkeep.memory.thoughts.schemas import Form
 
 _FORMS: tuple[Form, ...] = ("thought", "note")
-_SMALL_TABLES: dict[str, Callable[[Db, Tenant], Awaitable[Sequence[Line]]]] = {
-    "ontology": tables.read_ontology,
-    "spaces": tables.read_spaces,
-    "layers": tables.read_layers,
-    "relations": tables.read_relations,
-    "links": tables.read_links,
-    "entities": tables.read_entities,
-    "projects": tables.read_projects,
-    "chats": tables.read_chats,
-}
 
 
 class _Outbox(io.RawIOBase):
@@ -55,20 +46,20 @@ async def export_zip(tenant: Tenant) -> AsyncIterator[bytes]:
             return archive.open(entry, "w", force_zip64=True)
 
         archive.writestr(MANIFEST, _manifest(tenant, now))
-        for name, read in _SMALL_TABLES.items():
+        for name, parts in files().items():
             async with tenant.transaction() as db:
-                lines = await read(db, tenant)
+                shares = [(part, await part.read(db, tenant)) for part in parts]
             with table_file(name) as file:
-                await in_background(_write_lines, file, lines)
+                await in_background(_write_joined, file, shares)
             yield outbox.take()
         for form in _FORMS:
             with table_file(f"{form}s") as file:
-                async for page in tables.read_thoughts(tenant, form):
+                async for page in read_thoughts(tenant, form):
                     await in_background(_write_lines, file, page)
                     yield outbox.take()
         vault = Vault()
         for form in _FORMS:
-            async for page in tables.read_thoughts(tenant, form):
+            async for page in read_thoughts(tenant, form):
                 await in_background(_write_files, archive, vault.files(page))
                 yield outbox.take()
         _write_files(archive, vault.last_day())
@@ -86,6 +77,21 @@ def _write_lines(file: IO[bytes], lines: Iterable[Line]) -> None:
         file.write(line.model_dump_json().encode() + b"\n")
 
 
-def _write_files(archive: zipfile.ZipFile, files: Iterable[tuple[str, str]]) -> None:
-    for path, text in files:
+def _write_joined(file: IO[bytes], shares: Sequence[tuple[Part[Any], Sequence[Line]]]) -> None:
+    blank = {
+        name: field.get_default(call_default_factory=True)
+        for part, _ in shares
+        for name, field in part.line.model_fields.items()
+    }
+    joined: dict[object, dict[str, Any]] = {}
+    for part, lines in shares:
+        for line in lines:
+            key = getattr(line, part.key) if part.key else len(joined)
+            joined.setdefault(key, dict(blank)).update(line.model_dump(mode="json"))
+    for fields in joined.values():
+        file.write(to_json(fields) + b"\n")
+
+
+def _write_files(archive: zipfile.ZipFile, texts: Iterable[tuple[str, str]]) -> None:
+    for path, text in texts:
         archive.writestr(path, text)

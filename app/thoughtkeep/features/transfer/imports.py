@@ -14,6 +14,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.transfer.report import Counts, Request, open_report, open_request
 from thoughtkeep.features.transfer.upload import save_upload
+from thoughtkeep.memory.thoughts.progress import allow_llm
 
 LISTED = 50
 
@@ -104,14 +105,7 @@ async def accept_llm(tenant: Tenant, import_id: UUID) -> Import:
         raise Conflict("No LLM enriches your thoughts, or this import is not done.", code="no_estimate")
     async with tenant.transaction() as db:
         await db.run("UPDATE import SET llm_accepted = true WHERE id = :id", id=import_id)
-        ids = await db.column(
-            """
-            UPDATE thought SET use_llm = true, enriched_version = 0
-            WHERE import_id = :id AND NOT use_llm AND trashed_at IS NULL RETURNING id
-            """,
-            id=import_id,
-        )
-        await enqueue(db, Job.ENRICH, ids, priority=Priority.BULK)
+        await allow_llm(db, import_id)
     return await get_import(tenant, import_id)
 
 

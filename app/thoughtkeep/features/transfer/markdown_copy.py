@@ -8,7 +8,7 @@ from datetime import date
 import yaml
 
 from thoughtkeep.core.fields import fold
-from thoughtkeep.features.transfer.saved import SavedThought
+from thoughtkeep.memory.thoughts.exported import SavedThought
 
 LONGEST_NAME_BYTES = 180
 

@@ -65,7 +65,7 @@ class Counts(Output):
     imported: int = 0
     """New thoughts and notes. In a dry run, those that would be."""
     updated: int = 0
-    """Those that had changed, and got a version."""
+    """Those that got a new text, tags or date."""
     redacted: int = 0
     """Those in which a secret was masked."""
     skipped_because: Counter[str] = Field(default_factory=Counter)
@@ -79,8 +79,14 @@ class Counts(Output):
 class Report(Counts):
     formats: Counter[str] = Field(default_factory=Counter)
     characters: int = 0
-    made: dict[str, list[UUID]] = Field({})
-    """By table, the rows other than thoughts that the import made."""
+    made: dict[str, set[UUID]] = Field({})
+    """By kind, the rows other than thoughts that the import made."""
+    found: dict[str, set[UUID]] = Field({})
+    """Those that it would have made, had they not been there."""
+
+    def hold(self, kind: str, row_id: UUID, *, made: bool) -> None:
+        """Note a row for an undo."""
+        (self.made if made else self.found).setdefault(kind, set()).add(row_id)
 
     def add_fault(self, fault: Fault) -> None:
         """Count a record that could not be read or stored."""

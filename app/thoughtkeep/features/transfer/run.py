@@ -10,17 +10,17 @@ from itertools import islice
 from uuid import UUID
 
 from thoughtkeep.core.errors import DatabaseUnavailable
+from thoughtkeep.core.exports import THOUGHTS_ORDER
 from thoughtkeep.core.jobs.kinds import NotYet
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.transfer.batch import Placed, sort_batch, store_batch
-from thoughtkeep.features.transfer.drafts import drafts_of
-from thoughtkeep.features.transfer.made import noting_what_is_made
+from thoughtkeep.features.transfer.batch import preview_batch, sort_batch, store_batch
+from thoughtkeep.features.transfer.drafts import Incoming, incoming_of
 from thoughtkeep.features.transfer.readers.detect import KNOWN_FORMATS, read_upload
 from thoughtkeep.features.transfer.readers.records import Fault, Item, Place, Reading, Record, Saved, Skipped
 from thoughtkeep.features.transfer.readers.walk import Allowance, as_file
 from thoughtkeep.features.transfer.report import ImportOptions, Report, open_report, open_request
-from thoughtkeep.features.transfer.restore import check_saved, restore_saved
+from thoughtkeep.features.transfer.restore import restore_lines
 from thoughtkeep.features.transfer.undo import undo
 from thoughtkeep.features.transfer.upload import UploadFile
 from thoughtkeep.memory.ontology.kinds import category_names
@@ -37,7 +37,7 @@ TURN_PER_RESUME = 4
 
 @dataclass
 class _Batch:
-    drafts: list[Placed]
+    drafts: list[Incoming]
     saved: list[Saved]
     items: int = 0
 
@@ -78,6 +78,8 @@ async def _import(tenant: Tenant, row: Row) -> None:
         if fault:
             report.add_fault(fault)
         await db.run("DELETE FROM import_chunk WHERE import_id = :id", id=row.id)
+        if row.dry_run:
+            await db.run("DELETE FROM import_hold WHERE import_id = :id", id=row.id)
         await db.run(
             "UPDATE import SET state = :state, report = :report, finished_at = now()"
             " WHERE id = :id AND state = 'running'",
@@ -127,11 +129,11 @@ def _next_batch(
                 report.skipped_because[item.reason] += 1
             case Saved():
                 batch.saved.append(item)
-                characters += len(item.json)
+                characters += item.characters
             case Record():
-                drafts = drafts_of(item, options, tenant.settings, categories)
-                batch.drafts += (Placed(item.place, draft) for draft in drafts)
-                characters += len(item.text)
+                batch.drafts += incoming_of(tenant, item, options, categories)
+                past = item.saved.versions if item.saved else ()
+                characters += len(item.text) + sum(len(version.text) for version in past)
         if len(batch.drafts) + len(batch.saved) >= BATCH_RECORDS or characters >= BATCH_CHARACTERS:
             break
     return batch
@@ -141,8 +143,10 @@ async def _commit(
     tenant: Tenant, row: Row, batch: _Batch, report: Report, position: int, read_bytes: int
 ) -> bool:
     """Store a batch. False means that the import is being undone."""
-    records = await sort_batch(tenant, batch.drafts, report)
-    saved = await check_saved(tenant, batch.saved, report)
+    options = open_request(tenant, row.id, row.request).options
+    records = await sort_batch(tenant, row.id, batch.drafts, options, report)
+    before = [line for line in batch.saved if line.shares[0][0].order < THOUGHTS_ORDER]
+    after = [line for line in batch.saved if line.shares[0][0].order > THOUGHTS_ORDER]
     async with tenant.transaction() as db:
         now = await db.one("SELECT state, position FROM import WHERE id = :id FOR NO KEY UPDATE", id=row.id)
         if now.state != "running":
@@ -150,12 +154,11 @@ async def _commit(
         if now.position != position:  # This worker lost its lease, and another has gone on.
             raise NotYet(0)
         if row.dry_run:
-            for each in (*(each for _, each in records.new), *(each.prepared for each in saved.thoughts)):
-                report.add_new(each.draft, dry_run=True)
+            await preview_batch(db, tenant, row.id, records, report)
         else:
-            async with noting_what_is_made(db, report, only_spaces=not (saved.before or saved.after)):
-                await store_batch(db, tenant, row.id, records, report)
-                await restore_saved(db, tenant, row.id, saved, report)
+            await restore_lines(db, tenant, row.id, before, report)
+            await store_batch(db, tenant, row.id, records, report)
+            await restore_lines(db, tenant, row.id, after, report)
         await db.run(
             "UPDATE import SET position = :position, read_bytes = :read, report = :report WHERE id = :id",
             id=row.id,

@@ -57,6 +57,7 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
     else:
         change = await _rebased(db, tenant, old, change, change.base, category_given=row.category_given)
     labels = await _changed_labels(db, tenant, open_labels(tenant, old.id, row.labels), change)
+    labels.undated &= tenant.localize(change.captured_at) in (None, old.captured_at)
     text = old.text if change.text is None else change.text
     await update_thought(db, tenant, old, change, text, labels)
     document = document_of(old.id, text, labels)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -34,6 +34,8 @@ class Source:
     in_repository: bool = False
     may_be_task: bool = True
     may_split: bool = True
+    undated: bool = False
+    """Nobody knows when it was written, so its "tomorrow" names no day."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +117,10 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
             prose, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
         )
     dates = find_dates(prose, source.captured_at, reader.zone, reader.language)
+    if source.undated and dates:  # Only what means the same whenever it was written.
+        earlier = find_dates(prose, source.captured_at - timedelta(days=1_000), reader.zone, reader.language)
+        same = {(each.span, each.start) for each in earlier}
+        dates = [each for each in dates if (each.span, each.start) in same]
     line = clipped(source.title) if source.title else one_liner(sentences, language)
     return Analysis(
         prose=prose,

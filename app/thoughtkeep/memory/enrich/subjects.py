@@ -45,6 +45,7 @@ def _subject(tenant: Tenant, row: Row) -> Subject:
     source = Source(
         text=tenant.keys.unseal(row.text, "thought.text", row.id),
         captured_at=row.captured_at,
+        undated=labels.undated,
         title=labels.title,
         in_repository=row.space_kind != "personal",
         may_be_task=row.form == "thought" and row.origin in ("direct", "import") and not old_chat,

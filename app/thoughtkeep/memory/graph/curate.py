@@ -59,7 +59,7 @@ class Merger(Input):
 async def create_entity(db: Db, tenant: Tenant, space_id: UUID, label: str, type: str) -> UUID:
     """Make an entity that stays even with no mention. If the space has one of that name, it is taken over."""
     await lock_entities(db)
-    entity_id = await _bearer(db, tenant, space_id, label) or uuid4()
+    entity_id = await find_bearer(db, tenant, space_id, label) or uuid4()
     await db.run(
         """
         INSERT INTO entity (id, space_id, label, type, type_key, pinned)
@@ -101,7 +101,7 @@ async def edit_entity(tenant: Tenant, entity_id: UUID, change: EntityChange) -> 
                 **rebase(wanted, change.base.model_dump(exclude_none=True), vars(entity))
             )
         for name in filter(None, (change.label, *(change.aliases or ()))):
-            if await _bearer(db, tenant, entity.space_id, name, apart_from=entity_id):
+            if await find_bearer(db, tenant, entity.space_id, name, apart_from=entity_id):
                 raise Conflict("Another entity has that name. Merge the two instead.", code="name_taken")
         if change.type is not None:
             types = (await load_ontology(db, tenant)).entity_types
@@ -195,7 +195,7 @@ async def _drop(db: Db, ids: Sequence[UUID]) -> None:
     await projection.project(db, thought_ids)
 
 
-async def _bearer(
+async def find_bearer(
     db: Db, tenant: Tenant, space_id: UUID, name: str, apart_from: UUID | None = None
 ) -> UUID | None:
     """The entity that has this very name. A first name alone is not claimed by those who share it."""

@@ -77,7 +77,7 @@ async def remove_kind(tenant: Tenant, axis: Axis, name: str) -> None:
         if name in BUILT_IN[axis]:
             await store_kind(db, tenant, axis, name, Definition(), made_by="user", removed=True)
         else:
-            await db.run("DELETE FROM ontology_kind WHERE id = :id", id=_kind_id(tenant, axis, name))
+            await db.run("DELETE FROM ontology_kind WHERE id = :id", id=kind_id_of(tenant, axis, name))
 
 
 async def store_kind(
@@ -91,7 +91,7 @@ async def store_kind(
     removed: bool = False,
 ) -> None:
     """Write a kind. An LLM never overwrites one."""
-    kind_id = _kind_id(tenant, axis, name)
+    kind_id = kind_id_of(tenant, axis, name)
     await db.run(
         """
         INSERT INTO ontology_kind
@@ -116,7 +116,7 @@ async def store_kind(
     )
 
 
-def _kind_id(tenant: Tenant, axis: Axis, name: str) -> UUID:
+def kind_id_of(tenant: Tenant, axis: Axis, name: str) -> UUID:
     """One id for each name, since its seals are bound to it. It is keyed, so it confirms no guess."""
     return uuid5(tenant.id, tenant.keys.digest(axis, name).hex())
 

@@ -1,39 +1,20 @@
 """Give a restored thought what a capture cannot say: its versions, times and counters."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import Any
 from uuid import UUID
-
-from pydantic import BaseModel
 
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.thoughts.exported import SavedThought
 from thoughtkeep.memory.thoughts.labels import label_columns, open_labels
-from thoughtkeep.memory.thoughts.schemas import Origin
-from thoughtkeep.memory.thoughts.versions import PastVersion, version_rows
+from thoughtkeep.memory.thoughts.versions import version_rows
 
 
-class Past(Protocol):
-    text: str
-    origin: Origin
-    created_at: datetime
-    updated_at: datetime
-    trashed_at: datetime | None
-    trash_reason: str | None
-    written_by: str | None
-    category: str | None
-    """It is not checked, since a thought keeps a category that was removed from the ontology."""
-    category_given: bool
-
-    @property
-    def versions(self) -> Sequence[PastVersion]: ...
-    @property
-    def use(self) -> BaseModel | None: ...
-
-
-async def restore_past(db: Db, tenant: Tenant, pasts: Mapping[UUID, Past]) -> None:
+async def restore_past(db: Db, tenant: Tenant, pasts: Mapping[UUID, SavedThought]) -> None:
     """Call it in the transaction that stored these thoughts."""
+    if not pasts:
+        return
     rows = await db.all("SELECT id, labels FROM thought WHERE id = ANY(:ids)", ids=list(pasts))
     updates, versions = await tenant.runtime.in_background(
         lambda: (
@@ -60,7 +41,7 @@ async def restore_past(db: Db, tenant: Tenant, pasts: Mapping[UUID, Past]) -> No
     )
 
 
-def _columns(tenant: Tenant, thought_id: UUID, sealed_labels: bytes, past: Past) -> dict[str, Any]:
+def _columns(tenant: Tenant, thought_id: UUID, sealed_labels: bytes, past: SavedThought) -> dict[str, Any]:
     labels = open_labels(tenant, thought_id, sealed_labels)
     labels.category, labels.written_by, labels.trash_reason = (
         past.category,

@@ -53,6 +53,7 @@ class FullDraft(Draft):
     provenance: str | None = None
     source: str | None = None
     redacted: bool = False
+    undated: bool = False
 
 
 class Editable(Input):
@@ -85,6 +86,7 @@ class Labels(BaseModel):
     provenance: str | None = None
     source: str | None = None
     redacted: bool = False
+    undated: bool = False
     trash_reason: str | None = None
 
 
@@ -123,6 +125,8 @@ class Thought(Output):
     """The file or pack that it came from."""
     redacted: bool
     """Whether an import masked a secret in it."""
+    undated: bool = False
+    """Whether it was imported with no date, so that `captured_at` is only when it came."""
     created_at: datetime
     updated_at: datetime
 

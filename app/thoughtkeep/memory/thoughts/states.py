@@ -91,20 +91,11 @@ async def move_expiry(db: Db, ids: Sequence[UUID], old: datetime | None, new: da
     await _tell_followers(db, ids)
 
 
-async def set_chain(
-    db: Db, thought_id: UUID | None, import_id: UUID, supersedes: UUID | None, superseded_by: UUID | None
-) -> bool:
-    """Put a restored thought back between its neighbours. False if this import did not bring it."""
-    return (
-        await db.run(
-            "UPDATE thought SET supersedes = :older, superseded_by = :newer"
-            " WHERE id = :id AND import_id = :import_id",
-            id=thought_id,
-            import_id=import_id,
-            older=supersedes,
-            newer=superseded_by,
-        )
-        > 0
+async def hand_to_import(db: Db, heirs: Mapping[UUID, UUID]) -> None:
+    """Each of these thoughts counts as brought by another import."""
+    await db.run_many(
+        "UPDATE thought SET import_id = :heir WHERE id = :id",
+        [{"id": each, "heir": heir} for each, heir in heirs.items()],
     )
 
 

@@ -3,7 +3,9 @@
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TextIO
 
@@ -29,9 +31,11 @@ from thoughtkeep.features.transfer.readers.records import (
     Unreadable,
     contained,
 )
-from thoughtkeep.features.transfer.readers.walk import DAMAGE, Allowance, Archive, File, gunzip
+from thoughtkeep.features.transfer.readers.walk import DAMAGE, HEAD_BYTES, Allowance, Archive, File, gunzip
 
 MAX_ARCHIVE_DEPTH = 3
+# Identical rows are told apart within this many, which bounds the memory that a huge table takes.
+ROWS_COUNTED = 200_000
 KNOWN_FORMATS = (
     "an export of ChatGPT, Claude, Google Keep, mem0, the MCP memory server, Eigen Mesh or Thoughtkeep, "
     "or Markdown, plain text (.txt), JSON Lines or CSV"
@@ -60,12 +64,30 @@ def read_upload(file: File, reading: Reading, allowance: Allowance) -> Iterator[
     for item in contained(Place(file.name), _unpacked(file, reading, allowance, depth=0)):
         if not isinstance(item, Record):
             yield item
-        elif not item.text.strip():
+        elif not item.text or item.text.isspace():
             yield Skipped("an empty record", item.format)
-        elif UNDECODED.search(" ".join(filter(None, (item.text, item.thread, item.speaker, *item.tags)))):
+        elif any(map(_is_undecoded, filter(None, (item.text, item.thread, item.speaker, *item.tags)))):
             yield Fault(item.place, NOT_UTF8)
         else:
             yield item
+
+
+def _is_undecoded(text: str) -> bool:
+    # A pattern holds the GIL while it searches, so a long text is read in windows.
+    return any(UNDECODED.search(text, at, at + HEAD_BYTES) for at in range(0, len(text), HEAD_BYTES))
+
+
+def _numbered(items: Iterator[Item]) -> Iterator[Item]:
+    """A file that says the same thing twice means it twice."""
+    seen = Counter[int]()
+    for item in items:
+        if not isinstance(item, Record) or item.known_by != "content":
+            yield item
+            continue
+        if len(seen) >= ROWS_COUNTED:
+            seen.clear()
+        seen[hash(item.key)] += 1
+        yield item if (number := seen[hash(item.key)]) == 1 else replace(item, key=f"{item.key}/{number}")
 
 
 def is_zip(file: File) -> bool:
@@ -79,7 +101,7 @@ def _unpacked(file: File, reading: Reading, allowance: Allowance, depth: int) ->
         if file.head.startswith(_TAR_MARKS, 257):
             raise Unreadable("This is a tar archive. Unpack it, and import the folder or a zip of it.")
         if not is_gzip and not is_zip(file):
-            yield from _document(file, reading)
+            yield from _numbered(_document(file, reading))
         elif depth >= MAX_ARCHIVE_DEPTH:
             raise Unreadable(
                 f"Archives are nested more than {MAX_ARCHIVE_DEPTH} deep. Unpack the inner ones."

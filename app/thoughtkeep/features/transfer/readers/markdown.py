@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,7 @@ from thoughtkeep.features.transfer.readers.records import (
     Unreadable,
 )
 from thoughtkeep.features.transfer.readers.walk import File
+from thoughtkeep.language.pieces import split_text
 
 FORMAT = "markdown"
 SUFFIXES = (".md", ".markdown", ".mdown")
@@ -28,11 +30,12 @@ DATE_KEYS = ("created", "created_at", "date created", "creation date", "captured
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _HEADING = re.compile(r"\s*+#{1,3} \S")
 _TAG_PROPERTY = re.compile(r"(?im)^tags?:.*\n(?:[ \t-].*\n)*")
-_READ_PROPERTY = re.compile(rf"(?im)^(?:{'|'.join(TAG_KEYS + DATE_KEYS)}):.*\n(?:[ \t-].*\n)*")
+_PROPERTY = re.compile(r"(?m)^(\w[\w ]*):.*\n(?:[ \t-].*\n)*")
 _NOT_PROSE = re.compile(r"(?s)```.*?(?:```|$)|~~~.*?(?:~~~|$)|%%.*?(?:%%|$)|`[^`\n]*+`|<[^<>\n]*+>")
 _INLINE_TAG = re.compile(r"(?<!\S)#([\w/-]+)")
 _DATE_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(-?)\d\d\1\d\d(?!\d)")
 MAX_HEADER = 16_000
+TAGS_WINDOW = 100_000
 
 
 def matches(head: str) -> bool:
@@ -41,7 +44,7 @@ def matches(head: str) -> bool:
 
 
 def read(file: File, text: str, reading: Reading) -> Iterator[Item]:
-    """The note, titled by its file name. Properties other than its tags and date stay in its text."""
+    """The note, titled by its file name. Only properties that were read beyond doubt leave its text."""
     place = Place(file.name)
     folders = {folder.casefold().strip("_") for folder in file.path.parts[:-1]}
     if file.name.endswith(".excalidraw.md") or "templates" in folders:
@@ -52,22 +55,28 @@ def read(file: File, text: str, reading: Reading) -> Iterator[Item]:
     if header := _FRONT_MATTER.match(text):
         properties = _properties(header[1])
         body = text[header.end() :]
-        if properties or not header[1].strip():
-            others = _READ_PROPERTY.sub("", header[1])
-            text = f"---\n{others}---\n{body}" if others.strip() else body
+    tag_key, date_key = (next(filter(properties.get, keys), "") for keys in (TAG_KEYS, DATE_KEYS))
     try:
-        written = moment(next(filter(None, map(properties.get, DATE_KEYS)), None), reading)
+        written = moment(properties.get(date_key), reading)
     except Unreadable as error:
         yield Fault(place.at("front matter"), f"{error} The note was imported with its file's date.")
-        written, text = None, header.string if header else text
+        written = None
+    if header and (properties or not header[1].strip()):
+        used = {tag_key, *(key for key in TAG_KEYS + DATE_KEYS if key in properties and not properties[key])}
+        if _is_plain_date(properties.get(date_key), reading):
+            used.add(date_key)
+        others = _PROPERTY.sub(lambda found: "" if found[1].casefold() in used else found[0], header[1])
+        text = f"---\n{others}---\n{body}" if others.strip() else body
     yield Record(
         format=FORMAT,
         place=place,
         key=file.name,
+        known_by="name",
         text=text.strip(),
         title=file.path.stem,
         captured_at=written or file_date(file, reading),
-        tags=_tags(properties, body),
+        states_date=written is not None,
+        tags=_tags(properties.get(tag_key, []), body),
     )
 
 
@@ -77,6 +86,14 @@ def file_date(file: File, reading: Reading) -> datetime | None:
         with suppress(Unreadable):
             return moment(named[0], reading)
     return moment(file.modified, reading)
+
+
+def _is_plain_date(value: object, reading: Reading) -> bool:
+    """Whether it reads the same whatever date order was chosen."""
+    try:
+        return moment(value, replace(reading, date_order=None)) is not None
+    except Unreadable:
+        return False
 
 
 def _properties(header: str) -> dict[str, Any]:
@@ -94,8 +111,9 @@ def _is_flat(value: object) -> bool:
     return isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
 
 
-def _tags(properties: dict[str, Any], body: str) -> tuple[str, ...]:
-    given: str | list[str] = next(filter(None, map(properties.get, TAG_KEYS)), [])
+def _tags(given: str | list[str], body: str) -> tuple[str, ...]:
     listed = re.split(r"," if "," in given else r"\s", given) if isinstance(given, str) else given
-    inline = [tag for tag in _INLINE_TAG.findall(_NOT_PROSE.sub(" ", body)) if not tag.isdigit()]
+    # A pattern holds the GIL while it searches, so a long note is read in pieces.
+    pieces = (_NOT_PROSE.sub(" ", piece) for piece in split_text(body, TAGS_WINDOW))
+    inline = [tag for piece in pieces for tag in _INLINE_TAG.findall(piece) if not tag.isdigit()]
     return tuple(dict.fromkeys(tag.strip("# ").lower() for tag in [*listed, *inline] if tag.strip("# ")))

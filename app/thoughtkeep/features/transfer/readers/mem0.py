@@ -52,6 +52,7 @@ def read(value: dict[str, Any], place: Place, reading: Reading) -> Iterator[Item
         format=FORMAT,
         place=place,
         key=content_key(memory.id or memory.text, captured_at and captured_at.timestamp()),
+        known_by="id" if captured_at else "name",  # An id alone may be a row's number.
         text=memory.text,
         captured_at=captured_at,
         tags=tuple(memory.categories or ()),

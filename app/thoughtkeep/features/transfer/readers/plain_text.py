@@ -20,6 +20,7 @@ def read(file: File, text: TextIO, reading: Reading) -> Iterator[Item]:
             format=FORMAT,
             place=Place(file.name, f"line {line}"),
             key=content_key(file.path.name, paragraph),
+            known_by="content",
             text=paragraph,
             captured_at=written,
             thread=file.path.stem,

@@ -5,11 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
+from thoughtkeep.core.exports import Line, Part
+from thoughtkeep.memory.thoughts.exported import SavedThought
+
 DateOrder = Literal["day-first", "month-first"]
+KnownBy = Literal["id", "name", "content"]
+"""What a record's key is. Other texts may bear the same name, and a file may repeat the same content."""
 
 UNDECODED = re.compile("[\udc80-\udcff]")
 """What `surrogateescape` makes of a byte that is not UTF-8."""
@@ -48,6 +53,7 @@ class Record:
     format: str
     place: Place
     key: str
+    known_by: KnownBy = "id"
     text: str
     title: str | None = None
     captured_at: datetime | None = None
@@ -61,6 +67,10 @@ class Record:
     forget_after: datetime | None = None
     space: str | None = None
     from_chat: bool = False
+    states_date: bool = False
+    """Whether `captured_at` is written in the record, and so corrects the date of an earlier import."""
+    saved: SavedThought | None = None
+    """From our own export: all its other fields, and its past."""
 
 
 class Skipped(NamedTuple):
@@ -78,12 +88,12 @@ class Fault(NamedTuple):
 
 
 class Saved(NamedTuple):
-    """A line of our own export."""
+    """A line of our own export that is no thought, as each of its owners reads it."""
 
     format: str
     place: Place
-    table: str
-    json: str
+    shares: list[tuple[Part[Any], Line]]
+    characters: int
 
 
 Item = Record | Saved | Skipped | Fault

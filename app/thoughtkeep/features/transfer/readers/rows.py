@@ -120,6 +120,7 @@ def read_row(
         place=place,
         # Ids in such files are often row numbers, which another file would share.
         key=content_key(text, captured_at and captured_at.timestamp(), row.thread, row.speaker, row.space),
+        known_by="content",
         text=text,
         captured_at=captured_at,
         tags=tuple(tag.strip().removeprefix("#") for tag in row.tags if tag.strip()),

@@ -1,9 +1,10 @@
-"""Our own export. Its lines are passed on as they are; `transfer.restore` knows what they mean."""
+"""Our own export. Its thoughts are records like any others, and its other lines go to their owners."""
 
 import io
 import json
 from collections.abc import Iterator
 
+from thoughtkeep.core.exports import THOUGHTS_ORDER, files
 from thoughtkeep.features.transfer.readers.json_values import json_values
 from thoughtkeep.features.transfer.readers.records import (
     NOT_UTF8,
@@ -11,29 +12,19 @@ from thoughtkeep.features.transfer.readers.records import (
     Fault,
     Item,
     Place,
+    Record,
     Saved,
     Skipped,
     Unreadable,
     contained,
 )
 from thoughtkeep.features.transfer.readers.walk import Archive
+from thoughtkeep.memory.thoughts.exported import SavedThought
 
 FORMAT = "thoughtkeep"
 VERSION = 1
 MANIFEST = "manifest.json"
-# In the order in which they refer to one another.
-TABLES = (
-    "ontology",
-    "spaces",
-    "layers",
-    "thoughts",
-    "notes",
-    "relations",
-    "links",
-    "entities",
-    "projects",
-    "chats",
-)
+THOUGHTS = ("thoughts", "notes")
 
 
 def find_export(archive: Archive) -> str | None:
@@ -53,7 +44,10 @@ def find_export(archive: Archive) -> str | None:
 def read(archive: Archive, folder: str) -> Iterator[Item]:
     """Every line of every table. The vault beside them holds the same words, so it is not read."""
     yield Skipped("the export's manifest and readable copy", FORMAT)
-    for table in TABLES:
+    orders = {name: parts[0].order for name, parts in files().items()} | dict.fromkeys(
+        THOUGHTS, THOUGHTS_ORDER
+    )
+    for table in sorted(orders, key=orders.__getitem__):
         if (name := f"{folder}{table}.jsonl") in archive:
             yield from contained(Place(name), _table(archive, name, table))
 
@@ -66,4 +60,13 @@ def _table(archive: Archive, name: str, table: str) -> Iterator[Item]:
         elif UNDECODED.search(json.dumps(found[1], ensure_ascii=False)):
             yield Fault(found[0], NOT_UTF8)
         else:
-            yield Saved(FORMAT, found[0], table, json.dumps(found[1]))
+            yield from contained(found[0], _line(found[0], table, json.dumps(found[1])))
+
+
+def _line(place: Place, table: str, line: str) -> Iterator[Item]:
+    if table in THOUGHTS:
+        saved = SavedThought.model_validate_json(line)
+        yield Record(format=FORMAT, place=place, key=str(saved.id), text=saved.text, saved=saved)
+    else:
+        shares = [(part, part.line.model_validate_json(line)) for part in files()[table]]
+        yield Saved(FORMAT, place, shares, len(line))

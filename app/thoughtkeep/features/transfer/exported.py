@@ -1,0 +1,8 @@
+"""The tables here that an export leaves out, and why."""
+
+LEFT_OUT = {
+    "import": "An import can be undone only where it was made.",
+    "import_chunk": "An import can be undone only where it was made.",
+    "import_hold": "An import can be undone only where it was made.",
+    "restored_thought": "An import can be undone only where it was made.",
+}

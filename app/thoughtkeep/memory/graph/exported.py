@@ -1,0 +1,67 @@
+"""The entities that the user made or corrected, in an export. The others are derived again."""
+
+from datetime import datetime
+
+from thoughtkeep.core.exports import Line, Made, Part, Restoring
+from thoughtkeep.core.fields import Name
+from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.curate import create_entity, find_bearer
+from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.graph.mentions import alias_row
+from thoughtkeep.memory.graph.projection import lock_entities
+from thoughtkeep.memory.spaces.exported import all_spaces
+from thoughtkeep.memory.spaces.spaces import ensure_space
+
+
+class SavedEntity(Line):
+    space: Name
+    label: Name
+    type: Name
+    aliases: list[Name] = []
+
+
+async def _read(db: Db, tenant: Tenant) -> list[SavedEntity]:
+    names = {space.id: space.name for space in await all_spaces(db, tenant)}
+    ids = await db.column("SELECT id FROM entity WHERE pinned OR edited ORDER BY created_at")
+    entities = await load_entities(db, tenant, ids)
+    return [SavedEntity(space=names[entity.space_id], **vars(entity)) for entity in entities.values()]
+
+
+async def _restore(db: Db, tenant: Tenant, line: SavedEntity, restoring: Restoring) -> None:
+    space = await ensure_space(db, tenant, line.space)
+    await lock_entities(db)
+    found = await find_bearer(db, tenant, space.id, line.label)
+    chosen_here = await db.value("SELECT id FROM entity WHERE id = :id AND (pinned OR edited)", id=found)
+    entity_id = chosen_here or await create_entity(db, tenant, space.id, line.label, line.type)
+    await db.run_many(
+        """
+        INSERT INTO entity_alias (entity_id, space_id, alias_key, anchor_key, alias, given)
+        VALUES (:entity_id, :space_id, :alias_key, :anchor_key, :alias, :given) ON CONFLICT DO NOTHING
+        """,
+        [alias_row(tenant, entity_id, space.id, alias, given=True) for alias in line.aliases],
+    )
+    restoring.hold("entity", entity_id, made=not chosen_here)
+
+
+async def _take_back(db: Db, tenant: Tenant, made: Made, since: datetime) -> None:
+    await lock_entities(db)
+    await db.run(
+        """
+        DELETE FROM entity e WHERE id = ANY(:ids) AND NOT EXISTS (SELECT FROM mention WHERE entity_id = e.id)
+        AND NOT EXISTS (SELECT FROM project WHERE id = e.id)
+        """,
+        ids=made["entity"],
+    )
+
+
+PARTS = [Part("entities", ("entity", "entity_alias"), SavedEntity, _read, _restore, _take_back, order=70)]
+LEFT_OUT = {
+    "mention": "Derived again from the thoughts.",
+    "entity_relation": "Derived again from the thoughts.",
+    "entity_vector": "Derived again from the thoughts.",
+    "event": "Derived again from the thoughts.",
+    "event_vector": "Derived again from the thoughts.",
+    "thought_link": "Derived again from the thoughts.",
+    "dismissed_name": "It holds only keyed hashes, which mean nothing in another account.",
+}

@@ -1,0 +1,9 @@
+"""The tables here that an export leaves out, and why."""
+
+LEFT_OUT = {
+    "word": "Derived again from the thoughts.",
+    "document": "Derived again from the thoughts.",
+    "posting": "Derived again from the thoughts.",
+    "gloss": "Derived again from the thoughts.",
+    "passage": "Derived again from the thoughts.",
+}

@@ -1,0 +1,138 @@
+"""Thoughts with their past, and which replaced which, in an export."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from uuid import UUID
+
+from pydantic import Field
+
+from thoughtkeep.core.exports import Count, Line, Part, Restoring
+from thoughtkeep.core.fields import Moment, Name, Reason, Share
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
+from thoughtkeep.memory.thoughts.schemas import Author, Form, Origin, Status
+from thoughtkeep.memory.thoughts.versions import open_past
+
+PAGE = 200
+
+
+class SavedVersion(Line):
+    text: str
+    title: Name | None = None
+    replaced_at: Moment
+
+
+class SavedUse(Line):
+    access_count: Count
+    salience: float = Field(ge=0)
+    last_used_at: Moment
+    echoes: Count
+    fizzles: Count
+
+
+class SavedThought(Line):
+    id: UUID
+    text: str
+    title: Name | None = None
+    form: Form = "thought"
+    space: Name
+    captured_at: Moment
+    created_at: Moment
+    updated_at: Moment
+    category: Name | None = None
+    category_given: bool = False
+    tags: list[Name] = []
+    status: Status = "open"
+    author: Author = "user"
+    thread: Name | None = None
+    speaker: Name | None = None
+    importance: Share
+    confidence: Share
+    client_id: Name | None = None
+    forget_after: Moment | None = None
+    trashed_at: Moment | None = None
+    trash_reason: Reason | None = None
+    origin: Origin = "direct"
+    written_by: Name | None = None
+    provenance: Name | None = None
+    source: Name | None = None
+    redacted: bool = False
+    undated: bool = False
+    versions: list[SavedVersion] = []
+    use: SavedUse | None = None
+
+
+class SavedChain(Line):
+    id: UUID
+    supersedes: UUID | None = None
+    superseded_by: UUID | None = None
+
+
+async def read_thoughts(tenant: Tenant, form: Form) -> AsyncIterator[list[SavedThought]]:
+    """Every thought or note, the trash included, oldest first. No connection is held between pages."""
+    rows: Sequence[Row] = []
+    while True:
+        async with tenant.transaction() as db:
+            rows = await db.all(
+                f"""
+                SELECT {THOUGHT_COLUMNS},
+                    (SELECT to_jsonb(u) FROM thought_use u WHERE thought_id = t.id) AS use
+                FROM thought t
+                WHERE form = :form AND (captured_at, seq) > (coalesce(:after::timestamptz, '-infinity'), :seq)
+                ORDER BY captured_at, seq LIMIT {PAGE}
+                """,
+                form=form,
+                after=rows[-1].captured_at if rows else None,
+                seq=rows[-1].seq if rows else 0,
+            )
+            versions = await db.all(
+                "SELECT * FROM thought_version WHERE thought_id = ANY(:ids) ORDER BY version",
+                ids=[row.id for row in rows if row.version > 1],
+            )
+        if not rows:
+            return
+        yield await tenant.runtime.in_background(_open_page, tenant, rows, versions)
+
+
+def _open_page(tenant: Tenant, rows: Sequence[Row], version_rows: Sequence[Row]) -> list[SavedThought]:
+    by_thought = defaultdict[UUID, list[Row]](list)
+    for row in version_rows:
+        by_thought[row.thought_id].append(row)
+    return [
+        SavedThought(
+            **vars(thought := open_thought(tenant, row)),
+            category_given=row.category_given,
+            versions=[SavedVersion(**each) for each in open_past(tenant, thought, by_thought[row.id])],
+            use=row.use,
+        )
+        for row in rows
+    ]
+
+
+async def _read_chains(db: Db, tenant: Tenant) -> list[SavedChain]:
+    rows = await db.all(
+        "SELECT id, supersedes, superseded_by FROM thought"
+        " WHERE num_nonnulls(supersedes, superseded_by) > 0 ORDER BY seq"
+    )
+    return [SavedChain(**row._asdict()) for row in rows]
+
+
+async def _restore_chain(db: Db, tenant: Tenant, line: SavedChain, restoring: Restoring) -> None:
+    own, ids = await restoring.new_ties(line.id, {line.supersedes, line.superseded_by} - {line.id})
+    if ids:
+        await db.run(
+            "UPDATE thought SET supersedes = coalesce(supersedes, :older),"
+            " superseded_by = coalesce(superseded_by, :newer) WHERE id = :id",
+            id=own,
+            older=ids.get(line.supersedes),
+            newer=ids.get(line.superseded_by),
+        )
+
+
+# The thoughts themselves go out through `read_thoughts`, and come back through capture like any others.
+_TABLES = ("thought", "thought_version", "thought_use")
+PARTS = [Part("relations", _TABLES, SavedChain, _read_chains, _restore_chain, order=50, key="id")]
+LEFT_OUT = {
+    "purged": "It names only what was erased.",
+}
