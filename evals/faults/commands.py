@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from evals.faults import crowd, kills, limits, openapi, outages, parsers
+from evals.faults import crowd, kills, limits, openapi, outages, parsers, stalls
 from evals.faults.findings import Findings
 from evals.figures import figures_of
 from evals.systems import Thoughtkeep
@@ -17,9 +17,10 @@ TRIALS: dict[Callable[..., Findings], dict[str, int]] = {
     outages.sigterm: {},
     crowd.crowd: {"seconds": 300},
     crowd.neighbour: {"imported": 50_000, "seconds": 120},
+    stalls.stalls: {"seconds": 4},
     limits.limits: {},
     openapi.openapi: {"examples": 30, "seed": 0},
-    parsers.parsers: {"examples": 5_000, "seed": 0},
+    parsers.parsers: {"examples": 300, "seed": 0, "search_ms": 400},
 }
 
 
@@ -42,7 +43,7 @@ def _conclude(context: click.Context, findings: Findings) -> None:
 for trial, options in TRIALS.items():
     name = trial.__name__.replace("_", "-")
     params: list[click.Parameter] = [
-        click.Option([f"--{option}"], default=default, show_default=True)
+        click.Option([f"--{option.replace('_', '-')}"], default=default, show_default=True)
         for option, default in options.items()
     ]
     faults.add_command(click.Command(name, callback=trial, params=params, help=trial.__doc__))

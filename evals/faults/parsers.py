@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import random
-import time
 import traceback
 import zipfile
 from collections.abc import Callable
@@ -14,8 +13,13 @@ from zoneinfo import ZoneInfo
 
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.findings import Findings
+from evals.faults.slow_inputs import Text, hard_for_patterns, slowest
 from thoughtkeep.core.errors import Invalid
+from thoughtkeep.features.chat.citations import without_citations
+from thoughtkeep.features.coding.brief import count_tokens, one_liner
+from thoughtkeep.features.coding.pack_file import read_pack
 from thoughtkeep.features.coding.sections import split_file
+from thoughtkeep.features.notes.markdown import render_note
 from thoughtkeep.features.transfer.readers.detect import read_upload
 from thoughtkeep.features.transfer.readers.records import Reading
 from thoughtkeep.features.transfer.readers.walk import Allowance, as_file
@@ -24,9 +28,14 @@ from thoughtkeep.language.compress import compress
 from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.dates import find_dates, question_dates
 from thoughtkeep.language.sentences import split_sentences
+from thoughtkeep.language.spelling import spellings
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.capture.noise_gate import refuse_noise
 from thoughtkeep.memory.capture.secrets import mask_secrets
+from thoughtkeep.memory.enrich.analysis import Reader, Source, analyse_all
+from thoughtkeep.memory.enrich.interpret import tidy
+from thoughtkeep.memory.sleep.duplicates import read_wording
+from thoughtkeep.memory.thoughts.deltas import delta_of
 
 NOW, ZONE = datetime(2024, 2, 29, 23, 30, tzinfo=UTC), ZoneInfo("Pacific/Apia")
 PIECES = [
@@ -66,13 +75,15 @@ FILES = [
     ("a.md", "---\ntitle: List\ntags: [a, b]\ncreated: 2024-01-02\n---\n# Shop\nBuy [[milk]] #food\n"),
     ("a.txt", "2024-01-02\nBuy milk\n\nCall Mum\n"),
 ]
-SHORT, LONG = 12_500, 100_000
-# Eight times the text may take this many times as long. A quadratic parser takes 64.
-GROWTH, TOO_QUICK_TO_JUDGE_SECONDS = 24, 0.25
+PATTERN_LEADS, PIECE_LEADS = 25, 15
 
 
 def _read(name: str, content: bytes) -> object:
     return list(read_upload(as_file(name, io.BytesIO(content)), Reading(ZONE), Allowance()))
+
+
+def _enrich(text: str, language: str) -> object:
+    return analyse_all([Source(text, NOW)], Reader(ZONE, language, {}, None))
 
 
 PARSERS: dict[str, Callable[[str], object]] = {
@@ -90,11 +101,23 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "Markdown import": lambda text: _read("a.md", text.encode()),
     "CSV import": lambda text: _read("a.csv", text.encode()),
     "JSON import": lambda text: _read("a.json", text.encode()),
+    "front matter": lambda text: _read("a.md", f"---\ntags: {text}\n---\nMilk".encode()),
+    "text import": lambda text: _read("a.txt", text.encode()),
+    "spellings": lambda text: spellings(text, "de"),
+    "enrichment": lambda text: _enrich(text, "en"),
+    "German enrichment": lambda text: _enrich(text, "de"),
+    "tidying": lambda text: tidy(text, [], "en"),
+    "duplicates": read_wording,
+    "versions": lambda text: delta_of(text[::-1], text),
+    "Markdown": render_note,
+    "citations": without_citations,
+    "briefs": lambda text: (count_tokens(text), one_liner(text)),
+    "packs": read_pack,
 }
 
 
-def parsers(examples: int, seed: int) -> Findings:
-    """Mutated notes and files for crashes, and long repeats of each awkward piece for time."""
+def parsers(examples: int, seed: int, search_ms: int) -> Findings:
+    """Mutated notes and files for crashes, and for each parser a search for the text that takes longest."""
     findings, chance = Findings(), random.Random(seed)
     texts = [turn.text for store in read_catalogue() for turn in store.turns]
     crashes: dict[str, str] = {}
@@ -104,18 +127,16 @@ def parsers(examples: int, seed: int) -> Findings:
         for parse, given in [*((parse, (text,)) for parse in PARSERS.values()), (_read, (name, content))]:
             if crash := _crash(parse, *given):
                 crashes.setdefault(crash, f"{crash}, on {given!r:.600}")
-    slowest = 0.0
-    for name, parse in PARSERS.items():
-        for piece in PIECES:
-            short, long = (_seconds(parse, (piece * size)[:size]) for size in (SHORT, LONG))
-            linear = long < TOO_QUICK_TO_JUDGE_SECONDS or long < GROWTH * short
-            findings.expect(
-                linear, f"{name} on {piece!r:.40} repeated took {short:.2f} s, then {long:.2f} s."
-            )
-            slowest = max(slowest, long)
+    leads = [text for _, _, text in hard_for_patterns(chance)[:PATTERN_LEADS]]
+    leads += [Text("", piece, "") for piece in chance.sample(PIECES, PIECE_LEADS)]
+    worst = {name: slowest(parse, leads, PIECES, chance, search_ms / 1000) for name, parse in PARSERS.items()}
+    for name, growth in worst.items():
+        findings.values[f"{name.lower().replace(' ', '_')}_slowest_seconds"] = growth.long
+        findings.expect(
+            growth.linear, f"{name} took {growth.short:.2f} s, then {growth.long:.2f} s, on {growth.text!a}."
+        )
     findings.faults += crashes.values()
     findings.values |= {"parsers": len(PARSERS), "examples": examples, "crashes": len(crashes)}
-    findings.values["slowest_long_text_seconds"] = slowest
     return findings
 
 
@@ -152,10 +173,3 @@ def _crash(parse: Callable[..., object], *given: object) -> str | None:
             f"{type(error).__name__} at {ours[-1].filename.rpartition('thoughtkeep/')[2]}:{ours[-1].lineno}"
         )
     return None
-
-
-def _seconds(parse: Callable[[str], object], text: str) -> float:
-    start = time.thread_time()
-    with suppress(Invalid):
-        parse(text)
-    return time.thread_time() - start

@@ -25,6 +25,8 @@ BACKGROUND_THREADS = 12
 BACKGROUND_THREADS_EACH = 2
 # In bytes: about a millisecond of analysis.
 SHORT_TEXT = 1_000
+# So many sealed rows, or bytes, take a few milliseconds to open.
+FEW_ROWS, FEW_SEALED_BYTES = 200, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)

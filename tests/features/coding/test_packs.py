@@ -93,3 +93,9 @@ async def test_someone_who_moves_from_eidet_owns_their_memories(user):
         [found] = await agent.recall("migrations")
         await agent("forget", id=found["id"])
     assert (found["repo"], found["layer"], found["importance"]) == (REPO, None, 0.9)
+
+
+async def test_a_pack_of_too_many_values_is_refused_before_it_is_parsed(user):
+    content = '{"id": "demo", "entries": [' + "[]," * 600_000 + "[]]}"
+    reply = await user.client.post("/api/repos/packs", params={"repo": REPO}, json={"content": content})
+    assert (reply.status_code, reply.json()["code"]) == (413, "too_many_values")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from uuid import UUID
 
+from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.llm.connection import Json, LlmError, Refused
 from thoughtkeep.core.llm.providers import Provider, Purpose, provider_for
 from thoughtkeep.core.llm.streaming import ToolCall, stream_turn
@@ -47,7 +48,9 @@ class _Turn:
 async def ask_memory(tenant: Tenant, question: Question) -> AsyncGenerator[ChatEvent]:
     """Check the question, recall for it and keep it; then give the events of its answer."""
     conversations.check_access(tenant)
-    refuse_secrets(question.message)
+    if len(question.message) > (most := tenant.settings.max_query_length):
+        raise Invalid(f"message: the most is {most:,} characters. Ask a shorter one.", code="query_too_long")
+    await tenant.runtime.in_background_if_long(question.message, refuse_secrets, question.message)
     earlier = []
     if question.conversation_id:
         conversation = await conversations.get_conversation(tenant, question.conversation_id)

@@ -1,6 +1,7 @@
 """Eidet's `.eidet` file: plain JSON with camelCase keys, whose unknown keys are ignored."""
 
 import hashlib
+from json import JSONDecodeError
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -8,11 +9,13 @@ from pydantic.alias_generators import to_camel
 
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Moment, Name, Reason, Share, Tags, explain
+from thoughtkeep.core.json_steps import check_shape, read_in_steps
 from thoughtkeep.features.coding.repository import GivenType, type_of
 from thoughtkeep.memory.spaces.spaces import PACK_PREFIX
 from thoughtkeep.memory.thoughts.schemas import DEFAULT_IMPORTANCE, Thought
 
 MAX_ENTRIES = 20_000
+MAX_VALUES, MAX_DEPTH = 50 * MAX_ENTRIES, 64
 
 
 class _Camel(BaseModel):
@@ -98,7 +101,10 @@ def read_pack(content: str | dict[str, Any]) -> Pack:
     """A pack from a file's text, or from the JSON that it holds."""
     try:
         if isinstance(content, str):
-            return Pack.model_validate_json(content.removeprefix("\ufeff"))
+            check_shape(content.encode(), max_depth=MAX_DEPTH, max_values=MAX_VALUES)
+            return Pack.model_validate(read_in_steps(content.removeprefix("\ufeff")))
         return Pack.model_validate(content)
+    except JSONDecodeError as error:
+        raise Invalid(f"This is not an .eidet pack. Invalid JSON: {error}.", code="invalid_pack") from None
     except ValidationError as error:
         raise Invalid(f"This is not an .eidet pack. {explain(error)}", code="invalid_pack") from None

@@ -36,7 +36,7 @@ async def edit_thought(tenant: Tenant, thought_id: UUID, change: Change) -> Thou
     tenant.require(Scope.WRITE)
     tenant.require(Scope.READ)  # The reply holds the thought.
     if change.text is not None:
-        check_text(tenant.settings, change.text)
+        await tenant.runtime.in_background_if_long(change.text, check_text, tenant.settings, change.text)
         await hooks.before(
             tenant.settings, "preStore", lambda: {"user_id": tenant.id, "id": thought_id, "thought": change}
         )
@@ -62,7 +62,9 @@ async def apply_change(db: Db, tenant: Tenant, thought_id: UUID, change: Change)
     await update_thought(db, tenant, old, change, text, labels)
     document = document_of(old.id, text, labels)
     if document != document_of(old.id, old.text, old):
-        await index_terms(db, [blind_terms(tenant, document)], replace=True)
+        words = "".join((text, *document.fields))
+        terms = await tenant.runtime.in_background_if_long(words, blind_terms, tenant, document)
+        await index_terms(db, [terms], replace=True)
     return await load_thought(db, tenant, old.id)
 
 

@@ -112,7 +112,7 @@ async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) 
         check_writable(space.kind)
     is_agents = space.kind == "repository" and draft.author == "agent" and context.arrival.origin == "direct"
     if is_agents:
-        refuse_noise(draft.text)
+        await tenant.runtime.in_background_if_long(draft.text, refuse_noise, draft.text)
     if draft.supersedes:
         _check_replaceable(tenant, context.replaceable.pop(draft.supersedes, None))
     elif is_agents:

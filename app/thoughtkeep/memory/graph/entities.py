@@ -6,6 +6,7 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Output
+from thoughtkeep.core.runtime import FEW_ROWS
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 
@@ -40,7 +41,10 @@ ORDER BY position
 
 async def load_entities(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUID, Entity]:
     """Return the live ones among these entities, in the order given."""
-    return {row.id: _entity(tenant, row) for row in await db.all(_LOAD, ids=list(dict.fromkeys(ids)))}
+    rows = await db.all(_LOAD, ids=list(dict.fromkeys(ids)))
+    return await tenant.runtime.in_background_if(
+        len(rows) > FEW_ROWS, lambda: {row.id: _entity(tenant, row) for row in rows}
+    )
 
 
 async def load_entity(db: Db, tenant: Tenant, entity_id: UUID) -> Entity:

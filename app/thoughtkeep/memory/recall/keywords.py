@@ -81,7 +81,8 @@ SELECT (SELECT mean_length FROM store), ARRAY(SELECT idf FROM weighed ORDER BY p
 
 async def search_keywords(db: Db, tenant: Tenant, text: str, scope: Scope, limit: int) -> Keywords:
     """Weigh the terms of a query, and find the best `limit` thoughts by them and by words near them."""
-    terms = list(dict.fromkeys(analyse(text, tenant.language)))[:MOST_TERMS]
+    analysed = await tenant.runtime.in_background_if_long(text, analyse, text, tenant.language)
+    terms = list(dict.fromkeys(analysed))[:MOST_TERMS]
     if not terms:
         return Keywords([], [], [], 1.0, [], [])
     keys = [{blind_term(tenant, term): 1.0} for term in terms]
@@ -110,9 +111,10 @@ async def _near(
     language = tenant.language
     if len(known) == len(terms) and language not in COMPOUNDING:
         return {}
+    words = await tenant.runtime.in_background_if_long(text, spellings, text, language)
     typed = {
         term: as_typed(spelling, language, known=term in known, terse=len(terms) <= TERSE)
-        for spelling, term in spellings(text, language).items()
+        for spelling, term in words.items()
         if term in terms
     }
     open_ended = [term for term, word in typed.items() if word.unfinished or word.mistyped]

@@ -14,7 +14,7 @@ from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.spaces.spaces import space_key
 from thoughtkeep.memory.thoughts.labels import label_key, open_labels
-from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, no_such_thought, open_thought
+from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, no_such_thought, open_thoughts
 from thoughtkeep.memory.thoughts.schemas import Author, Form, Status, Thought
 
 View = Literal["live", "trash", "superseded", "expired", "all"]
@@ -93,7 +93,7 @@ async def list_thoughts(tenant: Tenant, wanted: ThoughtFilter) -> Page[Thought]:
             limit=limit + 1,
             **values,
         )
-    page = Page[Thought](items=[open_thought(tenant, row) for row in rows[:limit]])
+    page = Page[Thought](items=await open_thoughts(tenant, rows[:limit]))
     if len(rows) > limit:
         page.next_cursor = write_cursor(tenant.keys, "thoughts", [rows[-2].captured_at, rows[-2].seq])
     return page

@@ -8,8 +8,9 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Output
+from thoughtkeep.core.runtime import FEW_ROWS, FEW_SEALED_BYTES
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
-from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.store.edits import edited_since
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.spaces.spaces import SpaceKind
@@ -82,11 +83,21 @@ def open_thought(tenant: Tenant, row: ThoughtRow) -> Thought:
     return Thought.model_validate(fields)
 
 
+async def open_thoughts(tenant: Tenant, rows: Sequence[Row]) -> list[Thought]:
+    """Many or long ones are opened away from the event loop."""
+    heavy = (
+        len(rows) > FEW_ROWS
+        or sum(len(row.text) + len(row.raw_text or b"") for row in rows) > FEW_SEALED_BYTES
+    )
+    return await tenant.runtime.in_background_if(heavy, lambda: [open_thought(tenant, row) for row in rows])
+
+
 async def load_thoughts(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUID, Thought]:
     """Those of these thoughts that exist, trashed ones included, in the order given."""
     rows = await db.all(f"SELECT {THOUGHT_COLUMNS} FROM thought t WHERE id = ANY(:ids)", ids=list(ids))
     found = {row.id: row for row in rows}
-    return {each: open_thought(tenant, found[each]) for each in ids if each in found}
+    opened = await open_thoughts(tenant, [found[each] for each in ids if each in found])
+    return {each.id: each for each in opened}
 
 
 async def load_thought(db: Db, tenant: Tenant, thought_id: UUID) -> Thought:

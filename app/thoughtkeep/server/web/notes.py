@@ -1,6 +1,5 @@
 """The pages of notes."""
 
-import asyncio
 from uuid import UUID
 
 from litestar import get
@@ -32,7 +31,7 @@ async def new_note_page(request: PageRequest) -> Page:
 @get("/notes/{id:uuid}")
 async def note_page(request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID]) -> Page:
     note = await read.get_note(tenant, id)
-    html = Markup(await asyncio.to_thread(render_note, note.text))
+    html = Markup(await tenant.runtime.in_background(render_note, note.text))
     return page(request, "note.html", note=note, html=html, links=await related.links_of(tenant, id))
 
 
