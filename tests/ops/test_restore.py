@@ -187,9 +187,10 @@ async def test_a_restore_that_fails_changes_nothing(lost, restored, tampered, fa
     assert await ask(restored, contents) == before
 
 
-async def test_a_restore_warns_of_a_missing_list_of_erasures_and_of_a_retired_key(lost, restored, tampered):
+async def test_a_restore_warns_of_a_missing_list_of_erasures_and_undoes_no_rotation(lost, restored, tampered):
     assert (await restore_backup(restored, str(lost.backup.path), replace=True)).warnings == []
     async with opened(restored) as new:
-        await rotate_master_key(new)
-    erasures, key = (await restore_backup(restored, tampered.change(), replace=True)).warnings
-    assert ("no erased.txt" in erasures, "master-key rotate" in key) == (True, True)
+        rotation = await rotate_master_key(new)
+    [warning] = (await restore_backup(restored, tampered.change(), replace=True)).warnings
+    assert "no erased.txt" in warning
+    assert await ask(restored, "SELECT array_agg(DISTINCT master_key_id) FROM account") == [rotation.key_id]

@@ -38,18 +38,24 @@ async def rotate_master_key(runtime: Runtime) -> Rotation:
             if not resumed:
                 current = _add_key(settings)
             await admin.execute("INSERT INTO master_key (id) VALUES ($1) ON CONFLICT DO NOTHING", current)
-        async with admin.transaction():
-            # Holds back an account that is being made under an old key.
-            await admin.execute("SELECT FROM master_key WHERE id <> $1 FOR UPDATE", current)
-            accounts = await admin.fetch(
-                "SELECT id, master_key_id, wrapped_key FROM account WHERE master_key_id <> $1", current
-            )
-            await admin.executemany(
-                "UPDATE account SET master_key_id = $2, wrapped_key = $3 WHERE id = $1",
-                [(account["id"], current, _rewrapped(runtime, account)) for account in accounts],
-            )
-            await admin.execute("DELETE FROM master_key WHERE id <> $1", current)
-    return Rotation(current, len(accounts), resumed)
+        return Rotation(current, await rewrap_accounts(admin, runtime), resumed)
+
+
+async def rewrap_accounts(admin: asyncpg.Connection, runtime: Runtime) -> int:
+    """Put every account under the current key. Call it with the backups locked."""
+    current = master_key_id(read_master_keys(runtime.settings)[0])
+    async with admin.transaction():
+        # Holds back an account that is being made under an old key.
+        await admin.execute("SELECT FROM master_key WHERE id <> $1 FOR UPDATE", current)
+        accounts = await admin.fetch(
+            "SELECT id, master_key_id, wrapped_key FROM account WHERE master_key_id <> $1", current
+        )
+        await admin.executemany(
+            "UPDATE account SET master_key_id = $2, wrapped_key = $3 WHERE id = $1",
+            [(account["id"], current, _rewrapped(runtime, account)) for account in accounts],
+        )
+        await admin.execute("DELETE FROM master_key WHERE id <> $1", current)
+    return len(accounts)
 
 
 async def key_users(admin: asyncpg.Connection, settings: Settings) -> dict[str, list[str]]:

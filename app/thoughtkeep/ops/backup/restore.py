@@ -32,6 +32,7 @@ from thoughtkeep.ops.backup.erasures import (
 )
 from thoughtkeep.ops.backup.folder import DUMP, Backup, Manifest, backup_dir, backups_locked, verified_backup
 from thoughtkeep.ops.erase import erase_ownerless_graphs
+from thoughtkeep.ops.master_key import rewrap_accounts
 
 _EMPTY_SQL = Path(__file__).with_name("empty.sql")
 
@@ -52,7 +53,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
         backup = await asyncio.to_thread(verified_backup, settings, name_or_path)
         _refuse_unreadable(settings, backup.manifest)
         await _refuse_while_serving(admin)
-        warnings = await asyncio.to_thread(_warnings, settings, backup)
+        warnings = await asyncio.to_thread(_warnings, backup)
         replaced = await _make_room(admin, admin_url, settings, replace)
         await asyncio.to_thread(copy_erasures, backup.path.parent, backup_dir(settings))
         before, after = await asyncio.to_thread(_EMPTY_SQL.read_text), _closing_sql(backup.manifest)
@@ -61,6 +62,8 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
         )
         async with open_runtime(settings) as runtime:
             await finish_restore(runtime)
+            # A backup from before a rotation must not bring a retired key back into use.
+            await rewrap_accounts(admin, runtime)
         await admin.execute("DELETE FROM job WHERE kind = $1", Job.FINISH_RESTORE)
     return Restored(backup, replaced, warnings)
 
@@ -86,7 +89,8 @@ async def finish_restore(runtime: Runtime) -> None:
 def _refuse_unreadable(settings: Settings, manifest: Manifest) -> None:
     if manifest.schema_revision not in known_revisions():
         raise Invalid("A newer Thoughtkeep made this backup. Upgrade first.", code="backup_too_new")
-    if missing := set(manifest.master_key_ids) - set(_key_ids(settings, manifest)):
+    missing = set(manifest.master_key_ids) - set(map(master_key_id, read_master_keys(settings)))
+    if missing and not find_keys(settings, manifest.master_key_ids):
         raise Invalid(
             f"This backup needs the master key with the id {', '.join(sorted(missing))}, which is not in "
             f"{key_place(settings)}. Give your copy to `thoughtkeep master-key add`; nothing has been "
@@ -95,27 +99,13 @@ def _refuse_unreadable(settings: Settings, manifest: Manifest) -> None:
         )
 
 
-def _key_ids(settings: Settings, manifest: Manifest) -> list[str]:
-    """Of the keys with which the restored store will start, the current one first."""
-    ids = [master_key_id(key) for key in read_master_keys(settings)]
-    if set(manifest.master_key_ids) <= set(ids):
-        return ids
-    return [master_key_id(key) for key in find_keys(settings, manifest.master_key_ids)] or ids
-
-
-def _warnings(settings: Settings, backup: Backup) -> list[str]:
-    warnings = []
-    if not (backup.path.parent / ERASED).exists():
-        warnings.append(
-            f"There is no {ERASED} beside this backup, so what was erased or revoked since may be back. "
-            "If you have that file, put it there and restore again."
-        )
-    if backup.manifest.master_key_ids != _key_ids(settings, backup.manifest)[:1]:
-        warnings.append(
-            "This backup is from before a key rotation, so a retired master key opens the accounts again. "
-            "Run `thoughtkeep master-key rotate`."
-        )
-    return warnings
+def _warnings(backup: Backup) -> list[str]:
+    if (backup.path.parent / ERASED).exists():
+        return []
+    return [
+        f"There is no {ERASED} beside this backup, so what was erased or revoked since may be back. "
+        "If you have that file, put it there and restore again."
+    ]
 
 
 async def _refuse_while_serving(admin: asyncpg.Connection) -> None:
