@@ -107,6 +107,26 @@ async def test_a_worker_wakes_for_a_delayed_job_and_for_a_lease_that_runs_out(
     assert seen[0] == (user.id, abandoned)
 
 
+async def test_a_worker_listens_again_after_its_connection_is_cut(runtime, user, kind, admin_db, monkeypatch):
+    monkeypatch.setattr(worker, "LONGEST_SILENCE_SECONDS", 3_600)
+    monkeypatch.setattr(worker, "RETRY_SECONDS", 0.05)
+    listeners = "SELECT coalesce(array_agg(pid), '{}') FROM pg_stat_activity WHERE query LIKE 'LISTEN%'"
+    # The server's own worker has a connection too, as the same role.
+    known, seen = set(await admin_db.fetchval("SELECT array_agg(pid) FROM pg_stat_activity")), []
+
+    async def new_listeners():
+        return set(await admin_db.fetchval(listeners)) - known
+
+    async with Worker(runtime, [recorder(kind, seen)]).running():
+        (cut,) = await until(new_listeners)
+        known.add(cut)
+        await admin_db.execute("SELECT pg_terminate_backend($1)", cut)
+        await until(new_listeners)
+        subjects = await add(user, kind, 1)
+        await until(lambda: seen)
+    assert seen == [(user.id, subjects)]
+
+
 async def test_a_bad_job_is_set_aside_alone_and_can_be_retried(runtime, settings, user, kind, monkeypatch):
     monkeypatch.setattr(settings, "max_job_attempts", 2)
     subjects = await add(user, kind, 5)

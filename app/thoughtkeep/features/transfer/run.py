@@ -11,7 +11,7 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import DatabaseUnavailable
 from thoughtkeep.core.exports import THOUGHTS_ORDER
-from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.jobs.kinds import Job, NotYet
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.transfer.batch import preview_batch, sort_batch, store_batch
@@ -174,7 +174,7 @@ async def _others_wait(tenant: Tenant) -> bool:
         return bool(
             await db.value(
                 "SELECT count(*) FROM queue_overview()"
-                " WHERE kind = 'import' AND waiting > 0 AND user_id <> :id",
+                f" WHERE kind = '{Job.IMPORT}' AND waiting > 0 AND user_id <> :id",
                 id=tenant.id,
             )
         )

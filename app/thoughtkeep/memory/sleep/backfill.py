@@ -12,17 +12,18 @@ LINK_BATCH = 200
 # Many thoughts have no neighbour and never will. An old one is tried again once in this many nights.
 RELINK_NIGHTS = 30
 
-_UNENRICHED = """
+_UNENRICHED = f"""
     SELECT id, embedded_version < version AS unembedded FROM live_thought t
     WHERE (least(embedded_version, enriched_version) < version
            OR :llm AND EXISTS (SELECT FROM interpretation WHERE thought_id = t.id AND llm_failed OFFSET 0))
       AND id NOT IN (
-        SELECT subject FROM job WHERE subject IS NOT NULL AND kind IN ('embed', 'enrich', 'improve'))
+        SELECT subject FROM job WHERE subject IS NOT NULL
+          AND kind IN ('{Job.EMBED}', '{Job.CONCLUDE}', '{Job.ENRICH}', '{Job.IMPROVE}'))
 """
 
 # A bad reply would only come again, but a provider that was down may be back.
-_OUTAGES = """
-    SELECT subject FROM job WHERE kind = 'improve' AND dead_at IS NOT NULL AND error = :outage
+_OUTAGES = f"""
+    SELECT subject FROM job WHERE kind = '{Job.IMPROVE}' AND dead_at IS NOT NULL AND error = :outage
       AND EXISTS (SELECT FROM live_thought WHERE id = subject OFFSET 0)
 """
 

@@ -26,9 +26,10 @@ async def _sleep(tenant: Tenant, run_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
         too_early = await db.value(
             """
-            SELECT EXISTS (SELECT FROM job WHERE kind IN ('embed', 'enrich') AND dead_at IS NULL)
+            SELECT EXISTS (SELECT FROM job WHERE kind = ANY(:kinds) AND dead_at IS NULL)
             FROM sleep_run WHERE id = :id AND created_at > now() - :grace::interval
             """,
+            kinds=[Job.EMBED, Job.CONCLUDE, Job.ENRICH],
             id=run_ids[0],
             grace=ENRICHMENT_GRACE,
         )
