@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.features.transfer.importing import imported, thoughts, undone
 from tests.processes import run_thoughtkeep
 from tests.releases.contract import broken, surface
 from tests.releases.folders import build_data_folder
@@ -61,7 +62,18 @@ async def test_its_backup_opens_whole(release, spawn, tmp_path):
         env=env | {"THOUGHTKEEP_DATA_DIR": str(tmp_path / "data")},
     )
     assert restored.returncode == 0, restored.stderr
-    await answers_as_before(store, await spawn("--no-worker", **env))
+    server = await spawn("--no-worker", **env)
+    await answers_as_before(store, server)
+
+    server.kill()
+    await server.start()
+    user = Caller(store["api_key"], server.url)
+    (earlier,) = (await user.call("GET", "/api/imports"))["items"]
+    again = await imported(user, {"text": "Imported sample note"}, "sample.jsonl")
+    assert (again["imported"], again["skipped"]) == (0, 1)
+    for done, left in ((again, True), (earlier, False)):
+        await undone(user, done)
+        assert ("Imported sample note" in [each["text"] for each in await thoughts(user)]) == left
 
 
 @each_release
