@@ -2,8 +2,11 @@
 
 import asyncio
 import re
+from base64 import b64encode
 
+import numpy as np
 import pytest
+import zxingcpp
 from playwright.async_api import expect
 
 from tests.users import Caller, http_client, until
@@ -80,12 +83,28 @@ async def test_sign_in_returns_to_the_page_and_sign_out_ends_the_session(
     assert (await visitor.post("/api/mcp", json=listing, headers=headers)).status_code == 401
 
 
+async def scan(blank_page, screenshot):
+    """What a camera would read. The browser turns the PNG into grey pixels."""
+    width, grey = await blank_page.evaluate(
+        """async (png) => {
+            const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
+            const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
+            canvas.drawImage(image, 0, 0);
+            const { data } = canvas.getImageData(0, 0, image.width, image.height);
+            return [image.width, data.filter((_, at) => at % 4 === 1).join(" ")];
+        }""",
+        b64encode(screenshot).decode(),
+    )
+    return zxingcpp.read_barcode(np.array(grey.split(), np.uint8).reshape(-1, width)).text
+
+
 async def test_a_qr_code_signs_a_phone_in_once_and_it_can_be_signed_out(page, new_page, check_accessibility):
     await page.goto("/settings/devices")
     await page.get_by_role("button", name="Show a QR code").click()
     await expect(page.get_by_role("img", name="QR code")).to_be_visible()
     await check_accessibility(page)
-    link = await page.locator("#link").inner_text()
+    link = await scan(await new_page(), await page.get_by_role("img", name="QR code").screenshot())
+    assert link == await page.locator("#link").inner_text()
 
     phone = await new_page(user_agent="Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Safari/604.1")
     await phone.goto(link)

@@ -41,7 +41,7 @@ function takeDraft(key) {
 async function showConflict() {
   const note = await api("GET", `/api/notes/${id}`);
   version = note.version;
-  const mine = new Set([title.value, ...text.value.split("\n")]);
+  const mine = new Set([title.value, "", ...text.value.split("\n")]);
   const lines = document.createDocumentFragment();
   for (const line of [note.title ?? "", "", ...note.text.split(/\r?\n/)]) lines.append(mine.has(line) ? line : el("mark", {}, line), "\n");
   const conflict = document.getElementById("conflict");
