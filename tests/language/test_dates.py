@@ -1,6 +1,7 @@
 """Date phrases, read on Wednesday 24 May 2023 at 10:00."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -129,9 +130,50 @@ def test_a_question_looks_back_unless_it_says_otherwise(question, wanted):
     ],
 )
 def test_a_question_may_leave_its_period_open(language, question, wanted, alone):
-    periods, share = asked_periods(question, NOW, BERLIN, language)
+    periods, share, _ = asked_periods(question, NOW, BERLIN, language)
     assert "".join(f"{start:%Y-%m-%d %H}..{end:%Y-%m-%d %H}" for start, end in periods) == wanted
     assert (share == 1) == alone
+
+
+def test_untidy_notes_start_when_their_writers_meant():
+    def start(phrase):
+        pattern = "%Y-%m-%d %H:%M" if phrase.precision == "exact" else "%Y-%m-%d"
+        return f"{phrase.start:{pattern}}".removeprefix("2023-") + "?" * bool(phrase.other_start)
+
+    lines = Path(__file__).with_name("untidy_dates.txt").read_text("utf-8").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in lines if not line.startswith("#")]
+    found = {
+        text: "; ".join(map(start, find_dates(text, NOW, BERLIN, language))) for language, text, _ in rows
+    }
+    assert [(text, found[text], wanted) for _, text, wanted in rows if found[text] != wanted] == []
+
+
+def test_the_other_reading_of_a_time_with_no_day_is_its_next_one():
+    (phrase,) = find_dates("call back at 6:15", NOW, BERLIN, "en")
+    assert (f"{phrase.start:%d %H:%M}", f"{phrase.other_start:%d %H:%M}") == ("24 18:15", "25 06:15")
+
+
+@pytest.mark.parametrize(
+    ("language", "question", "days"),
+    [
+        ("en", "last 7 days", 7),
+        ("en", "past week", 7),
+        ("en", "this past month", 30),
+        ("en", "what did I note in the last 3 days", 3),
+        ("en", "summarize my notes from the last thirty days", 30),
+        ("en", "whats new last 48h", 2),
+        ("en", "anything saved in the past fortnight?", 14),
+        ("en", "recent days", 4),
+        ("en", "was habe ich in den letzten 3 Tagen notiert", 3),
+        ("de", "letzte 7 tage", 7),
+        ("de", "last 7 days", 7),
+        ("de", "was hab ich die letzten Tage aufgeschrieben", 4),
+    ],
+)
+def test_the_last_days_include_today(language, question, days):
+    today = NOW.replace(hour=0)
+    asked = asked_periods(question, NOW, BERLIN, language)
+    assert (asked.periods, asked.share) == ([(today - timedelta(days), today + timedelta(1))], 1)
 
 
 def test_the_zone_decides_which_day_it_is_and_how_a_slash_is_read():
@@ -143,7 +185,7 @@ def test_the_zone_decides_which_day_it_is_and_how_a_slash_is_read():
 
 PIECES = """
     on at in last next to - may March Friday 0 3 31 99 2023 999 years ago
-    24:61 2:30 pm am Uhr 3. um halb İ ſun
+    24:61 2:30 pm am Uhr 3. um halb İ ſun viertel vor ſix tonight 12 24 midnight 9999 1066
 """
 
 

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from thoughtkeep.language.dates import rules, words
+from thoughtkeep.language.dates import halves, rules, words
 from thoughtkeep.language.dates.clock import Clock, find_clocks
-from thoughtkeep.language.dates.ranges import Days, Lean, Precision, day
+from thoughtkeep.language.dates.ranges import Days, Lean, Precision
 from thoughtkeep.language.dates.rules import Context
 from thoughtkeep.language.sentences import language_of, split_sentences
 
 _USUAL_LENGTH = timedelta(hours=1)
 _VAGUENESS = timedelta(days=3)
 _LONGEST_SENTENCE = 600  # Longer ones are read in pieces, so that the work stays linear.
-_CLOCK_REACH = 40  # Characters between a time of day and its day.
+_DAY_MINUTES = 24 * 60
+_CLOCK_REACH = 80  # Characters between a time of day and its day.
 _MOST_PHRASES = 100
 
 _MONTH_FIRST_ZONES = ("America/", "US/", "Canada/", "Pacific/Honolulu", "UTC", "Etc/")
@@ -37,17 +38,30 @@ _NOT_A_DATE_AFTER = re.compile(
 )
 # Words that are dates only in some company: "these 5 may fail", "am Morgen", "in the sun", "at last".
 _LOOKALIKE = re.compile(
-    r"(?<!on )(?<!by )(?<!of )(?<![-–])\b\d\d? (?-i:may|march)$|\b(?:am|den|der|einen|nächsten"
-    r"|frühen) morgen$"
+    r"\b(?:am|den|der|einen|nächsten|frühen) morgen$"
     r"|\b(?:in|at|from|over|for|im|an|zu|vor|nach|den) (?-i:sun|sat|wed|so|do)$|\b(?:this|past) (?-i:may"
     r"|march)$"
     r"|(?-i:\b(?:[Aa]m|bis|ab|seit|dies\w+) (?:so|do)$)|\bthe (?:last|next) (?:day|\w+day)$",
     re.I,
 )
+# "22 may" is a date, unless the words around it make "may" or "march" a verb.
+_NUMBER_AND_VERB = re.compile(r"\d\d? (?:may|march)")
+_DATE_BEFORE = re.compile(r"\b(?:on|by|of|from|until|till|due|is|was|\w{3,6}day) $", re.I)
+_VERB_BEFORE = re.compile(
+    r"\b(?:these|those|all|other|another|only|about|least|top|first|last|step|option|item|number|page|line"
+    r"|chapter|level|phase|table|figure|rule|python|ios|windows|java|node|under|over|aged?) $",
+    re.I,
+)
+_VERB_AFTER = re.compile(
+    r" (?:be|have|not|or|also|still|well|never|even|just|now|already|\w{3,12}ly|fail|need|break"
+    r"|cause|come|seem"
+    r"|change|help|take|require|become|contain|include|apply|differ|vary|lead|mean|want|happen|do|go|get|look"
+    r"|use|join|leave|arrive|stay|crash|exist|miss|fit|sound|past|into|through)\b"
+)
 _HABIT = re.compile(
     r"\b(?:every|each|daily|nightly|weekly|always|usually|typically|by default|never|runs|opens|closes"
-    r"|\w+days|weekends"
-    r"|jede[nrms]?|täglich|immer|meistens|läuft|\w+tags|mittwochs)\b",
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends"
+    r"|jede[nrms]?|täglich|immer|meistens|läuft|(?:mon|diens|donners|frei|sams|sonn|werk)tags|mittwochs)\b",
     re.I,
 )
 _AHEAD_AFTER = re.compile(r"\b(?:for|until|till|to|by|due|before|für|bis|zum|auf|ab)(?: the| den)? $", re.I)
@@ -60,9 +74,36 @@ _MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
 _BETWEEN = re.compile(r"\b(?:between|zwischen(?: dem)?) $", re.I)
 _APPOSITION = re.compile(r",? ?\(?(?:on |the |den |dem |am )?", re.I)
 _FROM_NOW = {
-    "en": r"(?:(?P<ahead>in) |(?=[\w ]{{3,20}} ago)){count} (?P<unit>minutes?|mins?|hours?|hrs?)(?: ago)?",
-    "de": r"(?:(?P<ahead>in)|vor) {count} (?P<unit>minuten?|min|stunden?|std)",
+    "en": r"(?:(?P<ahead>in) (?:about )?|(?=[\w .]{{3,20}} ago))(?:(?P<half>half an)|(?P<exact>\d\.\d)|{count})"
+    r" ?(?P<unit>minutes?|mins?|hours?|hrs?|(?<=\d)h)(?: ago)?",
+    "de": r"(?:(?P<ahead>in)|vor) (?:(?P<half>einer halben)|(?P<exact>\d,\d)|{count})"
+    r" ?(?P<unit>minuten?|min|stunden?|std|(?<=\d)h)",
 }
+_ZONES = {
+    "UTC|GMT": "UTC",
+    "CES?T|MES?Z": "Europe/Berlin",
+    "BST": "Europe/London",
+    "E[SD]T|(?-i:ET)": "America/New_York",
+}
+_ZONES |= {"C[SD]T": "America/Chicago", "P[SD]T|(?-i:PT)": "America/Los_Angeles"}
+_ZONE_AFTER = [(re.compile(rf" ?\(?(?:{names})\b(?![+-]\d)", re.I), key) for names, key in _ZONES.items()]
+_ODD_SPACES = str.maketrans("\t\xa0\u202f", "   ")
+_TELLTALES = {
+    "en": re.compile(
+        r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tmrw|tonight|days|week"
+        r"|month|hours"
+        r"|january|february|march|may|june|july|october|december|\d\d? ?pm)\b",
+        re.I,
+    ),
+    "de": re.compile(
+        r"\b(?:(?:mon|diens|donners|frei|sams|sonn)tag(?:abend)?|mittwoch|heute|(?:über)?morgen"
+        r"|(?:vor)?gestern"
+        r"|uhr|tagen?|wochen?|wochenende|monat|stunden|januar|februar|märz|mai|juni|juli|oktober|dezember)\b",
+        re.I,
+    ),
+}
+_CLAUSE = re.compile(r"[,;] | (?:and|und|then|dann) ", re.I)
+_BESIDE = re.compile(r"[ ,:.-]{0,3}(?:on |am )?", re.I)
 _TAKES = re.compile(r"\b(?:runs?|finish|complete|builds?|expires?|out|ready|done|läuft|fertig)\w* $", re.I)
 
 
@@ -75,6 +116,10 @@ class DatePhrase:
     start: datetime
     end: datetime
     precision: Precision
+    other_start: datetime | None = None
+    """If the half of the day is a guess, the start in the other half."""
+    ahead: bool = True
+    """It was not over when it was written."""
 
 
 @dataclass(frozen=True)
@@ -109,21 +154,35 @@ def has_time_phrase(text: str, language: str) -> bool:
     )
 
 
+def _language(text: str, language: str) -> str:
+    """A terse note has too few words to tell English from German by, but its date may tell."""
+    other = {"en": "de", "de": "en"}.get(language)
+    if other is None or language_of(text, other) != other:
+        return language_of(text, language)
+    if _TELLTALES[other].search(text) and not _TELLTALES[language].search(text):
+        return other
+    return language_of(text, language)
+
+
 def _find(text: str, moment: datetime, zone: ZoneInfo, language: str, lean: Lean) -> list[DatePhrase]:
-    language = language_of(text, language)
+    language = _language(text, language)
     if not _trigger(language).search(text):
         return []
     now = moment.astimezone(zone)
     day_first = language != "en" or not zone.key.startswith(_MONTH_FIRST_ZONES)
     at = Context(now.date(), lean, language, day_first, zone.key.startswith(_SOUTHERN_ZONES))
     phrases: list[DatePhrase] = []
-    for sentence in split_sentences(_CODE.sub(lambda code: "_" * len(code[0]), text)):
+    for sentence in split_sentences(_CODE.sub(lambda code: "_" * len(code[0]), text.translate(_ODD_SPACES))):
         for offset in range(sentence.start, sentence.stop, _LONGEST_SENTENCE):
             piece = sentence.text[offset - sentence.start :][:_LONGEST_SENTENCE]
             if len(phrases) < _MOST_PHRASES and _trigger(language).search(piece):
                 with suppress(OverflowError):  # A date at the very edge of the calendar.
                     phrases += [
-                        replace(phrase, span=(phrase.span[0] + offset, phrase.span[1] + offset))
+                        replace(
+                            phrase,
+                            span=(phrase.span[0] + offset, phrase.span[1] + offset),
+                            ahead=phrase.end > now,
+                        )
                         for phrase in _in_sentence(piece, now, at)
                     ]
     return sorted(phrases, key=lambda phrase: phrase.span)[:_MOST_PHRASES]
@@ -138,7 +197,10 @@ def _trigger(language: str) -> re.Pattern[str]:
         [*words.month_names(language), *(word for table in tables for word in table[grammar])]
     )
     units = "|".join(words.UNITS[grammar].values())
-    return re.compile(rf"\d|\b(?:{names}|{units}|noon|midday)(?:\b|abend|morgen|ende|anfang|\w*mittag)", re.I)
+    return re.compile(
+        rf"\d|\b(?:{names}|{units}|noon|midday|midnight|fortnight|uhr|halb|viertel)(?:\b|abend|nacht|morgen|ende|anfang|(?:vor|nach)?mittag)",
+        re.I,
+    )
 
 
 def _in_sentence(sentence: str, now: datetime, at: Context) -> Iterator[DatePhrase]:
@@ -149,15 +211,15 @@ def _in_sentence(sentence: str, now: datetime, at: Context) -> Iterator[DatePhra
         if all(clock.span[1] <= hit.start or hit.stop <= clock.span[0] for hit in hits)
     ]
     for hit in hits:
-        clock = min(clocks, key=lambda clock: _gap(hit, clock), default=None)
         single = hit.days.stop - hit.days.start == timedelta(1)
-        if (
-            clock
-            and single
-            and _gap(hit, clock) <= min(_CLOCK_REACH, *(_gap(other, clock) for other in hits))
-        ):
-            clocks.remove(clock)
-            yield _timed(sentence, (hit.start, hit.stop), hit.days, clock, now)
+        own = [clock for clock in clocks if single and _day_of(clock, hits, sentence) is hit]
+        if own:
+            # In "Friday at 9 dentist, at 3pm vet" the day has two times.
+            own.sort(key=lambda clock: _gap(hit, clock))
+            yield _timed(sentence, own[0], now, at, hit)
+            for clock in own[1:]:
+                later = _timed(sentence, clock, now, at, hit)
+                yield replace(later, text=sentence[slice(*clock.span)], span=clock.span)
         else:
             start, end = (datetime.combine(on, time(), now.tzinfo) for on in (hit.days.start, hit.days.stop))
             yield DatePhrase(
@@ -170,17 +232,17 @@ def _in_sentence(sentence: str, now: datetime, at: Context) -> Iterator[DatePhra
 def _within_hours(sentence: str, clocks: list[Clock], now: datetime, at: Context) -> Iterator[DatePhrase]:
     """Times that come with no day: "at 3pm", "in two hours"."""
     for clock in clocks:
-        if clock.stands_alone:
-            past = _lean(sentence, clock.span[0], at) == "past"
-            shift = -(clock.start > now.time()) if past else int(clock.start < now.time())
-            yield _timed(sentence, clock.span, day(at.today + timedelta(shift)), clock, now)
+        likely = halves.is_arranged(sentence) or halves.part_after(sentence, clock.span[1])[0]
+        if clock.needs == "nothing" or (clock.needs == "a day" and likely):
+            yield _timed(sentence, clock, now, at, None)
     for match in _from_now(at.grammar).finditer(sentence):
         before = sentence[: match.start()]
         if match["ahead"] and (_TAKES.search(before) or _lean(sentence, match.start(), at) == "past"):
             continue
         with suppress(ValueError):
-            count, unit = rules.amount(_slots(match), at)
-            distance = timedelta(minutes=count * (60 if unit == "hour" else 1))
+            count = 0.5 if match["half"] else float((match["exact"] or "0").replace(",", "."))
+            count = count or rules.amount(_slots(match), at)[0]
+            distance = timedelta(minutes=count * (1 if match["unit"][0] in "mM" else 60))
             start = (now.astimezone(UTC) + (distance if match["ahead"] else -distance)).astimezone(now.tzinfo)
             yield DatePhrase(match[0], match.span(), start, start + _USUAL_LENGTH, "exact")
 
@@ -190,13 +252,53 @@ def _from_now(grammar: str) -> re.Pattern[str]:
     return rules.pattern(_FROM_NOW[grammar], grammar)
 
 
-def _timed(sentence: str, span: tuple[int, int], days: Days, clock: Clock, now: datetime) -> DatePhrase:
-    start = datetime.combine(days.start, clock.start, now.tzinfo)
-    end = datetime.combine(days.start, clock.end, now.tzinfo) if clock.end else start + _USUAL_LENGTH
-    if end <= start:
-        end += timedelta(1)
-    first, last = min(span[0], clock.span[0]), max(span[1], clock.span[1])
-    return DatePhrase(sentence[first:last], (first, last), start, end, "exact")
+def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _Hit | None) -> DatePhrase:
+    """A time on its day. With none, it is the next such time, or in the past tense the latest."""
+    first, last = clock.span
+    if hit:
+        first, last = min(hit.start, first), max(hit.stop, last)
+    part = halves.part_of_day(sentence, clock, hit and (hit.start, hit.stop))
+    past = _lean(sentence, first, at) == "past"
+
+    named = (ZoneInfo(key) for name, key in _ZONE_AFTER if name.match(sentence, clock.span[1]))
+    zone = next(named, now.tzinfo)
+
+    def on(day: date, minutes: int) -> datetime:
+        return (datetime.combine(day, time(), zone) + timedelta(minutes=minutes)).astimezone(now.tzinfo)
+
+    def placed(minutes: int) -> datetime:
+        start = on(hit.days.start if hit else at.today, minutes)
+        # Said at 01:00, or in the past tense, "tonight at 2" is the night that began yesterday.
+        if hit and (hit.days.start != at.today or minutes < _DAY_MINUTES):
+            return start
+        today = on(at.today, minutes % _DAY_MINUTES)
+        return today - timedelta(today > now) if past else today + timedelta(today < now)
+
+    readings = halves.likeliest(sentence, clock, (first, last), part)
+    starts = [placed(minutes) for minutes in readings]
+    # At 14:00, "today at 8" is still to come.
+    if len(starts) > 1 and not past and starts[0] + _USUAL_LENGTH < now < starts[1]:
+        starts, readings = starts[::-1], readings[::-1]
+    start = starts[0]
+    lengths = [(end - readings[0] - 1) % _DAY_MINUTES + 1 for end in clock.ends]
+    end = start + (timedelta(minutes=min(lengths)) if lengths else _USUAL_LENGTH)
+    return DatePhrase(sentence[first:last], (first, last), start, end, "exact", *starts[1:2])
+
+
+def _day_of(clock: Clock, hits: list[_Hit], sentence: str) -> _Hit | None:
+    """The nearest day, if it is near enough. One in the same clause comes first."""
+
+    def between(hit: _Hit) -> str:
+        if clock.span[0] < hit.start:
+            return sentence[clock.span[1] : hit.start]
+        return sentence[min(halves.part_after(sentence, hit.stop)[1], clock.span[0]) : clock.span[0]]
+
+    near = [hit for hit in hits if _gap(hit, clock) <= _CLOCK_REACH]
+    if clock.needs == "a day before it":
+        near = [hit for hit in near if hit.start < clock.span[0]]
+    if clock.needs in ("a day before it", "a day beside it"):
+        near = [hit for hit in near if _BESIDE.fullmatch(between(hit))]
+    return min(near, key=lambda hit: (bool(_CLAUSE.search(between(hit))), _gap(hit, clock)), default=None)
 
 
 def _gap(hit: _Hit, clock: Clock) -> int:
@@ -217,7 +319,7 @@ def _day_hits(sentence: str, at: Context) -> list[_Hit]:
             continue
         if _NOT_A_DATE_AFTER.search(sentence[max(0, start - 30) : start]):
             continue
-        if _LOOKALIKE.search(sentence[max(0, start - 12) : match.end()]):
+        if _LOOKALIKE.search(sentence[max(0, start - 12) : match.end()]) or _is_verb(match):
             continue
         if "count" in _slots(match) and _HABIT.search(sentence) and "ago" not in match[0]:
             continue  # "Tokens expire in 30 days by default."
@@ -225,6 +327,13 @@ def _day_hits(sentence: str, at: Context) -> list[_Hit]:
         if days := _resolve(rule, match, replace(at, lean=_lean(sentence, start, at))):
             hits.append(_Hit(start, match.end(), days, match, rule))
     return sorted(hits, key=lambda hit: hit.start)
+
+
+def _is_verb(match: re.Match[str]) -> bool:
+    before = match.string[max(0, match.start() - 12) : match.start()]
+    if not _NUMBER_AND_VERB.fullmatch(match[0]) or _DATE_BEFORE.search(before):
+        return False
+    return bool(_VERB_BEFORE.search(before) or _VERB_AFTER.match(match.string, match.end()))
 
 
 def _slots(match: re.Match[str]) -> rules.Slots:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from thoughtkeep.language.dates.phrases import DatePhrase, question_dates
+from thoughtkeep.language.sentences import language_of
 from thoughtkeep.language.words import analyse
 
 Period = tuple[datetime, datetime]
@@ -29,9 +30,13 @@ _VAGUE = re.compile(
 _ASKING = {
     "en": """anything something everything happen happened happening going done got get note notes noted
         write wrote written say said think thinking thoughts work working plan plans planned schedule
-        due deadlines show list tell since till""",
+        due deadlines show list tell since till summary summarise summarize recap review overview capture
+        captured save saved store stored add added record recorded log logged jot jotted remember memory
+        memories entry entries new latest recent stuff things mention mentioned talk talked told give find
+        please mind events agenda calendar whats went within past last""",
     "de": """etwas alles los passiert gemacht getan notiert notizen geschrieben gedacht gearbeitet geplant
-        steht fällig fristen zeig zeige seit""",
+        steht fällig fristen zeig zeige seit aufgeschrieben gespeichert festgehalten erfasst gedanken
+        einträge neu neues zusammenfassung fasse zusammen überblick bitte termine gab gibt hab innerhalb""",
 }
 
 
@@ -39,6 +44,8 @@ class Asked(NamedTuple):
     periods: list[Period]
     share: float
     """How much of the question its dates make up: 1 if it asks about nothing but a time."""
+    subject: frozenset[str] = frozenset()
+    """The terms that say what it asks about in that time."""
 
 
 def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) -> Asked:
@@ -50,16 +57,17 @@ def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) ->
     phrases = question_dates(text, moment, zone, language)[:MOST_PERIODS]
     if not phrases:
         vague = _VAGUE.search(text)
-        if not vague or _has_subject(text, [vague.span()], language):
+        if not vague or _subject(text, [vague.span()], language):
             return Asked([], 0)
         return Asked([(moment - RECENT, moment) if vague["recent"] else (moment, moment + UPCOMING)], 1)
-    alone = not _has_subject(text, [phrase.span for phrase in phrases], language)
+    subject = _subject(text, [phrase.span for phrase in phrases], language)
+    alone = not subject
     if len(phrases) == 1:
         periods = [_opened(phrases[0], text, moment.astimezone(zone), alone=alone)]
     else:
         periods = [(phrase.start, phrase.end) for phrase in phrases]
     dated = sum(len(analyse(phrase.text, language)) for phrase in phrases)
-    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1))
+    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1), subject)
 
 
 def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Period:
@@ -76,10 +84,13 @@ def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Per
     return datetime.combine(now.date(), time(), now.tzinfo) if end > now else _LONG_AGO, end
 
 
-def _has_subject(text: str, spans: list[tuple[int, int]], language: str) -> bool:
+def _subject(text: str, spans: list[tuple[int, int]], language: str) -> frozenset[str]:
+    # A question need not be in the account's language, whose stop words are the only ones that are dropped.
+    spoken = language_of(text, language)
     for start, end in reversed(spans):
         text = f"{text[:start]} {text[end:]}"
-    return not _asking_terms(language).issuperset(analyse(text, language))
+    words = [word for word in text.split() if not _asking_terms(spoken).issuperset(analyse(word, spoken))]
+    return frozenset(analyse(" ".join(words), language)) - _asking_terms(language)
 
 
 @cache

@@ -16,6 +16,10 @@ from thoughtkeep.language.dates.words import any_of
 
 T = TypeVar("T")
 
+_SHORT_YEARS_AHEAD = 30  # "3/3/45" is still to come, and "3/3/85" is not.
+_MODERN = 1600  # In "rent is due 1 May 1200", a smaller number is no year.
+_SEVERAL = 4  # "In recent days", "in den letzten Wochen".
+
 
 @dataclass(frozen=True)
 class Context:
@@ -46,8 +50,12 @@ def _step(slots: Slots, at: Context) -> int | None:
 
 
 def _years(slots: Slots, at: Context) -> list[int]:
-    if year := slots.get("year"):
-        return [int(year) if len(year) == 4 else 2000 + int(year)]
+    year = slots.get("year", "").lstrip("'’")
+    if len(year) == 2:
+        latest = at.today.year + (0 if at.lean == "past" else _SHORT_YEARS_AHEAD)
+        return [latest - (latest - int(year)) % 100]
+    if year and (int(year) >= _MODERN or at.lean != "future"):
+        return [int(year)]
     if slots.get("unit") or _step(slots, at) == 0:
         return [at.today.year + (_step(slots, at) or 0)]
     return [at.today.year - 1, at.today.year, at.today.year + 1]
@@ -60,6 +68,8 @@ def _existing(candidates: list[tuple[int, int, int]]) -> Iterator[Days]:
 
 
 def _calendar_date(slots: Slots, at: Context) -> Days | None:
+    if "era" in slots:
+        return None
     month = (
         int(slots["month"]) if slots["month"].isdigit() else words.month_names(at.language)[slots["month"]]
     )
@@ -69,6 +79,10 @@ def _calendar_date(slots: Slots, at: Context) -> Days | None:
     if first and int(slots.get("last", 0)) > first.start.day:
         return Days(first.start, first.start.replace(day=int(slots["last"])) + timedelta(1), "day")
     return first
+
+
+def _spelt_date(slots: Slots, at: Context) -> Days | None:
+    return _calendar_date(slots | {"day": str(words.ORDINALS[at.grammar][slots["ordinal"]])}, at)
 
 
 def _slashed_date(slots: Slots, at: Context) -> Days | None:
@@ -175,6 +189,16 @@ def _ago(slots: Slots, at: Context) -> Days | None:
     return _shifted(slots, at, -1)
 
 
+def _weeks_on(slots: Slots, at: Context) -> Days:
+    """Such as "a week on Friday", "Freitag in zwei Wochen", "a week tomorrow"."""
+    start = (_near_day if "near" in slots else _weekday)(slots, at).start
+    return day(start + timedelta(weeks=amount(slots, at)[0]))
+
+
+def _fortnight(slots: Slots, at: Context) -> Days | None:
+    return _shifted({"count": "2", "unit": "weeks"}, at, -1 if "ago" in slots else 1)
+
+
 def _anniversary(slots: Slots, at: Context) -> Days | None:
     count, unit = amount(slots, at)
     step = {"week": relativedelta(weeks=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
@@ -188,8 +212,19 @@ def _ahead(slots: Slots, at: Context) -> Days | None:
 
 def _stretch(slots: Slots, at: Context) -> Days | None:
     count, unit = amount(slots, at)
-    lengths = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30.5, "year": 365}
-    if unit not in lengths or not (step := _step(slots, at)):
+    unit = {"h": "hour", "w": "week", "fortnight": "fortnight"}.get(slots["unit"], unit)
+    if "count" not in slots and re.search("(?:[^t]s|en|tage|ate|ahre)$", slots["unit"]):
+        count = _SEVERAL
+    lengths = {
+        "hour": 1 / 24,
+        "day": 1,
+        "week": 7,
+        "fortnight": 14,
+        "month": 30.5,
+        "quarter": 91,
+        "year": 365,
+    }
+    if unit not in lengths or not (step := _step(slots, at) if "step" in slots else -1):
         return None
     other = at.today + timedelta(round(count * lengths[unit]) * (1 if step > 0 else -1))
     return Days(min(other, at.today), max(other, at.today) + timedelta(1), "fuzzy")
@@ -197,10 +232,10 @@ def _stretch(slots: Slots, at: Context) -> Days | None:
 
 # `{lead}` is a preposition that makes a doubtful phrase a date. It is matched, but is no part of the phrase.
 _SHARED: list[tuple[Rule, str]] = [
-    (_calendar_date, r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:(?=t\d\d:)|\b)"),
-    (_calendar_date, r"{day}\.(?P<month>\d\d?)\.{year}"),
-    (_slashed_date, r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>(?:19|20)?\d\d)"),
-    (_month, r"(?:{third}[ -])?{month}\.?(?:,| of| de)? {year}"),
+    (_calendar_date, r"(?P<year>[12]\d\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:(?=t\d\d:)|\b)"),
+    (_calendar_date, r"{day}[.-](?P<month>\d\d?)[.-]{year}"),
+    (_slashed_date, r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>(?:[12]\d)?\d\d)"),
+    (_month, r"(?:{third}[ -])?{month}\.?(?:,| of| de)? {year}{no_unit}"),
     (_month, r"(?:{third}[ -]|{step} ){month}"),
     (_month, r"{month} (?:of )?{step} (?P<unit>year|jahr(?:es)?)"),
     (_season, r"{step} {season}"),
@@ -210,14 +245,14 @@ _SHARED: list[tuple[Rule, str]] = [
     (_holiday, r"(?:{lead}|{step} ){holiday}(?: {year})?"),
     (_near_day, r"{near}"),
     (_weekday, r"(?:{step} |{lead}){weekday}"),
-    (_period, r"(?:{third} )?{step} {unit}"),
+    (_period, r"(?:(?!end [^o]){third} )?{step} {unit}"),
 ]
 _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
     "en": [
-        (_calendar_date, r"{month}\.? (?:the )?{day}{th}?(?:{to}{last}{th}?)?(?:,? {year})?{no_unit}"),
+        (_calendar_date, r"{month}\.? ?(?:the )?{day}{th}?(?:{to}{last}{th}?)?{no_unit}{of_year}?"),
         (
             _calendar_date,
-            r"{day}(?:{th}|\.|er)?(?:{to}{last}{th}?)?(?: of| de)?[ -]?{month}(?:(?:,| de)?[ -]{year})?",
+            r"{day}(?:{th}|\.|er)?(?:{to}{last}{th}?)?(?: of| de)?[ -]?{month}{of_year}?",
         ),
         (_calendar_date, r"between {month} {day}{th}? and {last}{th}?(?:,? {year})?{ends}"),
         (_calendar_date, r"between (?:the )?{day}{th}? and (?:the )?{last}{th}?(?: of)? {month}(?: {year})?"),
@@ -231,42 +266,65 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_month, r"(?P<lead>(?:in|since|until|till|by|during|before|through) ){month}(?!['’]s)"),
         (_month, r"(?P<lead>(?:for|to|from|after|of) )(?=jan\w|feb|mar\w|jul|sep|oct|nov|dec\w){month}"),
         (_season, r"(?P<lead>(?:in|over|during|by|until) )the {season}{ends}"),
-        (_year, r"(?:(?P<lead>(?:in|since|until|by|during) )|{third} ){year}{no_unit}"),
+        (_year, r"(?:(?P<lead>(?:in|since|until|by|during) )|{third} )(?=19|20){year}{no_unit}"),
+        (_year, r"(?P<lead>in )(?=1|21){year}{ends}"),
+        (_period, r"(?P<unit>month|year)[ -](?P<third>end)"),
+        (_weekday, r"^{weekday}(?=:)"),
+        (_weekday, r"(?<!['’])(?=(?:mon|tues?|weds|thu(?:rs?)?|fri)\b){weekday}(?! (?:ami|dieu|cher)\b)"),
+        (_weeks_on, r"{count} (?P<unit>weeks?) (?:(?:on|from) {weekday}|(?:from )?{near})"),
+        (_spelt_date, r"{ordinal} of {month}{of_year}?"),
+        (_spelt_date, r"{month} (?:the )?{ordinal}{ends}"),
+        (_weekday, r"(?:eod|end of day) {weekday}"),
+        (_near_day, r"(?:eod|end of day) {near}"),
+        (_fortnight, r"in a fortnight|a fortnight (?P<ago>ago)"),
         (_weekday, r"{long_weekday}(?:['’]s)?"),
         (
             _weekday,
-            r"{weekday}(?=,? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m)| (?:morning|afternoon|evening|night))",
+            r"{weekday}(?=,? (?:at |@ ?)?\d\d?(?:[:.]\d\d| ?[ap]m)| (?:at |@ ?)\d\d?{ends}"
+            r"| (?:morning|afternoon|evening|night))",
         ),
         (_weekday, r"{weekday}(?=,? (?:between|from) \d)"),
         (_weekday, r"{weekday},? (?:of )?{step} (?P<unit>week)"),
         (_weekdays, r"{weekday}{to}{until},? (?:of )?{step} (?P<unit>week)"),
         (_weekdays, r"{step} (?P<unit>week),? (?:from )?{weekday}{to}{until}"),
         (_weekday, r"{step} (?P<unit>week),? (?:on )?{weekday}"),
-        (_period, r"{third} (?:the )?{unit}"),
+        (_period, r"(?!end [^o]){third} (?:the )?{unit}"),
         (_period, r"(?P<lead>(?:on|at|over|for|during) )the (?P<unit>weekend)"),
         (_before_last, r"the (?P<unit>week|weekend|month|year) before last{ends}"),
         (_stretch, r"the {step} (?:{count} )?{unit}(?! of\b)"),
-        (_stretch, r"{step} {count} {unit}(?! of\b)"),
+        (_stretch, r"{step} {count}[ -]?{unit}(?! of\b)"),
+        (
+            _stretch,
+            r"(?:the )?{step} (?:{count} ?(?=[hdw]\b))?(?P<unit>(?<=\d)[hdw]|(?<=\d )[hdw]|fortnight)",
+        ),
+        (_stretch, r"(?:th(?:is|e|ese) )?(?:past|recent) (?!weekend){unit}(?! of\b)"),
+        (_stretch, r"(?:the )?(?:previous|prior) {count} {unit}(?! of\b)"),
+        (_stretch, r"{step} (?P<unit>hour|days|weeks|months)(?! of\b)"),
         (_ago, r"{count} {unit} (?:ago|back)"),
         (_anniversary, r"{count} {unit} ago today"),
         (_ahead, r"(?:with)?in (?:about |around )?{count} {unit}"),
         (_ahead, r"{count} {unit} from (?:now|today)"),
     ],
     "de": [
-        (_calendar_date, r"{day}\.?(?:{to}{last}\.?)? ?{month}\.?(?: {year})?"),
+        (_calendar_date, r"{day}\.?(?:{to}{last}\.?)? ?{month}\.?{of_year}?"),
+        (_calendar_date, r"{day}\.(?P<month>\d\d)\.(?P<year>\d\d)"),
         (
             _calendar_date,
             r"(?:{lead}|{weekday}\.?,? (?:den )?)?{day}\.(?:{to}{last}\.)?(?P<month>\d\d?)\.(?!\d)",
         ),
-        (_calendar_date, r"{lead}{day}\.(?P<month>\d\d?)(?:\.(?P<year>(?:19|20)?\d\d))?{no_unit}"),
+        (_calendar_date, r"{lead}{day}\.(?P<month>\d\d?)(?:\.(?P<year>(?:[12]\d)?\d\d))?{no_unit}"),
         (_day_of_month, r"(?P<lead>(?:am|bis|zum|ab) ){day}\.(?! ?\d| (?-i:[A-ZÄÖÜ]))"),
         (_month, r"(?P<lead>(?:im|seit|bis|ab|für|auf) ){month}"),
         (_season, r"(?P<lead>(?:im|bis|zum) ){season}"),
-        (_year, r"(?:(?P<lead>(?:im jahre?|seit|in) )|{third} ){year}{no_unit}"),
+        (_year, r"(?:(?P<lead>(?:seit|in|bis) )|{third} )(?=19|20){year}{no_unit}"),
+        (_year, r"(?P<lead>im jahre? ){year}"),
+        (_weeks_on, r"(?:{weekday}|{near}) in {count} (?P<unit>wochen?)"),
+        (_spelt_date, r"{ordinal}[nr]? {month}{of_year}?"),
         (_numbered_week, r"(?:kw|kalenderwoche) ?(?P<week>[0-4]?\d|5[0-3])"),
-        (_near_day, r"(?P<near>heute?|gestern) morgen"),
-        (_weekday, r"(?:{step} )?{long_weekday}(?:morgen|(?:vor|nach)?mittag|abend|nacht)?"),
-        (_weekday, r"{weekday}\.?(?=,? (?:um )?\d\d?(?::\d\d| uhr))"),
+        (_near_day, r"(?P<near>heute?|gestern) ?(?:morgen|(?<! )(?:abend|nacht))"),
+        (_weekday, r"(?:{step} )?{long_weekday}(?: ?morgen|(?:vor|nach)?mittag|abend|nacht)?"),
+        (_weekday, r"{weekday}\.?(?=,? (?:um )?\d\d?(?:[:.]\d\d| ?uhr|h\b))"),
+        (_weekday, r"(?!so){weekday}\.?(?= (?:um (?:\d|halb)|halb \w|früh\b|abend\b|(?:vor|nach)mittag\b))"),
         (_weekday, r"{weekday},? {step} (?P<unit>woche)"),
         (_weekdays, r"{weekday}{to}{until},? {step} (?P<unit>woche)"),
         (_weekdays, r"{step} (?P<unit>woche),? (?:von )?{weekday}{to}{until}"),
@@ -275,7 +333,8 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_period, r"(?P<unit>monats|jahres|quartals){third}"),
         (_period, r"(?P<lead>(?:am|übers|fürs|zum) )(?P<unit>wochenende)"),
         (_stretch, r"(?:{step}) {count} {unit}"),
-        (_stretch, r"den {step} {unit}"),
+        (_stretch, r"{step} {count} ?(?P<unit>h)"),
+        (_stretch, r"(?:den |die )?{step} (?P<unit>stunden?|tagen?|wochen|monaten?|jahren?)"),
         (_ago, r"vor {count} {unit}"),
         (_anniversary, r"heute vor {count} {unit}"),
         (_ahead, r"in (?:etwa |ca\. )?{count} {unit}"),
@@ -285,10 +344,12 @@ _LEADS = {
     "en": "on|by|until|till|due|before|after|since|from|for|in|at|over",
     "de": "am|bis|zum|vom|ab|seit|den|an|zu|vor|nach|über|im|in",
 }
-_NO_UNIT = (
-    r"(?! ?(?:[%€$]|(?:[ap]m|uhr|[kmg]i?b|ms|px|k[gm]|cups?|inch(?:es)?|euros?|times|bytes|bits|steps|words"
-    r"|lines|rows|tokens|chunks|char\w+|people|minutes|hours|days|requests|users|items|records"
-    r"|stunden|minuten|tage[n]?|liter|meter|prozent|grad|mal|mio)\b)|:\d)"
+_NO_UNIT = rf"(?!{words.UNIT_AFTER}| ?(?:[ap]m|uhr)\b|:\d)"
+# What may follow a day and a month. A year before the calendar's start is matched so that it makes no date.
+_OF_YEAR = (
+    r"(?:,? \d{{1,4}} ?(?P<era>bce?|ad|ce|[vn]\. ?chr)"
+    r"|(?:\.|,| de| of| in)?[ -](?P<year>[1-9]\d\d\d|['’]\d\d){no_unit}"
+    r"|,? (?:of )?{step} (?P<unit>year|jahr(?:es)?))"
 )
 # An ordinal that goes on to a noun is no date: "on the 3rd floor".
 _ENDS = r"(?= ?(?:[^\w ]|$)| (?:at|and|or|to|for|in|with|from|so|but|i|we|is|if|because|after|before)\b)"
@@ -307,7 +368,8 @@ def pattern(template: str, language: str) -> re.Pattern[str]:
     slots = {
         "day": r"[0-3]?\d",
         "last": r"[0-3]?\d",
-        "year": r"(?:19|20)\d\d",
+        "year": r"[12]\d\d\d",
+        "ordinal": any_of(words.ORDINALS[grammar]),
         "month": any_of(words.month_names(language)),
         "weekday": any_of(words.WEEKDAYS[grammar]),
         "until": any_of(words.WEEKDAYS[grammar]),
@@ -320,7 +382,7 @@ def pattern(template: str, language: str) -> re.Pattern[str]:
         "holiday": any_of(words.HOLIDAYS[grammar]),
         "lead": f"(?:{_LEADS[grammar]}) ",
     }
-    filled = template.format(
+    filled = template.replace("{of_year}", _OF_YEAR).format(
         **{name: f"(?P<{name}>{choices})" for name, choices in slots.items()},
         long_weekday=f"(?P<weekday>{any_of(name for name in words.WEEKDAYS[grammar] if len(name) > 5)})",
         th="(?:st|nd|rd|th)",

@@ -34,7 +34,7 @@ class Times:
 
 async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
     """Resolve a question's dates in the user's zone, and ask the graph for the events in them."""
-    periods, share = asked_periods(text, as_of, tenant.timezone, tenant.language)
+    periods, share, _ = asked_periods(text, as_of, tenant.timezone, tenant.language)
     with_events = []
     for start, end in periods:
         with_events += (await thoughts_with_events(db, start, end))[:MOST_COMPARED]
