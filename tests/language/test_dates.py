@@ -77,7 +77,6 @@ def test_a_phrase_in_a_note_is_resolved(language, text, wanted):
         ("en", "these 5 may fail"),
         ("en", "I work 9-5 on the 3rd floor"),
         ("en", "sat in the sun with April"),
-        ("en", "standup is every Monday at 9am"),
         ("en", "add 1/2 cup, in 2048 bytes"),
         ("en", "see https://example.org/2023/05/01/post and logs/2023-05-01.txt"),
         ("en", "built it in three days"),
@@ -199,3 +198,21 @@ def test_any_phrase_is_a_forward_range_at_its_place_in_the_text(words, language,
     for phrase in find_dates(text, NOW + timedelta(days), BERLIN, language):
         assert phrase.start.timestamp() < phrase.end.timestamp()
         assert text[slice(*phrase.span)] == phrase.text
+
+
+def test_what_recurs_is_told_from_what_only_sounds_so():
+    def series(phrase):
+        pattern = "%Y-%m-%d %H:%M" if phrase.precision == "exact" else "%Y-%m-%d"
+        parts = [f"{phrase.start:{pattern}}".removeprefix("2023-")]
+        if repeat := phrase.repeat:
+            parts += [f"{repeat.every}{repeat.unit}", "".join(map(str, repeat.weekdays))]
+            parts += [repeat.nth and f"#{repeat.nth}", repeat.until and f">{repeat.until:%m-%d}"]
+        return " ".join(filter(None, parts))
+
+    lines = Path(__file__).with_name("routines.txt").read_text("utf-8").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in lines if not line.startswith("#")]
+    found = {
+        text: "; ".join(series(each) for each in find_dates(text, NOW, BERLIN, language) if not each.loose)
+        for language, text, _ in rows
+    }
+    assert [(text, found[text], wanted) for _, text, wanted in rows if found[text] != wanted] == []

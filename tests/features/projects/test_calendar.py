@@ -1,8 +1,13 @@
-from datetime import UTC, date, datetime
+import asyncio
+import subprocess
+import sys
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import icalendar
 
 from tests.users import http_client
+from thoughtkeep.memory.graph.agenda import load_agenda
 
 
 async def test_the_feed_lists_what_is_due_until_it_is_revoked(new_user, other_user, server):
@@ -34,3 +39,54 @@ async def test_the_feed_lists_what_is_due_until_it_is_revoked(new_user, other_us
             assert (await app.get(refused)).status_code == 401
         await user.call("DELETE", "/api/calendar")
         assert (await app.get(new)).status_code == 401
+
+
+async def test_khal_shows_each_series_when_the_agenda_does_across_summer_time(new_user, server, tmp_path):
+    user = await new_user(timezone="Europe/Berlin")
+    year = datetime.now(UTC).year + 2
+    for text in (
+        "Gym every Monday at 7am",
+        "Choir every other Thursday at 7:30pm",
+        "Standup every weekday at 9:15am",
+        f"Pills every day at 8pm until 2 April {year}",
+        "Jeden letzten Freitag im Monat um 18 Uhr Stammtisch",
+        "Book club on the second Tuesday of every month",
+        "Rent is due on the 30th of every month",
+        "Invoices on the last day of each month",
+        "Sam's birthday is 22 March",
+        "Leo's birthday is 29 February",
+    ):
+        await user.capture(text)
+    await user.settled()
+    async with http_client(server.url) as app:
+        (tmp_path / "feed.ics").write_bytes(
+            (await app.get((await user.call("POST", "/api/calendar"))["url"])).content
+        )
+    (tmp_path / "calendar").mkdir()
+    (tmp_path / "config").write_text(
+        f"[calendars]\n[[feed]]\npath = {tmp_path}/calendar\n[sqlite]\npath = {tmp_path}/khal.db\n[locale]\n"
+        "local_timezone = UTC\ndefault_timezone = UTC\ntimeformat = %H:%M\ndateformat = %Y-%m-%d\n"
+        "longdateformat = %Y-%m-%d\ndatetimeformat = %Y-%m-%d %H:%M\nlongdatetimeformat = %Y-%m-%d %H:%M\n"
+    )
+
+    async def khal(*arguments):
+        command = [sys.executable, "-m", "khal", "-c", tmp_path / "config", *arguments]
+        done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True, check=True)
+        assert not done.stderr
+        return done.stdout.splitlines()
+
+    await khal("import", "--batch", tmp_path / "feed.ics")
+    shape = ["--day-format", "", "--format", "{start-date} {start-time} {title}"]
+    shown = {" ".join(line.split()) for line in await khal("list", *shape, f"{year}-02-20", f"{year}-04-10")}
+
+    expected, zone = set(), ZoneInfo("Europe/Berlin")
+    async with user.tenant.transaction() as db:
+        for day in range((date(year, 4, 11) - date(year, 2, 20)).days):
+            since = datetime(year, 2, 20, tzinfo=zone) + timedelta(day)
+            for entry in await load_agenda(db, user.tenant, since, 100):
+                if entry.start.date() == since.date():
+                    clock = "" if entry.all_day else f" {entry.start.astimezone(UTC):%H:%M}"
+                    expected.add(f"{since.date()}{clock} {entry.label}")
+    assert shown == expected
+    assert len({line.split()[-3] + line.split()[-1] for line in shown}) == 10
+    assert {line.split()[1] for line in shown if "Gym" in line} == {"06:00", "05:00"}

@@ -162,3 +162,19 @@ async def test_nothing_of_another_user_or_space_can_be_reached(user, other_user)
     assert (await user.client.put(f"{project}/tasks/{elsewhere['id']}", json={})).status_code == 422
     limited = await user.with_key(name="work", scopes=["read:all"], spaces=["work"])
     assert (await limited.call("GET", "/api/projects"))["items"] == []
+
+
+async def test_neither_a_project_nor_a_milestone_is_lost_by_the_way(user):
+    project = await new_project(user)
+    first = await user.call("POST", f"{project}/milestones", {"label": "Review", "target_date": "2099-01-01"})
+    other = await user.call("POST", f"{project}/milestones", {"label": "Done"})
+    refused = [
+        await user.client.post(
+            f"{project}/milestones", json={"label": "review", "target_date": "2099-02-01"}
+        ),
+        await user.client.patch(f"{project}/milestones/{other['id']}", json={"label": "Review"}),
+        await user.client.delete(project.replace("projects", "entities")),
+    ]
+    assert [reply.status_code for reply in refused] == [409] * 3
+    assert "milestones (2)" in refused[-1].json()["detail"]
+    assert (await user.call("GET", project))["milestones"] == [first, other]

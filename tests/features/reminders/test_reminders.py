@@ -183,3 +183,30 @@ async def test_a_private_address_and_bad_keys_are_refused(user, device):
     assert (await user.client.post(SUBSCRIPTIONS, json=subscription)).json()["code"] == "url_refused"
     subscription["keys"]["p256dh"] = "AAAA"
     assert (await user.client.post(SUBSCRIPTIONS, json=subscription)).json()["code"] == "invalid"
+
+
+async def test_a_routine_rings_each_time_and_a_guessed_evening_in_the_morning_too(admin, device):
+    soon = datetime.now(UTC) + timedelta(minutes=20)
+    # A zone in which it is about 09:00, so that the test holds at any hour.
+    zone = f"Etc/GMT{(soon.hour - 9 + 14) % 24 - 14:+d}"
+    for text in ("Standup meeting every day at 9:30am", "Dentist appointment tomorrow at 5:30"):
+        await admin.capture(text)
+    await admin.settled()
+    async with admin.tenant.transaction() as db:
+        await db.run("UPDATE thought SET created_at = now() - interval '9 days'")
+        await db.run(
+            """
+            UPDATE event SET timezone = :zone, starts_at = :soon::timestamptz + shift,
+                ends_at = :soon::timestamptz + shift + '1 hour'
+            FROM (VALUES (true, interval '-7 days'), (false, '12 hours')) moved (recurs, shift)
+            WHERE recurs = (repeat IS NOT NULL)
+            """,
+            zone=zone,
+            soon=soon,
+        )
+    for _ in range(2):
+        await send_due(admin.tenant)
+    assert sorted((each["body"][:7], each["title"].endswith("?")) for each in device.messages) == [
+        ("Dentist", True),
+        ("Standup", False),
+    ]

@@ -94,3 +94,28 @@ async def test_home_puts_what_is_overdue_first_and_expects_nothing_that_is_done(
     await page.goto("/")
     await expect(page.locator("section", has_text="Open loops").locator("li").first).to_contain_text("fine")
     await expect(page.locator("section", has_text="Coming up").locator("li")).to_contain_text("Dentist")
+
+
+async def test_earlier_notes_are_offered_a_milestone_is_edited_and_a_time_flipped(page, user):
+    note = await user.capture("The garden shed roofer comes tomorrow at 6:15", category="observation")
+    await user.capture("The shed in the garden next door is red")
+    await user.settled()
+    project = (await user.call("POST", "/api/projects", {"label": "Garden shed"}))["id"]
+    await user.call("POST", f"/api/projects/{project}/milestones", {"label": "Dry"})
+    await page.goto(f"/projects/{project}")
+    await page.get_by_role("button", name="Put in the project").click()
+    await expect(page.get_by_role("checkbox", name="Done: The garden shed roofer")).to_be_visible()
+    await page.get_by_role("button", name="Change: Dry").click()
+    await page.get_by_role("textbox", name="Milestone", exact=True).fill("Rainproof")
+    await page.get_by_role("dialog").get_by_label("Day").fill("2099-05-01")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.get_by_role("checkbox", name="Done: Rainproof")).to_be_visible()
+    for path in ("/", "/timeline?upcoming=true"):
+        await page.goto(path)
+        await expect(page.get_by_role("link", name="Garden shed: Rainproof")).to_be_visible()
+
+    await page.goto(f"/thoughts/{note['id']}")
+    await expect(page.get_by_text("The time is a guess")).to_be_visible()
+    await page.get_by_role("button", name="Change to 6:15").click()
+    await expect(page.get_by_text("The time is a guess")).to_be_hidden()
+    assert (await user.call("GET", "/api/events"))["items"][0]["start"][11:16] == "06:15"

@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 from thoughtkeep.core.fields import Input, LastMoment
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.graph.agenda import Entry, load_agenda
 from thoughtkeep.memory.graph.events import IS_LIVE, Event, load_events
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
@@ -33,7 +34,7 @@ class Window(Input):
 @dataclass(frozen=True)
 class Day:
     date: date
-    events: list[Event]
+    events: list[Event] | list[Entry]
     thoughts: list[Thought]
 
 
@@ -51,25 +52,23 @@ class Month:
 
 
 async def get_timeline(tenant: Tenant, window: Window) -> Timeline:
-    """Backwards from now or from `until`; with `upcoming`, the events that have not ended, soonest first."""
+    """Backwards from now or from `until`; with `upcoming`, what is coming up, soonest first."""
     now = datetime.now(UTC)
-    if window.upcoming:
-        parts, beyond, order = [f"{_EVENTS} AND ends_at > :now AND {_NO_ECHO}"], ">", "ASC"
-        position = (datetime.min.replace(tzinfo=UTC), UUID(int=0))
-    else:
-        parts, beyond, order = [_THOUGHTS, f"{_EVENTS} AND {_NO_ECHO}"], "<", "DESC"
-        position = (tenant.localize(window.until) or now, UUID(int=2**128 - 1))
+    position = None
     if window.cursor:
         moment, last_id = read_cursor(tenant.keys, "timeline", window.cursor)
         position = (datetime.fromisoformat(moment), UUID(last_id))
-    first = f"ORDER BY moment {order}, id {order} LIMIT {PAGE + 1}"
+    if window.upcoming:
+        return await _coming_up(tenant, now, position)
+    position = position or (tenant.localize(window.until) or now, UUID(int=2**128 - 1))
+    first = f"ORDER BY moment DESC, id DESC LIMIT {PAGE + 1}"
     pages = (
-        f"(SELECT * FROM ({part}) p WHERE (moment, id) {beyond} (:moment, :id) {first})" for part in parts
+        f"(SELECT * FROM ({part}) p WHERE (moment, id) < (:moment, :id) {first})"
+        for part in (_THOUGHTS, f"{_EVENTS} AND {_NO_ECHO}")
     )
     async with tenant.transaction() as db:
         rows = await db.all(
             f"SELECT * FROM ({' UNION ALL '.join(pages)}) entries {first}",
-            now=now,
             moment=position[0],
             id=position[1],
         )
@@ -89,6 +88,16 @@ async def get_timeline(tenant: Tenant, window: Window) -> Timeline:
     return Timeline(
         days, write_cursor(tenant.keys, "timeline", [rows[-2].moment, str(ids[-1])]) if more else None
     )
+
+
+async def _coming_up(tenant: Tenant, now: datetime, after: tuple[datetime, UUID] | None) -> Timeline:
+    async with tenant.transaction() as db:
+        entries = await load_agenda(db, tenant, now, PAGE + 1, after=after)
+    by_day = groupby(entries[:PAGE], key=lambda entry: tenant.localize(entry.start).date())
+    days = [Day(day, list(group), []) for day, group in by_day]
+    if len(entries) <= PAGE:
+        return Timeline(days, None)
+    return Timeline(days, write_cursor(tenant.keys, "timeline", [entries[-2].start, str(entries[-2].id)]))
 
 
 async def count_months(tenant: Tenant, year_of: date | None) -> list[Month]:

@@ -1,8 +1,7 @@
 """An iCalendar feed of deadlines and events, behind a key that opens nothing else."""
 
-from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
-from uuid import UUID
+from datetime import UTC, datetime, time, timedelta
+from typing import Any
 
 import icalendar
 
@@ -11,23 +10,18 @@ from thoughtkeep.core.errors import Unauthorized
 from thoughtkeep.core.fields import Output
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.projects.read import load_projects
-from thoughtkeep.features.projects.schemas import Project
-from thoughtkeep.memory.graph.events import Event, load_events
+from thoughtkeep.language.dates import Repeat
+from thoughtkeep.memory.graph.agenda import Entry, load_agenda
 
 FEED_PATH = "/api/calendar.ics"
 LOOK_BACK = timedelta(days=90)
 MOST_EVENTS = 2_000
 SUMMARY_CHARACTERS = 200
 
-# Left out: what is done, what was over when it was written, vague times, and packs and imported chats.
-_EVENTS = """
-SELECT e.id FROM event e, LATERAL (SELECT * FROM live_thought WHERE id = e.thought_id OFFSET 0) t
-WHERE e.ends_at > :since AND t.status = 'open'
-  AND e.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack' UNION SELECT mounted_id FROM layer)
-  AND (e.kind = 'deadline' OR e.precision IN ('exact', 'day') AND e.ends_at > t.captured_at)
-ORDER BY abs(extract(epoch FROM e.starts_at - now())) LIMIT :limit
-"""
+_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
+_SHORTEST_MONTH = 28
+_ZONES_AHEAD = timedelta(days=20 * 365)
 
 
 class Feed(Output):
@@ -63,59 +57,57 @@ async def read_feed(runtime: Runtime, key: str) -> bytes:
     if tenant is None or tenant.grant.audience != FEED_PATH:
         raise Unauthorized("This calendar address is not valid. Make a new one on the Projects page.")
     async with tenant.transaction() as db:
-        ids = await db.column(_EVENTS, since=datetime.now(UTC) - LOOK_BACK, limit=MOST_EVENTS)
-        events = await load_events(db, tenant, ids)
-        projects = await load_projects(db, tenant)
-    return await runtime.in_background(_calendar, list(events.values()), projects)
+        entries = await load_agenda(db, tenant, datetime.now(UTC) - LOOK_BACK, MOST_EVENTS, nearest=True)
+    return await runtime.in_background(_calendar, entries)
 
 
-def _calendar(events: list[Event], projects: list[Project]) -> bytes:
+def _calendar(entries: list[Entry]) -> bytes:
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Thoughtkeep//Calendar//EN")
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Thoughtkeep")
-    for event in events:
-        calendar.add_component(_event_entry(event))
-    dated = {event.thought_id for event in events}
-    for project in projects:
-        for entry in _project_entries(project, dated) if project.status == "active" else ():
-            calendar.add_component(entry)
+    for entry in entries:
+        if entry.precision in ("exact", "day"):  # A calendar has no place for "some time in June".
+            calendar.add_component(_component(entry))
+    today = datetime.now(UTC).date()
+    calendar.add_missing_timezones(today - 2 * LOOK_BACK, today + _ZONES_AHEAD)
+    calendar.subcomponents.sort(key=lambda each: each.name != "VTIMEZONE")
     return bytes(calendar.to_ical())
 
 
-def _event_entry(event: Event) -> icalendar.Event:
-    if not event.all_day:
-        return _entry(event.id, event.label, event.start.astimezone(UTC), event.end.astimezone(UTC))
-    last = (event.end - timedelta(seconds=1)).date()
-    # "By next week" is one day's deadline, not seven days' business.
-    first = last if event.kind == "deadline" else event.start.date()
-    return _entry(event.id, event.label, first, last + timedelta(days=1))
-
-
-def _project_entries(project: Project, dated: set[UUID]) -> Iterator[icalendar.Event]:
-    days = [(project.id, project.label, project.target_date)]
-    days += [
-        (each.id, f"{project.label}: {each.label}", each.target_date)
-        for each in project.milestones
-        if not each.completed
-    ]
-    days += [
-        (task.id, task.text, task.due)
-        for task in project.tasks
-        if task.status == "open" and task.id not in dated
-    ]
-    return (_entry(uid, summary, day, day + timedelta(days=1)) for uid, summary, day in days if day)
-
-
-def _entry(uid: UUID, summary: str, start: date, end: date) -> icalendar.Event:
-    entry = icalendar.Event()
-    entry.add("uid", str(uid))
-    entry.add("dtstamp", datetime.now(UTC))
-    entry.add("dtstart", start)
-    entry.add("dtend", end)
+def _component(entry: Entry) -> icalendar.Event:
+    component = icalendar.Event()
+    component.add("uid", str(entry.id))
+    component.add("dtstamp", datetime.now(UTC))
+    for name, moment in (("dtstart", entry.start), ("dtend", entry.end)):
+        # A series keeps its zone, so that 07:00 stays 07:00 when the clocks change.
+        component.add(
+            name, moment.date() if entry.all_day else moment if entry.repeat else moment.astimezone(UTC)
+        )
+    if entry.repeat:
+        component.add("rrule", _rule(entry, entry.repeat))
     # iCalendar text may hold no control characters.
-    entry.add(
-        "summary",
-        "".join(" " if each < " " or each == "\x7f" else each for each in summary[:SUMMARY_CHARACTERS]),
-    )
-    return entry
+    summary = entry.label[:SUMMARY_CHARACTERS]
+    component.add("summary", "".join(" " if each < " " or each == "\x7f" else each for each in summary))
+    return component
+
+
+def _rule(entry: Entry, repeat: Repeat) -> dict[str, Any]:
+    rule: dict[str, Any] = {"freq": _FREQUENCIES[repeat.unit], "interval": repeat.every}
+    if repeat.unit == "year":
+        rule["bymonth"] = entry.start.month
+    if repeat.weekdays:
+        rule["byday"] = [f"{repeat.nth or ''}{_WEEKDAYS[each]}" for each in repeat.weekdays]
+    elif repeat.nth and (
+        repeat.nth == 31 or (repeat.unit == "year" and (entry.start.month, repeat.nth) == (2, 29))
+    ):
+        rule["bymonthday"] = -1
+    elif repeat.nth and repeat.nth > _SHORTEST_MONTH and repeat.unit == "month":
+        # A calendar would skip the months that lack the day.
+        rule |= {"bymonthday": list(range(_SHORTEST_MONTH, repeat.nth + 1)), "bysetpos": -1}
+    elif repeat.nth:
+        rule["bymonthday"] = repeat.nth
+    if repeat.until:
+        last = datetime.combine(repeat.until, time(23, 59, 59), entry.start.tzinfo).astimezone(UTC)
+        rule["until"] = repeat.until if entry.all_day else last
+    return rule

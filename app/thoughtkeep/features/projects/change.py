@@ -1,13 +1,13 @@
 """Create, change and delete a project."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from uuid import UUID
 
-from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, fold
+from thoughtkeep.core.fields import AnyCase, Input, Moment, Name
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.projects.offers import naming
 from thoughtkeep.features.projects.read import get_project, load_project
 from thoughtkeep.features.projects.schemas import Project, ProjectStatus, day_of
 from thoughtkeep.features.projects.tasks import PROJECT, project_type, unfiled_tasks
@@ -95,9 +95,9 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
             former_type_key=former_type_key,
         )
         project = await load_project(db, tenant, project_id)
-        name = re.compile(rf"(?<!\w){re.escape(fold(new.label))}(?!\w)")
-        naming = [task for task in await unfiled_tasks(db, tenant, space.id) if name.search(fold(task.text))]
-        await write_order(db, project, [task.id for task in project.tasks + naming])
+        names = naming(new.label)
+        joining = [task for task in await unfiled_tasks(db, tenant, space.id) if names(task.text)]
+        await write_order(db, project, [task.id for task in project.tasks + joining])
         return await load_project(db, tenant, project_id)
 
 
@@ -149,4 +149,4 @@ async def delete_project(tenant: Tenant, project_id: UUID) -> None:
         if former and await curate.unpin_entity(db, project_id, *former):
             await db.run("DELETE FROM project WHERE id = :id", id=project_id)
             return
-    await curate.delete_entity(tenant, project_id)
+    await curate.delete_entity(tenant, project_id, with_project=True)

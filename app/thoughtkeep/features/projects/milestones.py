@@ -4,7 +4,7 @@ from uuid import UUID, uuid4
 
 from pydantic import Field
 
-from thoughtkeep.core.errors import Invalid, NotFound
+from thoughtkeep.core.errors import Conflict, Invalid, NotFound
 from thoughtkeep.core.fields import Input, Moment, Name, fold
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
@@ -33,7 +33,7 @@ class MilestoneChange(Input):
 async def set_milestone(
     tenant: Tenant, project_id: UUID, milestone_id: UUID | None, change: MilestoneChange
 ) -> Milestone:
-    """Change a milestone. With no id, make one, unless the project has one with that label."""
+    """Change a milestone. With no id, make one, or else complete or move the one with that label."""
     async with changing(tenant, project_id) as (db, project):
         written = await write_milestone(db, tenant, project, milestone_id, change)
         project = await load_project(db, tenant, project.id)
@@ -54,10 +54,19 @@ async def write_milestone(
     refuse_secrets(change.label or "")
     if change.linked_thought_id:
         await check_thought(db, project, change.linked_thought_id)
+    namesake = next(
+        (each for each in project.milestones if fold(each.label) == fold(change.label or "")), None
+    )
     if milestone_id:
         _check_has(project, milestone_id)
+        if namesake and namesake.id != milestone_id:
+            raise _name_taken()
+    elif namesake:
+        if _would_overwrite(tenant, namesake, change):
+            raise _name_taken()
+        milestone_id, change = namesake.id, change.model_copy(update={"label": None})
     else:
-        milestone_id = await _find_or_add(db, project, change.label)
+        milestone_id = await _add(db, project, change.label)
     columns = change.model_dump(include={"target_date", "linked_thought_id"}, exclude_unset=True)
     columns |= change.model_dump(include={"completed"}, exclude_none=True)
     if change.target_date:
@@ -81,12 +90,24 @@ def _check_has(project: Project, milestone_id: UUID) -> None:
         raise NotFound("This project has no milestone with that id.", code="milestone_not_found")
 
 
-async def _find_or_add(db: Db, project: Project, label: str | None) -> UUID:
+def _would_overwrite(tenant: Tenant, milestone: Milestone, change: MilestoneChange) -> bool:
+    wanted = {
+        "target_date": day_of(tenant, change.target_date),
+        "linked_thought_id": change.linked_thought_id,
+    }
+    return any(wanted[name] != getattr(milestone, name) for name in change.model_fields_set & wanted.keys())
+
+
+def _name_taken() -> Conflict:
+    return Conflict(
+        "This project has a milestone of that name. Choose another name, or edit that milestone, by its id.",
+        code="name_taken",
+    )
+
+
+async def _add(db: Db, project: Project, label: str | None) -> UUID:
     if label is None:
         raise Invalid("label: a new milestone needs one.")
-    for milestone in project.milestones:
-        if fold(milestone.label) == fold(label):
-            return milestone.id
     if len(project.milestones) >= MOST_MILESTONES:
         raise Invalid(f"A project holds at most {MOST_MILESTONES} milestones. Delete one first.")
     milestone_id = uuid4()

@@ -45,12 +45,13 @@ SELECT * FROM (
     OFFSET 0
 ) task
 """
-# A task's deadline, or else the first date in it that was still ahead when it was written.
+# A task's deadline, or else the first date in it that lay ahead. A routine is due at its next time.
 _DATES = """
-SELECT task.id, event.* FROM unnest(:ids::uuid[], :written::timestamptz[]) task (id, written), LATERAL (
-    SELECT starts_at, ends_at, all_day, timezone FROM event
-    WHERE thought_id = task.id AND (kind = 'deadline' OR ends_at > task.written)
-    ORDER BY kind <> 'deadline', starts_at LIMIT 1
+SELECT task.id, event.* FROM unnest(:ids::uuid[]) task (id), LATERAL (
+    SELECT coalesce(next.starts_at, e.starts_at) AS starts_at, coalesce(next.ends_at, e.ends_at) AS ends_at,
+           all_day, timezone
+    FROM planned_event e LEFT JOIN next_time(e.starts_at, e.ends_at, timezone, repeat, now()) next ON true
+    WHERE thought_id = task.id ORDER BY kind <> 'deadline', 1 LIMIT 1
 ) event
 """
 
@@ -127,7 +128,7 @@ async def _page(
 
 
 async def _deadlines(db: Db, rows: Sequence[Row]) -> dict[UUID, date | None]:
-    events = await db.all(_DATES, ids=[row.id for row in rows], written=[row.captured_at for row in rows])
+    events = await db.all(_DATES, ids=[row.id for row in rows])
     return {row.id: row.due for row in rows} | {event.id: _last_day(event) for event in events}
 
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -83,10 +84,10 @@ async def _settle(tenant: Tenant, row: Row, failure: str | None) -> None:
 def _message(tenant: Tenant, row: Row, text: str) -> dict[str, str]:
     start = tenant.localize(row.starts_at)
     locale = tenant.language if localedata.exists(tenant.language) else "en"
+    readings = [start, start + timedelta(hours=12)] if row.unsure else [start]
+    clock = " / ".join(format_time(each, "short", locale=locale) for each in readings) + "?" * row.unsure
     return {
-        "title": format_date(start, "full", locale)
-        if row.all_day
-        else format_time(start, "short", locale=locale),
+        "title": format_date(start, "full", locale) if row.all_day else clock,
         "body": text if len(text) <= BODY_LENGTH else f"{text[:BODY_LENGTH]}…",
         "url": f"/thoughts/{row.thought_id}",
         # If a retry follows a delivery whose reply was lost, the device replaces the first notification.

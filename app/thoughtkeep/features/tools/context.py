@@ -12,9 +12,8 @@ from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_
 from thoughtkeep.features.projects.schemas import Task
 from thoughtkeep.features.projects.tasks import open_loops
 from thoughtkeep.features.tools.tool import READS, CamelOutput, Offered, Tool
-from thoughtkeep.memory.graph.browse import EventFilter, list_events
-from thoughtkeep.memory.graph.events import Event
-from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE
+from thoughtkeep.memory.graph.agenda import Entry, load_agenda
+from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, find_space
 
 AHEAD = timedelta(days=14)
 MOST_OF_EACH = 7
@@ -33,15 +32,16 @@ class PersonalContext(CamelOutput):
 async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     """The sections take turns for the budget, so that none crowds out the others."""
     now = tenant.localize(datetime.now(UTC))
-    soon = EventFilter(space=DEFAULT_SPACE, since=now, until=now + AHEAD, limit=5 * MOST_OF_EACH)
-    events = {
-        event.thought_id: event for event in (await list_events(tenant, soon)).items if _is_ahead(event, now)
-    }
+    async with tenant.transaction() as db:
+        space = await find_space(db, tenant, DEFAULT_SPACE)
+        soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []
     tasks = (await open_loops(tenant, MOST_OF_EACH)).items
-    events = {id_: event for id_, event in events.items() if id_ not in {task.id for task in tasks}}
-    highlights = [each for each in await personal_highlights(tenant) if each.id not in events]
+    listed = {task.id for task in tasks}
+    events = [each for each in soon if each.start <= now + AHEAD and each.thought_id not in listed]
+    told = {each.thought_id for each in events}
+    highlights = [each for each in await personal_highlights(tenant) if each.id not in told]
     sections = {
-        "Coming up:": [_event_line(event) for event in events.values()][:MOST_OF_EACH],
+        "Coming up:": [_event_line(event) for event in events][:MOST_OF_EACH],
         "Open loops:": [_task_line(task) for task in tasks],
         "On their mind:": [f"- {one_liner(each.text, WIDTH)}" for each in highlights],
     }
@@ -57,13 +57,9 @@ async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     return PersonalContext(text=text, tokens=count_tokens(text))
 
 
-def _is_ahead(event: Event, now: datetime) -> bool:
-    """Not "this year", which began long ago and only overlaps the days ahead."""
-    return event.start >= now - timedelta(days=1)
-
-
-def _event_line(event: Event) -> str:
+def _event_line(event: Entry) -> str:
     when = f"{event.start:%a %Y-%m-%d}" + ("" if event.all_day else f" {event.start:%H:%M}")
+    when += f" (or {event.other_start:%H:%M})" if event.guessed else ""
     return f"- {when}: {one_liner(event.label, WIDTH)}"
 
 

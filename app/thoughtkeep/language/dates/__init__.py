@@ -3,5 +3,14 @@
 from thoughtkeep.language.dates.phrases import DatePhrase, find_dates, has_time_phrase, question_dates
 from thoughtkeep.language.dates.questions import asked_periods
 from thoughtkeep.language.dates.ranges import Precision
+from thoughtkeep.language.dates.repeats import Repeat
 
-__all__ = ["DatePhrase", "Precision", "asked_periods", "find_dates", "has_time_phrase", "question_dates"]
+__all__ = [
+    "DatePhrase",
+    "Precision",
+    "Repeat",
+    "asked_periods",
+    "find_dates",
+    "has_time_phrase",
+    "question_dates",
+]

@@ -17,7 +17,7 @@ _COLON = rf"(?=\d\d?:\d\d){_FROM}(?:{_TO}{_UNTIL}(?!{UNIT_AFTER}))?"
 _DOTTED = rf"(?=\d\d?\.(?:[0-4]0|[14]5)){_FROM}(?:{_TO}{_UNTIL})?(?!{UNIT_AFTER})"
 _NO_NOUN = (
     r"(?= ?(?:[^\w %€$£:.]|\.(?!\d)|$)| (?:on|in|with|for|at|to|and|or|then|but|so|if|about|i|we|this|next"
-    r"|tomorrow|today|tonight|yesterday|sharp|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b)"
+    r"|every|each|daily|weekdays|starting|until|tomorrow|today|tonight|yesterday|sharp|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b)"
 )
 _NO_ADDRESS = r"(?! \w{1,20} (?:st|street|road|rd|ave|avenue|lane|square|place|drive)\b)"
 _AT = r"(?:at (?:about |around )?|@ ?|around )"

@@ -8,9 +8,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from thoughtkeep.language.dates import halves, rules, words
+from thoughtkeep.language.dates import halves, repeats, rules, words
 from thoughtkeep.language.dates.clock import Clock, find_clocks
-from thoughtkeep.language.dates.ranges import Days, Lean, Precision
+from thoughtkeep.language.dates.ranges import Days, Lean, Precision, day
+from thoughtkeep.language.dates.repeats import Repeat, Routine
 from thoughtkeep.language.dates.rules import Context
 from thoughtkeep.language.sentences import language_of, split_sentences
 
@@ -20,6 +21,7 @@ _LONGEST_SENTENCE = 600  # Longer ones are read in pieces, so that the work stay
 _DAY_MINUTES = 24 * 60
 _CLOCK_REACH = 80  # Characters between a time of day and its day.
 _MOST_PHRASES = 100
+_JOINED = len(", starting on the ")
 
 _MONTH_FIRST_ZONES = ("America/", "US/", "Canada/", "Pacific/Honolulu", "UTC", "Etc/")
 _SOUTHERN_ZONES = (
@@ -64,6 +66,14 @@ _HABIT = re.compile(
     r"|jede[nrms]?|täglich|immer|meistens|läuft|(?:mon|diens|donners|frei|sams|sonn|werk)tags|mittwochs)\b",
     re.I,
 )
+_STILL = re.compile(
+    r"\b(?:since|seit|started|signed up|joined|agreed|decided|now|angemeldet|jetzt|ab)\b", re.I
+)
+_BEGINS_ON = re.compile(
+    r"\b(?:start(?:ing|s)?|begin(?:ning|s)?|from|since|ab|vom|seit)(?: on| in| the| dem)* $", re.I
+)
+_ENDS_ON = re.compile(r"\b(?:until|till|through|ending|bis)(?: the| on| zum)* $", re.I)
+_FOR_WEEKS = re.compile(r"\b(?:for|für) (?:the next )?([1-9]\d?) (?:(weeks|wochen)|days|tage)\b", re.I)
 _AHEAD_AFTER = re.compile(r"\b(?:for|until|till|to|by|due|before|für|bis|zum|auf|ab)(?: the| den)? $", re.I)
 _ASKS_AHEAD = re.compile(
     r"\bwhat(?:['’]s (?:on|happening)| do (?:i|we) have| have (?:i|we) got)\b(?! from)", re.I
@@ -118,8 +128,12 @@ class DatePhrase:
     precision: Precision
     other_start: datetime | None = None
     """If the half of the day is a guess, the start in the other half."""
-    ahead: bool = True
-    """It was not over when it was written."""
+    repeat: Repeat | None = None
+    """How it recurs. `start` and `end` are then those of the first time."""
+    loose: bool = False
+    """It recurs, but names neither a day nor a time, like the "every day" of "I miss her every day"."""
+    written_at: datetime | None = None
+    """The edit that added it, if one did."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +143,19 @@ class _Hit:
     days: Days
     match: re.Match[str]
     rule: rules.Rule
+
+
+@dataclass(frozen=True)
+class _When:
+    """The days that a phrase names, before a time is put to them."""
+
+    start: int
+    stop: int
+    days: Days
+    repeat: Repeat | None = None
+    loose: bool = False
+    yearly: bool = False
+    """It is a birthday or the like, which recurs unless it has a time, as a party has."""
 
 
 def find_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> list[DatePhrase]:
@@ -178,11 +205,7 @@ def _find(text: str, moment: datetime, zone: ZoneInfo, language: str, lean: Lean
             if len(phrases) < _MOST_PHRASES and _trigger(language).search(piece):
                 with suppress(OverflowError):  # A date at the very edge of the calendar.
                     phrases += [
-                        replace(
-                            phrase,
-                            span=(phrase.span[0] + offset, phrase.span[1] + offset),
-                            ahead=phrase.end > now,
-                        )
+                        replace(phrase, span=(phrase.span[0] + offset, phrase.span[1] + offset))
                         for phrase in _in_sentence(piece, now, at)
                     ]
     return sorted(phrases, key=lambda phrase: phrase.span)[:_MOST_PHRASES]
@@ -198,13 +221,14 @@ def _trigger(language: str) -> re.Pattern[str]:
     )
     units = "|".join(words.UNITS[grammar].values())
     return re.compile(
-        rf"\d|\b(?:{names}|{units}|noon|midday|midnight|fortnight|uhr|halb|viertel)(?:\b|abend|nacht|morgen|ende|anfang|(?:vor|nach)?mittag)",
+        rf"\d|\b(?:every|each|jede|weekdays|werktags|wochentags)|(?:dai|week|month|quarter|year|night)ly"
+        rf"|annually|(?:täg|wöchent|monat|jähr)lich|\b(?:{names}|{units}|noon|midday|midnight|fortnight|uhr|halb|viertel)(?:s?\b|abend|nacht|morgen|ende|anfang|(?:vor|nach)?mittag)",
         re.I,
     )
 
 
 def _in_sentence(sentence: str, now: datetime, at: Context) -> Iterator[DatePhrase]:
-    hits = _joined(_day_hits(sentence, at), sentence, at)
+    hits = _whens(sentence, at)
     clocks = [
         clock
         for clock in find_clocks(sentence, at.grammar)
@@ -222,11 +246,74 @@ def _in_sentence(sentence: str, now: datetime, at: Context) -> Iterator[DatePhra
                 yield replace(later, text=sentence[slice(*clock.span)], span=clock.span)
         else:
             start, end = (datetime.combine(on, time(), now.tzinfo) for on in (hit.days.start, hit.days.stop))
-            yield DatePhrase(
-                sentence[hit.start : hit.stop], (hit.start, hit.stop), start, end, hit.days.precision
-            )
+            repeat = hit.repeat or (Repeat("year", nth=start.day) if hit.yearly else None)
+            text, span = sentence[hit.start : hit.stop], (hit.start, hit.stop)
+            yield DatePhrase(text, span, start, end, hit.days.precision, repeat=repeat, loose=hit.loose)
     if not hits and not _HABIT.search(sentence):
         yield from _within_hours(sentence, clocks, now, at)
+
+
+def _whens(sentence: str, at: Context) -> list[_When]:
+    """The days and the routines of a sentence. A routine takes in the days on which it begins and ends."""
+    routines = repeats.find_routines(sentence, at.grammar)
+    hits = [
+        hit
+        for hit in _joined(_day_hits(sentence, at), sentence, at)
+        if all(hit.stop <= each.span[0] or each.span[1] <= hit.start for each in routines)
+    ]
+    if at.lean != "either" or (routines and repeats.has_ended(sentence)):  # A question sets up no routine.
+        routines = []
+    whens, taken = [], list[_Hit]()
+    for routine in routines:
+        if _lean(sentence, routine.span[0], at) != "past" or _STILL.search(sentence):
+            when, own = _series(routine, hits, sentence, at)
+            whens.append(when)
+            taken += own
+    whens += [
+        _When(hit.start, hit.stop, hit.days, yearly=_is_yearly(hit, sentence, at))
+        for hit in hits
+        if hit not in taken
+    ]
+    return sorted(whens, key=lambda when: when.start)
+
+
+def _series(routine: Routine, hits: list[_Hit], sentence: str, at: Context) -> tuple[_When, list[_Hit]]:
+    """A routine at its first day, and the phrases that said when it begins and ends."""
+    (start, stop), repeat = routine
+    placed = bool(repeat.weekdays or repeat.nth)
+    opening = closing = None
+    for hit in hits:
+        before = sentence[max(0, hit.start - 20) : hit.start]
+        between = sentence[min(hit.stop, stop) : max(hit.start, start)]
+        if _ENDS_ON.search(before):
+            closing = closing or hit
+        elif _BEGINS_ON.search(before) or (
+            not placed and hit.days.precision == "day" and not _CLAUSE.search(between.strip(" ,"))
+        ):
+            opening = opening or hit
+    first = repeat.on_or_after(opening.days.start if opening else at.today)
+    if not placed and repeat.unit in ("month", "year"):
+        repeat = replace(repeat, nth=first.day)
+    if opening and opening.days.precision == "day" and (opening.days.stop - opening.days.start).days > 7:
+        closing = closing or opening  # "Every Monday from 5 June to 31 July".
+    if closing:
+        ahead = _resolve(closing.rule, closing.match, replace(at, today=first, lean="future"))
+        last = closing.days if closing.days.stop > first else ahead or closing.days
+        repeat = replace(repeat, until=last.stop - timedelta(1))
+    elif length := _FOR_WEEKS.search(sentence, stop):
+        repeat = replace(repeat, until=first + timedelta(int(length[1]) * (7 if length[2] else 1) - 1))
+    if opening and not placed and _gap_between((start, stop), (opening.start, opening.stop)) <= _JOINED:
+        start, stop = min(start, opening.start), max(stop, opening.stop)
+    loose = not (placed or opening or closing) and repeat.every == 1
+    return _When(start, stop, day(first), repeat, loose), [hit for hit in (opening, closing) if hit]
+
+
+def _is_yearly(hit: _Hit, sentence: str, at: Context) -> bool:
+    if at.lean != "either" or hit.days.precision != "day" or hit.days.stop - hit.days.start != timedelta(1):
+        return False
+    dated = bool(_slots(hit.match).keys() & {"month", "a"})
+    occasion = repeats.yearly_occasion(sentence, (hit.start, hit.stop), names_month=dated)
+    return occasion is not None and at.today.year - hit.days.start.year <= repeats.LONGEST_LIFE
 
 
 def _within_hours(sentence: str, clocks: list[Clock], now: datetime, at: Context) -> Iterator[DatePhrase]:
@@ -252,7 +339,7 @@ def _from_now(grammar: str) -> re.Pattern[str]:
     return rules.pattern(_FROM_NOW[grammar], grammar)
 
 
-def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _Hit | None) -> DatePhrase:
+def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _When | None) -> DatePhrase:
     """A time on its day. With none, it is the next such time, or in the past tense the latest."""
     first, last = clock.span
     if hit:
@@ -263,8 +350,8 @@ def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _Hit | 
     named = (ZoneInfo(key) for name, key in _ZONE_AFTER if name.match(sentence, clock.span[1]))
     zone = next(named, now.tzinfo)
 
-    def on(day: date, minutes: int) -> datetime:
-        return (datetime.combine(day, time(), zone) + timedelta(minutes=minutes)).astimezone(now.tzinfo)
+    def on(when: date, minutes: int) -> datetime:
+        return (datetime.combine(when, time(), zone) + timedelta(minutes=minutes)).astimezone(now.tzinfo)
 
     def placed(minutes: int) -> datetime:
         start = on(hit.days.start if hit else at.today, minutes)
@@ -277,18 +364,22 @@ def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _Hit | 
     readings = halves.likeliest(sentence, clock, (first, last), part)
     starts = [placed(minutes) for minutes in readings]
     # At 14:00, "today at 8" is still to come.
-    if len(starts) > 1 and not past and starts[0] + _USUAL_LENGTH < now < starts[1]:
+    repeat = hit and hit.repeat
+    if len(starts) > 1 and not past and not repeat and starts[0] + _USUAL_LENGTH < now < starts[1]:
         starts, readings = starts[::-1], readings[::-1]
     start = starts[0]
     lengths = [(end - readings[0] - 1) % _DAY_MINUTES + 1 for end in clock.ends]
     end = start + (timedelta(minutes=min(lengths)) if lengths else _USUAL_LENGTH)
-    return DatePhrase(sentence[first:last], (first, last), start, end, "exact", *starts[1:2])
+    if repeat and hit and (moved := (start.date() - hit.days.start).days):  # "Every Friday night at 1".
+        repeat = replace(repeat, weekdays=tuple((each + moved) % 7 for each in repeat.weekdays))
+    other = starts[1] if len(starts) > 1 else None
+    return DatePhrase(sentence[first:last], (first, last), start, end, "exact", other, repeat)
 
 
-def _day_of(clock: Clock, hits: list[_Hit], sentence: str) -> _Hit | None:
+def _day_of(clock: Clock, hits: list[_When], sentence: str) -> _When | None:
     """The nearest day, if it is near enough. One in the same clause comes first."""
 
-    def between(hit: _Hit) -> str:
+    def between(hit: _When) -> str:
         if clock.span[0] < hit.start:
             return sentence[clock.span[1] : hit.start]
         return sentence[min(halves.part_after(sentence, hit.stop)[1], clock.span[0]) : clock.span[0]]
@@ -301,8 +392,12 @@ def _day_of(clock: Clock, hits: list[_Hit], sentence: str) -> _Hit | None:
     return min(near, key=lambda hit: (bool(_CLAUSE.search(between(hit))), _gap(hit, clock)), default=None)
 
 
-def _gap(hit: _Hit, clock: Clock) -> int:
-    return max(clock.span[0] - hit.stop, hit.start - clock.span[1])
+def _gap(hit: _When, clock: Clock) -> int:
+    return _gap_between((hit.start, hit.stop), clock.span)
+
+
+def _gap_between(one: tuple[int, int], other: tuple[int, int]) -> int:
+    return max(other[0] - one[1], one[0] - other[1])
 
 
 def _day_hits(sentence: str, at: Context) -> list[_Hit]:

@@ -73,9 +73,10 @@ def _calendar_date(slots: Slots, at: Context) -> Days | None:
     month = (
         int(slots["month"]) if slots["month"].isdigit() else words.month_names(at.language)[slots["month"]]
     )
-    first = choose(
-        _existing([(year, month, int(slots["day"])) for year in _years(slots, at)]), at.today, at.lean
-    )
+    years = _years(slots, at)
+    if (month, int(slots["day"])) == (2, 29) and len(years) > 1:
+        years = list(range(at.today.year - 4, at.today.year + 5))
+    first = choose(_existing([(year, month, int(slots["day"])) for year in years]), at.today, at.lean)
     if first and int(slots.get("last", 0)) > first.start.day:
         return Days(first.start, first.start.replace(day=int(slots["last"])) + timedelta(1), "day")
     return first

@@ -1,15 +1,17 @@
 """What local methods make of a text. Nothing here touches the database."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.language.dates import find_dates
+from thoughtkeep.language.dates import DatePhrase, find_dates
 from thoughtkeep.language.sentences import language_of, split_sentences
+from thoughtkeep.memory.enrich.anchors import dates_as_written
 from thoughtkeep.memory.enrich.classify import classify
 from thoughtkeep.memory.enrich.happenings import Happening, happenings
 from thoughtkeep.memory.enrich.one_liner import clipped, one_liner
@@ -22,6 +24,7 @@ from thoughtkeep.memory.graph.names.known import Register
 from thoughtkeep.memory.graph.names.patterns import prose_of, shaped_names
 from thoughtkeep.memory.graph.names.tagged import tagged_names
 from thoughtkeep.memory.ontology.kinds import Kind
+from thoughtkeep.memory.thoughts.schemas import Version
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,9 @@ class Source:
     may_split: bool = True
     undated: bool = False
     """Nobody knows when it was written, so its "tomorrow" names no day."""
+    may_recur: bool = True
+    versions: Callable[[], Iterable[Version]] = tuple
+    """Its texts, from this one back to the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,11 +122,12 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         names += guessed_names(
             prose, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
         )
-    dates = find_dates(prose, source.captured_at, reader.zone, reader.language)
-    if source.undated and dates:  # Only what means the same whenever it was written.
-        earlier = find_dates(prose, source.captured_at - timedelta(days=1_000), reader.zone, reader.language)
-        same = {(each.span, each.start) for each in earlier}
-        dates = [each for each in dates if (each.span, each.start) in same]
+    find = partial(find_dates, zone=reader.zone, language=reader.language)
+    dates = dates_as_written(prose, source.captured_at, source.versions(), find)
+    dates = [each for each in dates if source.may_recur or not each.repeat or each.repeat.unit == "year"]
+    if source.undated and dates:  # Only what an edit added, or means the same whenever it was written.
+        same = set(map(_meaning, find(prose, source.captured_at - timedelta(days=1_000))))
+        dates = [each for each in dates if each.written_at or _meaning(each) in same]
     line = clipped(source.title) if source.title else one_liner(sentences, language)
     return Analysis(
         prose=prose,
@@ -132,6 +139,11 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         names=without_overlaps(names),
         events=happenings(text, sentences, dates, language, task=category == "task"),
     )
+
+
+def _meaning(phrase: DatePhrase) -> tuple[object, ...]:
+    yearly = phrase.repeat and phrase.repeat.unit == "year"
+    return phrase.span, f"{phrase.start:%m-%d}" if yearly else phrase.start
 
 
 def anchors_of(tenant: Tenant, analyses: Iterable[Analysis]) -> list[int]:

@@ -57,16 +57,21 @@ def happenings(
         # In "The play is on Monday at 6. Buy tickets", the hour is the play's and not the errand's.
         errand = task and (when.precision != "exact" or is_task(text[start:stop], language))
         kind = _kind(text[start : when.span[0]], text[start:stop], when, errand)
+        if when.loose and kind not in ("reminder", "deadline"):
+            continue
         events.setdefault(
-            (when.start, when.end), Happening(kind, when, clipped(text[start:stop]), (start, stop))
+            (when.start, when.end, when.repeat),
+            Happening(kind, when, clipped(text[start:stop]), (start, stop)),
         )
     return list(events.values())[:MOST_EVENTS]
 
 
 def _kind(before: str, sentence: str, when: DatePhrase, task: bool) -> EventKind:
+    if when.repeat and when.repeat.unit == "year" and when.precision == "day" and _MILESTONE.search(sentence):
+        return "milestone"
     if _DUE.search(before) or when.text.lower().startswith("by "):
         return "deadline"
-    if _REMINDER.search(sentence):
+    if _REMINDER.search(sentence) or (task and when.precision not in ("exact", "day")):
         return "reminder"
     if when.precision == "day" and when.end - when.start > timedelta(days=1):
         return "period"

@@ -17,6 +17,7 @@ from thoughtkeep.memory.graph.derived import (
     store_mentions,
     store_relations,
 )
+from thoughtkeep.memory.graph.events import chosen_halves, keep_halves
 from thoughtkeep.memory.graph.links import Closeness, store_links
 from thoughtkeep.memory.graph.mentions import Mention, alias_key
 from thoughtkeep.memory.graph.names.found import name_key
@@ -51,6 +52,7 @@ async def record(
     if not ids:
         return []
     await lock_entities(db)
+    chosen = await chosen_halves(db, ids)
     await clear_derived(db, ids)
     redone = await db.column(
         "DELETE FROM interpretation WHERE thought_id = ANY(:ids) RETURNING thought_id", ids=ids
@@ -67,6 +69,7 @@ async def record(
     await store_events(
         db, tenant, [event for each in findings for event in _events(each, mentioned[each.subject.id])]
     )
+    await keep_halves(db, chosen)
     await _store_readings(db, tenant, findings, author, set(redone))
     await set_categories(
         db, tenant, {each.subject.id: c for each in findings if (c := each.analysis.category)}

@@ -1,13 +1,17 @@
 """Loading the thoughts that are to be enriched."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Source
 from thoughtkeep.memory.thoughts.labels import open_labels
+from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
+from thoughtkeep.memory.thoughts.schemas import Version
+from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,18 +31,25 @@ class Subject:
 async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> list[Subject]:
     """Return the thoughts, oldest first. One that an LLM has read as it stands is left out."""
     rows = await db.all(
-        """
-        SELECT t.*, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind FROM thought t
+        f"""
+        SELECT {THOUGHT_COLUMNS}, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind FROM thought t
         WHERE id = ANY(:ids) AND (enriched_version < version OR NOT EXISTS (
             SELECT FROM interpretation WHERE thought_id = t.id AND source = 'llm' OFFSET 0))
         ORDER BY seq
         """,
         ids=list(thought_ids),
     )
-    return [_subject(tenant, row) for row in rows]
+    return [_subject(tenant, row, await _versions(db, tenant, row)) for row in rows]
 
 
-def _subject(tenant: Tenant, row: Row) -> Subject:
+async def _versions(db: Db, tenant: Tenant, row: Row) -> Callable[[], Iterable[Version]]:
+    if row.version == 1:
+        return tuple
+    thought = open_thought(tenant, row)
+    return partial(open_versions, tenant, thought, await sealed_versions(db, thought))
+
+
+def _subject(tenant: Tenant, row: Row, versions: Callable[[], Iterable[Version]]) -> Subject:
     labels = open_labels(tenant, row.id, row.labels)
     # What somebody meant to do in a chat long ago is no open loop today.
     old_chat = row.origin == "import" and labels.speaker is not None
@@ -49,6 +60,9 @@ def _subject(tenant: Tenant, row: Row) -> Subject:
         title=labels.title,
         in_repository=row.space_kind != "personal",
         may_be_task=row.form == "thought" and row.origin in ("direct", "import") and not old_chat,
+        # Nor is a repository's nightly job anybody's appointment.
+        may_recur=row.space_kind == "personal" and not old_chat,
+        versions=versions,
         may_split=row.form == "thought" and row.origin == "direct" and labels.thread is None,
     )
     wants_llm = row.use_llm and row.enriched_version < row.version

@@ -45,7 +45,7 @@ _CONDITIONS = {
     "space": "space_id = (SELECT id FROM space WHERE name_key = :space)",
     "type": "type_key = :type",
     "kind": "kind = :kind",
-    "since": "ends_at > :since",
+    "since": "EXISTS (SELECT FROM next_time(starts_at, ends_at, timezone, repeat, :since))",
     "until": "starts_at <= :until",
     "named": "id = ANY(:named)",
 }

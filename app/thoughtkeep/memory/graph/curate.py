@@ -22,6 +22,11 @@ from thoughtkeep.memory.ontology.kinds import load_ontology
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_LABEL)]
 
+_PROJECT = """
+SELECT (SELECT count(*) FROM milestone WHERE project_id = p.id) AS milestones,
+       (SELECT count(*) FROM project_task WHERE project_id = p.id) AS tasks
+FROM project p WHERE id = :id
+"""
 _ADD_ALIAS = """
 INSERT INTO entity_alias (entity_id, space_id, alias_key, anchor_key, alias, given)
 VALUES (:entity_id, :space_id, :alias_key, :anchor_key, :alias, :given)
@@ -172,11 +177,17 @@ async def merge_entities(db: Db, tenant: Tenant, keep_id: UUID, other_ids: Seque
     await _drop(db, other_ids)
 
 
-async def delete_entity(tenant: Tenant, entity_id: UUID) -> None:
+async def delete_entity(tenant: Tenant, entity_id: UUID, *, with_project: bool = False) -> None:
     """Delete an entity, and keep its names from making it again. Its thoughts stay."""
     async with tenant.transaction() as db:
         await lock_entities(db)
         await load_entity(db, tenant, entity_id)
+        if not with_project and (project := await db.first(_PROJECT, id=entity_id)):
+            raise Conflict(
+                f"This is a project. Its target date, its milestones ({project.milestones}) and the order of "
+                f"its tasks ({project.tasks}) would go with it. Delete it on the project's own page.",
+                code="entity_pinned",
+            )
         await db.run(
             """
             INSERT INTO dismissed_name (space_id, alias_key)

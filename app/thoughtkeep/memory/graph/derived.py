@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 from uuid import UUID
 
+from pydantic_core import to_jsonable_python
+
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase
@@ -94,6 +96,9 @@ async def store_events(db: Db, tenant: Tenant, events: Sequence[NewEvent]) -> No
             "precision": event.when.precision,
             "all_day": event.when.precision != "exact",
             "timezone": tenant.timezone.key,
+            "repeat": to_jsonable_python(event.when.repeat),
+            "other_half": (other := event.when.other_start) and (12 if other > event.when.start else -12),
+            "written_at": event.when.written_at,
             "alias_keys": [alias_key(tenant, key) for key in event.names],
             "label": tenant.keys.seal(event.label, "event.label", event.id),
         }

@@ -1,26 +1,27 @@
-"""Reading events."""
+"""Reading events, and settling the half of the day in which one lies."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Literal
+from datetime import datetime, timedelta
+from typing import Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from thoughtkeep.core.fields import Output
+from thoughtkeep.core.errors import Invalid, NotFound
+from thoughtkeep.core.fields import Input, Moment, Output
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.language.dates import Precision
+from thoughtkeep.language.dates import Precision, Repeat
+from thoughtkeep.memory.graph import projection
 
 EventKind = Literal["deadline", "appointment", "milestone", "period", "reminder", "inferred_event"]
 
 IS_LIVE = "EXISTS (SELECT FROM live_thought WHERE id = event.thought_id OFFSET 0)"
 
 
-class Event(Output):
-    """A time that a thought tells of, in the zone in which it was read."""
+class Occasion(Output):
+    """A time, in the zone in which it was read."""
 
     id: UUID
-    thought_id: UUID
     kind: EventKind
     start: datetime
     end: datetime
@@ -30,6 +31,22 @@ class Event(Output):
     timezone: str
     label: str
     """The sentence that gives it."""
+    repeat: Repeat | None = None
+    other_start: datetime | None = None
+    """If its words do not say which half of the day is meant, its start in the other half."""
+    guessed: bool = False
+    """Nobody has said yet which of the two is right."""
+
+
+class Event(Occasion):
+    """A time that a thought tells of. If it recurs, this is the first."""
+
+    thought_id: UUID
+
+
+class Half(Input):
+    start: Moment
+    """The event's `start`, to confirm it, or its `other_start`."""
 
 
 async def load_events(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUID, Event]:
@@ -52,15 +69,65 @@ async def events_of(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> dict
 
 def event_of(tenant: Tenant, row: Row) -> Event:
     """Open a row of `event`."""
+    label = tenant.keys.unseal(row.label, "event.label", row.id)
+    return Event(**times_of(row), thought_id=row.thought_id, label=label)
+
+
+def times_of(row: Row) -> dict[str, Any]:
+    """The fields of an `Occasion` that are not sealed."""
     zone = ZoneInfo(row.timezone)
-    return Event(
-        id=row.id,
-        thought_id=row.thought_id,
-        kind=row.kind,
-        start=row.starts_at.astimezone(zone),
-        end=row.ends_at.astimezone(zone),
-        precision=row.precision,
-        all_day=row.all_day,
-        timezone=row.timezone,
-        label=tenant.keys.unseal(row.label, "event.label", row.id),
+    start = row.starts_at.astimezone(zone)
+    return {
+        name: getattr(row, name) for name in ("id", "kind", "precision", "all_day", "timezone", "repeat")
+    } | {
+        "start": start,
+        "end": row.ends_at.astimezone(zone),
+        "other_start": start + timedelta(hours=row.other_half) if row.other_half else None,
+        "guessed": bool(row.other_half and not row.half_chosen),
+    }
+
+
+async def choose_half(tenant: Tenant, event_id: UUID, half: Half) -> Event:
+    """Say which reading of "at 7" is meant. It stands for as long as the thought names that time."""
+    async with tenant.transaction() as db:
+        # Enrichment holds the thought while it replaces the events, and would lose this choice.
+        await db.run(
+            "SELECT FROM thought WHERE id = (SELECT thought_id FROM event WHERE id = :id) FOR NO KEY UPDATE",
+            id=event_id,
+        )
+        event = (await load_events(db, tenant, [event_id])).get(event_id)
+        if event is None:
+            raise NotFound(
+                "You have no event with that id. Its thought may have changed.", code="event_not_found"
+            )
+        start = tenant.localize(half.start).astimezone(event.start.tzinfo)
+        if event.other_start is None or start not in (event.start, event.other_start):
+            raise Invalid(
+                "start: give the event's start or other_start. For any other time, edit the thought."
+            )
+        await keep_halves(db, [(event.thought_id, start)])
+        await projection.project(db, [event.thought_id])
+        return (await load_events(db, tenant, [event_id]))[event_id]
+
+
+async def chosen_halves(db: Db, thought_ids: Sequence[UUID]) -> list[tuple[UUID, datetime]]:
+    """The starts that the user chose, each with its thought."""
+    rows = await db.all(
+        "SELECT thought_id, starts_at FROM event WHERE thought_id = ANY(:ids) AND half_chosen",
+        ids=list(thought_ids),
+    )
+    return [(row.thought_id, row.starts_at) for row in rows]
+
+
+async def keep_halves(db: Db, chosen: Sequence[tuple[UUID, datetime]]) -> None:
+    """Settle on these starts the events that have them as one of their two readings."""
+    await db.run_many(
+        """
+        UPDATE event SET half_chosen = true, starts_at = :start, ends_at = :start::timestamptz + (ends_at - starts_at),
+            other_half = CASE WHEN starts_at = :start THEN other_half ELSE -other_half END
+        WHERE thought_id = :id AND other_half IS NOT NULL AND :start IN (starts_at,
+            ((starts_at AT TIME ZONE known_zone(timezone)) + make_interval(hours => other_half))
+            AT TIME ZONE known_zone(timezone))
+        """,
+        [{"id": thought_id, "start": start} for thought_id, start in chosen],
     )

@@ -20,6 +20,17 @@ TemporalStatus = Literal["none", "active", "expired"]
 AFTERMATH = timedelta(days=7)
 # Of a long period, only so many thoughts are compared with the question.
 MOST_COMPARED = 1_000
+# "Next week" may answer a question about one of its days. "This year" says nothing of last weekend.
+WIDEST_FOR_ANY = timedelta(days=8)
+
+# The graph knows only the first time of what recurs.
+_MATCHING = """
+SELECT thought_id FROM event WHERE thought_id = ANY(:ids) AND ends_at > :start AND starts_at < :end
+    AND (precision IN ('exact', 'day') OR ends_at - starts_at <= :widest)
+UNION ALL
+SELECT thought_id FROM event e, next_time(e.starts_at, e.ends_at, timezone, repeat, :start) next
+WHERE repeat IS NOT NULL AND next.starts_at < :end
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +48,11 @@ async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Time
     periods, share, _ = asked_periods(text, as_of, tenant.timezone, tenant.language)
     with_events = []
     for start, end in periods:
-        with_events += (await thoughts_with_events(db, start, end))[:MOST_COMPARED]
+        told = await thoughts_with_events(db, start, end)
+        widest = max(WIDEST_FOR_ANY, 2 * (end - start))
+        matching = await db.column(_MATCHING, ids=told, start=start, end=end, widest=widest)
+        kept = set(matching)
+        with_events += list(dict.fromkeys([*filter(kept.__contains__, told), *matching]))[:MOST_COMPARED]
     return Times(periods, with_events, share)
 
 
@@ -78,9 +93,10 @@ async def temporal_statuses(tenant: Tenant, thought_ids: Sequence[UUID]) -> dict
         rows = await db.all(
             """
             SELECT asked.id, (
-                SELECT CASE WHEN count(*) = 0 THEN 'none' WHEN max(ends_at) > now() THEN 'active'
+                SELECT CASE WHEN count(*) = 0 THEN 'none' WHEN count(next.ends_at) > 0 THEN 'active'
                     ELSE 'expired' END
-                FROM event WHERE thought_id = asked.id
+                FROM event e LEFT JOIN next_time(e.starts_at, e.ends_at, timezone, repeat, now()) next ON true
+                WHERE thought_id = asked.id
             ) AS status FROM unnest(:ids::uuid[]) asked (id)
             """,
             ids=list(thought_ids),

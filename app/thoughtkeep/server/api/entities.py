@@ -9,7 +9,7 @@ from litestar.params import FromPath, JSONBody
 from thoughtkeep.core.fields import Page
 from thoughtkeep.memory.graph import browse, curate, entities
 from thoughtkeep.memory.graph.entities import Entity
-from thoughtkeep.memory.graph.events import Event
+from thoughtkeep.memory.graph.events import Event, Half, choose_half
 from thoughtkeep.memory.graph.neighbourhood import (
     Neighbourhood,
     Picture,
@@ -65,6 +65,12 @@ async def list_events(tenant: CurrentTenant, wanted: NamedDependency[browse.Even
     return await browse.list_events(tenant, wanted)
 
 
+@patch("/api/events/{id:uuid}", opt=EDITS)
+async def choose_event_half(tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[Half]) -> Event:
+    """Say which half of the day is meant, where the words leave it open."""
+    return await choose_half(tenant, id, data)
+
+
 @get("/api/graph", opt=READS, dependencies={"wanted": QueryModel(PictureFilter)})
 async def get_graph(tenant: CurrentTenant, wanted: NamedDependency[PictureFilter]) -> Picture:
     """The most mentioned entities and their relations, for drawing."""
@@ -79,5 +85,6 @@ routes = [
     merge_entities,
     get_neighbourhood,
     list_events,
+    choose_event_half,
     get_graph,
 ]

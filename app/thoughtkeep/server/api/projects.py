@@ -7,8 +7,9 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 
 from thoughtkeep.core.fields import Output, Page
-from thoughtkeep.features.projects import change, milestones, order, plan, read, tasks
+from thoughtkeep.features.projects import change, milestones, offers, order, plan, read, tasks
 from thoughtkeep.features.projects.schemas import Milestone, Project, Task
+from thoughtkeep.memory.thoughts.schemas import Thought
 from thoughtkeep.server.admission.access import EDITS, READS, WRITES, CurrentTenant
 from thoughtkeep.server.admission.queries import QueryModel
 
@@ -35,6 +36,12 @@ async def create_project(tenant: CurrentTenant, data: JSONBody[change.NewProject
 async def get_project(tenant: CurrentTenant, id: FromPath[UUID]) -> Project:
     """A project, with its ranked tasks and milestones."""
     return await read.get_project(tenant, id)
+
+
+@get("/api/projects/{id:uuid}/offers", opt=READS)
+async def list_project_offers(tenant: CurrentTenant, id: FromPath[UUID]) -> Page[Thought]:
+    """The latest thoughts and notes that name a project, and could be put in it."""
+    return Page[Thought](items=await offers.list_offers(tenant, id), next_cursor=None)
 
 
 @patch("/api/projects/{id:uuid}", opt=EDITS)
@@ -75,7 +82,7 @@ async def remove_task(tenant: CurrentTenant, id: FromPath[UUID], thought_id: Fro
 async def add_milestone(
     tenant: CurrentTenant, id: FromPath[UUID], data: JSONBody[milestones.MilestoneChange]
 ) -> Milestone:
-    """Add a milestone, or change the one with that label."""
+    """Add a milestone. The date and task of one that has that label are never overwritten."""
     return await milestones.set_milestone(tenant, id, None, data)
 
 
@@ -116,6 +123,7 @@ async def list_open_loops(tenant: CurrentTenant, paging: NamedDependency[tasks.P
 
 routes = [
     list_projects,
+    list_project_offers,
     create_project,
     get_project,
     edit_project,

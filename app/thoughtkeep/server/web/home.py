@@ -5,15 +5,12 @@ from datetime import UTC, datetime
 from litestar import get
 
 from thoughtkeep.accounts.sessions import extend_session
-from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.explore.counts import count_memory
 from thoughtkeep.features.projects.tasks import pressing_loops
-from thoughtkeep.memory.graph.browse import EventFilter, list_events
-from thoughtkeep.memory.graph.events import Event
+from thoughtkeep.memory.graph.agenda import load_agenda
 from thoughtkeep.memory.sleep.runs import Paging, latest_run
 from thoughtkeep.memory.sleep.undoable import list_actions
 from thoughtkeep.memory.thoughts.browse import ThoughtFilter, list_thoughts
-from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.status import get_status
 from thoughtkeep.ops.recovery_copy import is_asked_for_copy
 from thoughtkeep.server.admission.access import CurrentTenant
@@ -27,6 +24,8 @@ FEW = 4
 async def home_page(request: PageRequest, tenant: CurrentTenant) -> Page:
     await extend_session(tenant)
     now, run = datetime.now(UTC), await latest_run(tenant)
+    async with tenant.transaction() as db:
+        coming = await load_agenda(db, tenant, now, FEW)
     return page(
         request,
         "home.html",
@@ -36,20 +35,10 @@ async def home_page(request: PageRequest, tenant: CurrentTenant) -> Page:
         status=await get_status(tenant, request.app.state.health_checks),
         recent=(await list_thoughts(tenant, ThoughtFilter(limit=RECENT))).items,
         loops=await pressing_loops(tenant, FEW),
-        coming=(await _coming_up(tenant, now))[:FEW],
+        coming=coming,
         run=run,
         actions=await list_actions(tenant, run.id, Paging(limit=FEW)) if run else None,
     )
-
-
-async def _coming_up(tenant: Tenant, now: datetime) -> list[Event]:
-    """Neither what is done already, nor a vague span that is under way, such as "this year"."""
-    events = (await list_events(tenant, EventFilter(since=now))).items
-    async with tenant.transaction() as db:
-        thoughts = await load_thoughts(db, tenant, [event.thought_id for event in events])
-    still_open = {thought.id for thought in thoughts.values() if thought.status == "open"}
-    ahead = (event for event in events if event.start > now or event.precision in ("exact", "day"))
-    return [event for event in ahead if event.thought_id in still_open]
 
 
 routes = [home_page]

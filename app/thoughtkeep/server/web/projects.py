@@ -6,7 +6,7 @@ from litestar import get
 from litestar.params import FromPath, FromQuery
 
 from thoughtkeep.core.llm.gateway import Purpose, available
-from thoughtkeep.features.projects import calendar, read, tasks
+from thoughtkeep.features.projects import calendar, offers, read, tasks
 from thoughtkeep.server.admission.access import CurrentTenant
 from thoughtkeep.server.web.render import Page, PageRequest, page
 
@@ -24,7 +24,13 @@ async def projects_page(request: PageRequest, tenant: CurrentTenant) -> Page:
 @get("/projects/{id:uuid}")
 async def project_page(request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID]) -> Page:
     project = await read.get_project(tenant, id)
-    return page(request, "project.html", project=project, has_llm=await available(tenant, Purpose.CHAT))
+    return page(
+        request,
+        "project.html",
+        project=project,
+        offers=await offers.list_offers(tenant, id),
+        has_llm=await available(tenant, Purpose.CHAT),
+    )
 
 
 @get("/inbox")

@@ -117,21 +117,3 @@ DECLARE
 BEGIN
   RETURN (date_trunc('day', (moment AT TIME ZONE known) - since_midnight) + since_midnight) AT TIME ZONE known;
 END $$;
-
-CREATE OR REPLACE VIEW due_reminder WITH (security_invoker) AS
-SELECT DISTINCT e.user_id, s.id AS subscription_id, e.thought_id, e.starts_at, e.all_day
-FROM push_subscription s
-JOIN event e ON e.user_id = s.user_id
-JOIN live_thought t ON (t.user_id, t.id) = (e.user_id, e.thought_id),
-LATERAL (SELECT CASE
-  WHEN e.all_day THEN ((e.starts_at AT TIME ZONE known_zone(e.timezone)) + interval '8 hours')
-    AT TIME ZONE known_zone(e.timezone)
-  WHEN e.kind = 'reminder' THEN e.starts_at
-  ELSE e.starts_at - interval '30 minutes' END AS early) planned
-WHERE e.starts_at BETWEEN now() - interval '1 day' AND now() + interval '30 minutes'
-  AND e.precision IN ('exact', 'day') AND t.status = 'open' AND t.origin <> 'pack'
-  AND now() >= CASE WHEN t.created_at < early THEN early WHEN t.created_at < e.starts_at THEN e.starts_at END
-  AND (e.all_day OR now() < e.starts_at + interval '1 hour')
-  AND NOT EXISTS (
-    SELECT FROM reminder_sent r
-    WHERE (r.user_id, r.thought_id, r.starts_at, r.subscription_id) = (e.user_id, e.thought_id, e.starts_at, s.id));

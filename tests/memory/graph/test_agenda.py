@@ -1,0 +1,80 @@
+"""What is coming up, and the times that it rests on."""
+
+from datetime import UTC, datetime, timedelta
+
+from thoughtkeep.memory.graph.agenda import load_agenda
+
+
+async def agenda(user):
+    await user.settled()
+    async with user.tenant.transaction() as db:
+        return await load_agenda(db, user.tenant, datetime.now(UTC), 50)
+
+
+def day(ahead):
+    return (datetime.now(UTC) + timedelta(ahead)).date()
+
+
+async def test_the_agenda_the_context_and_the_project_agree(user):
+    project = await user.call("POST", "/api/projects", {"label": "Shed", "target_date": str(day(9))})
+    path = f"/api/projects/{project['id']}"
+    await user.call("POST", f"{path}/milestones", {"label": "Dry", "target_date": str(day(5))})
+    await user.call("POST", f"{path}/tasks", {"text": "Order wood by end of January 2099"})
+    done = await user.capture("I must pay the fine by tomorrow")
+    await user.call("PATCH", f"/api/thoughts/{done['id']}", {"status": "completed"})
+    for text in ("I ran today", "This year is all about health", "I miss her every day"):
+        await user.capture(text)
+
+    assert [(each.label, str(each.start.date())) for each in await agenda(user)] == [
+        ("Shed: Dry", str(day(5))),
+        ("Shed", str(day(9))),
+        ("Order wood by end of January 2099", "2099-01-31"),
+    ]
+    assert (await user.call("GET", path))["tasks"][0]["due"] == "2099-01-31"
+    async with user.mcp() as client:
+        assert f"{day(5)}: Shed: Dry" in (await client.call_tool("get_context", {})).content[0].text
+
+
+async def test_a_birthday_that_has_passed_comes_up_next_year(user):
+    await user.capture("Mia was born on 1 January 2020")
+    (entry,) = await agenda(user)
+    assert entry.start.date() == day(-1).replace(year=day(-1).year + 1, month=1, day=1)
+
+
+async def test_a_date_counts_from_the_edit_that_added_it(user):
+    thought = await user.capture("Saw the vet yesterday.", captured_at=f"{day(-14)}T10:00Z")
+    for text in (
+        "Saw the vet yesterday. Check-up tomorrow at 4pm",
+        "Saw our vet yesterday. Check-up tomorrow at 4pm",
+    ):
+        await user.call("PATCH", f"/api/thoughts/{thought['id']}", {"text": text})
+        await user.settled()
+        events = (await user.call("GET", "/api/events"))["items"]
+        assert [each["start"][:13] for each in events] == [f"{day(-15)}T00", f"{day(1)}T16"]
+
+
+async def test_a_guessed_half_of_the_day_is_flipped_and_stays_so(user):
+    thought = await user.capture("Call mum tomorrow at 6:15")
+    (entry,) = await agenda(user)
+    assert (entry.start.hour, entry.other_start.hour, entry.guessed) == (18, 6, True)
+    path = f"/api/events/{entry.id}"
+    assert (await user.client.patch(path, json={"start": f"{day(1)}T07:00"})).status_code == 422
+    await user.call("PATCH", path, {"start": f"{day(1)}T06:15"})
+    await user.call("PATCH", f"/api/thoughts/{thought['id']}", {"text": "Call mum and dad tomorrow at 6:15"})
+    (entry,) = await agenda(user)
+    assert (entry.start.hour, entry.end.hour, entry.guessed) == (6, 7, False)
+
+
+async def test_the_last_days_include_today_and_a_vague_span_matches_no_weekend(user):
+    await user.capture("This year I want to read more", captured_at="2023-02-01T10:00Z")
+    hike = await user.capture("Hiked up the Brocken", captured_at="2023-05-20T18:00Z")
+    note = await user.capture("The boiler makes a ticking noise")
+    await user.settled()
+    found = await user.recall("what did I do last weekend", as_of="2023-05-24T10:00Z", threshold=0.3)
+    assert [each["id"] for each in found] == [hike["id"]]
+    async with user.mcp() as client:
+        for query in ("last 7 days", "past week", "what did I note in the last 3 days", "letzte 7 Tage"):
+            results = (await client.call_tool("retrieve_thoughts", {"query": query})).structured_content[
+                "results"
+            ]
+            assert [each["id"] for each in results] == [note["id"]], query
