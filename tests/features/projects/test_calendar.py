@@ -88,5 +88,5 @@ async def test_khal_shows_each_series_when_the_agenda_does_across_summer_time(ne
                     clock = "" if entry.all_day else f" {entry.start.astimezone(UTC):%H:%M}"
                     expected.add(f"{since.date()}{clock} {entry.label}")
     assert shown == expected
-    assert len({line.split()[-3] + line.split()[-1] for line in shown}) == 10
+    assert len({line.lstrip("0123456789-: ") for line in shown}) == 10
     assert {line.split()[1] for line in shown if "Gym" in line} == {"06:00", "05:00"}

@@ -34,10 +34,11 @@ _SOUTHERN_ZONES = (
 
 _CODE = re.compile(r"`[^`\n]*`|\b\w{2,10}://\S+")
 _NOT_A_DATE_AFTER = re.compile(
-    r"\b(?:every|each|any|other|black|good|cyber|usa|version|jede[nrms]?|guten|version)\s$"
+    r"\b(?:every|each|any|other|black|good|cyber|usa|jede[nrms]?|guten)\s$"
     r"|\b(?:immer|every \w+ (?:and|or|to|through)|jeden \w+ und)(?: am)?\s$",
     re.I,
 )
+_VERSION = re.compile(r"\bversion\s$", re.I)
 # Words that are dates only in some company: "these 5 may fail", "am Morgen", "in the sun", "at last".
 _LOOKALIKE = re.compile(
     r"\b(?:am|den|der|einen|nächsten|frühen) morgen$"
@@ -84,7 +85,8 @@ _MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
 _BETWEEN = re.compile(r"\b(?:between|zwischen(?: dem)?) $", re.I)
 _APPOSITION = re.compile(r",? ?\(?(?:on |the |den |dem |am )?", re.I)
 _FROM_NOW = {
-    "en": r"(?:(?P<ahead>in) (?:about )?|(?=[\w .]{{3,20}} ago))(?:(?P<half>half an)|(?P<exact>\d\.\d)|{count})"
+    "en": r"(?:(?P<ahead>in) (?:about )?|(?=[\w .]{{3,20}} ago))"
+    r"(?:(?P<half>half an)|(?P<exact>\d\.\d)|{count})"
     r" ?(?P<unit>minutes?|mins?|hours?|hrs?|(?<=\d)h)(?: ago)?",
     "de": r"(?:(?P<ahead>in)|vor) (?:(?P<half>einer halben)|(?P<exact>\d,\d)|{count})"
     r" ?(?P<unit>minuten?|min|stunden?|std|(?<=\d)h)",
@@ -412,7 +414,9 @@ def _day_hits(sentence: str, at: Context) -> list[_Hit]:
     for start, match, rule in sorted(found, key=lambda entry: entry[0] - entry[1].end()):
         if any(start < last and first < match.end() for first, last in taken):
             continue
-        if _NOT_A_DATE_AFTER.search(sentence[max(0, start - 30) : start]):
+        if "day" not in _slots(match) and _NOT_A_DATE_AFTER.search(sentence[max(0, start - 30) : start]):
+            continue
+        if _VERSION.search(sentence[max(0, start - 10) : start]):
             continue
         if _LOOKALIKE.search(sentence[max(0, start - 12) : match.end()]) or _is_verb(match):
             continue

@@ -70,7 +70,10 @@ _TEMPLATES = {
         r"(?:{each} (?:{other} )?|(?P<other2>alternate) ){days}",
         r"(?:{each} (?:week|work|working |business )day|(?:on )?weekdays)(?P<working>)",
         r"(?:{each} weekend)(?P<weekend>)",
-        r"(?=[a-z]+days\b){days}",
+        r"(?<!hate )(?<!love )(?<!like )(?<!dread )(?<!closed on )(?<!closed )(?=[a-z]+days\b){days}",
+        r"(?=mon(?:day)? ?(?:-|–|to) ?fri){days}(?=,? (?:at )?\d\d?(?::| ?[ap]m)(?!.*\bweek\b))",
+        r"{each}(?= \d\d?(?:st|nd|rd|th)? (?:of )?{month}| {month} \d)(?P<yearly>)",
+        r"{each} (?=\d){nth}(?! (?:{month}|of|time|day|week|month|year))(?P<monthly>)",
         r"{each} (?:{other} |{count} )?(?P<unit>(?:day|week|fortnight|month|quarter|year)s?"
         r"|morning|evening|night)",
         r"(?P<adverb>everyday|daily|nightly|(?:bi-?)?weekly|fortnightly|monthly|quarterly|yearly|annually)"
@@ -90,6 +93,8 @@ _TEMPLATES = {
         r"(?:{each} (?:werk|wochen|arbeits)tag|(?:immer )?(?:werk|wochen)tags)(?P<working>)",
         r"(?:{each} wochenende)(?P<weekend>)",
         r"(?=[a-z]+(?:tags|wochs)\b){days}",
+        r"(?=mo(?:ntag)? ?(?:-|–|bis) ?fr){days}(?=,? (?:um )?\d\d?(?::| ?uhr)(?!.*\bwoche\b))",
+        r"{each}(?= \d\d?\. ?{month})(?P<yearly>)",
         r"{each} (?:{other} |{count} )?(?P<unit>tage?|wochen?|monate?|quartal|jahre?|morgen|abend|nacht)",
         r"(?P<adverb>täglich|(?:zwei)?wöchentlich|14-?tägig|monatlich|(?:viertel)?jährlich)",
     ],
@@ -116,7 +121,7 @@ _YEARLY = re.compile(
     re.I,
 )
 _FOR = re.compile(r"\b(?:for|für|zum|celebrat\w+|feier\w+) (?:\S+ ){0,3}$", re.I)
-_YEARLY_GAP = re.compile(r"\W{0,3}(?:(?!(?:and|but|so|by|und|aber|bis) )[\w'’]+[ :]{1,2}){0,4}\W{0,2}", re.I)
+_YEARLY_GAP = re.compile(r"\W{0,3}(?:(?!(?:and|but|so|by|und|aber|bis) )[\w'’]+[ :,]{1,2}){0,4}\W{0,2}", re.I)
 LONGEST_LIFE = 105
 
 
@@ -164,6 +169,7 @@ def _patterns(grammar: str) -> list[re.Pattern[str]]:
             "nth": rf"(?P<nth>[0-3]?\d\.|(?:{ordinals}|letzte)n?)",
         },
     }[grammar]
+    slots["month"] = rf"(?:{any_of(words.month_names(grammar))})\b"
     slots["count"] = rf"(?P<count>[1-9]\d?|{any_of(words.NUMBERS[grammar])})"
     slots["days"] = rf"(?P<days>{day}(?:(?:,? (?:and|und|&|\+) |, ?| ?/ ?|{_THROUGH}| ){day}){{0,6}})"
     return [
@@ -179,7 +185,8 @@ def _read(match: re.Match[str], grammar: str) -> Iterator[Routine]:
         every = _number(slots.get("count") or slots.get("other") or slots.get("other2", "1"), grammar)
     except (KeyError, ValueError):  # A letter that only case-folds to one of ours.
         return
-    named = slots.get("unit") or slots.get("adverb", "week")
+    implied = next((each for each in ("yearly", "monthly") if each in slots), "weekly")
+    named = slots.get("unit") or slots.get("adverb", implied)
     unit, length = next((unit, length) for start, unit, length in _LENGTHS if re.match(start, named))
     if nth is None or (nth != 0 and nth <= (4 if weekdays else _LONGEST_MONTH)):
         yield Routine(match.span(), Repeat(unit, every * length, weekdays, nth))

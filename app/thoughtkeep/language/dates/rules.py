@@ -258,6 +258,7 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_calendar_date, r"between {month} {day}{th}? and {last}{th}?(?:,? {year})?{ends}"),
         (_calendar_date, r"between (?:the )?{day}{th}? and (?:the )?{last}{th}?(?: of)? {month}(?: {year})?"),
         (_slashed_date, r"(?:{lead}|{weekday},? )(?P<a>\d\d?)/(?P<b>\d\d?){no_unit}(?! of\b)"),
+        (_slashed_date, r"(?P<lead>(?:birthday|b-?day|anniversary)(?: is|:)? )(?P<a>\d\d?)/(?P<b>\d\d?)"),
         (_slashed_date, r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m))"),
         (
             _day_of_month,

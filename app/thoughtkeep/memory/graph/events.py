@@ -123,7 +123,8 @@ async def keep_halves(db: Db, chosen: Sequence[tuple[UUID, datetime]]) -> None:
     """Settle on these starts the events that have them as one of their two readings."""
     await db.run_many(
         """
-        UPDATE event SET half_chosen = true, starts_at = :start, ends_at = :start::timestamptz + (ends_at - starts_at),
+        UPDATE event SET half_chosen = true, starts_at = :start,
+            ends_at = :start::timestamptz + (ends_at - starts_at),
             other_half = CASE WHEN starts_at = :start THEN other_half ELSE -other_half END
         WHERE thought_id = :id AND other_half IS NOT NULL AND :start IN (starts_at,
             ((starts_at AT TIME ZONE known_zone(timezone)) + make_interval(hours => other_half))
