@@ -129,7 +129,7 @@ def test_a_question_looks_back_unless_it_says_otherwise(question, wanted):
     ],
 )
 def test_a_question_may_leave_its_period_open(language, question, wanted, alone):
-    periods, share, _ = asked_periods(question, NOW, BERLIN, language)
+    periods, share = asked_periods(question, NOW, BERLIN, language)
     assert "".join(f"{start:%Y-%m-%d %H}..{end:%Y-%m-%d %H}" for start, end in periods) == wanted
     assert (share == 1) == alone
 

@@ -10,7 +10,8 @@ Part = Literal["morning", "noon", "evening", "night"]
 # "Morgen" alone is tomorrow. It is the morning only after a day, or after "am".
 _PART = (
     r"(?:(?P<morning>morning|früh|frueh|morgens|vormittags?|(?:(?<=heute )|(?<=heut )|(?<=gestern )|(?<=tag )"
-    r"|(?<=woch )|(?<=tag)|(?<=woch)|(?<=\bam )|(?<=jeden ))morgen)|(?P<evening>afternoon|evening|eve|nachmittags?"
+    r"|(?<=woch )|(?<=tag)|(?<=woch)|(?<=\bam )|(?<=jeden ))morgen)"
+    r"|(?P<evening>afternoon|evening|eve|nachmittags?"
     r"|abends?)|(?P<noon>lunchtime|mittags?)|(?P<night>tonight|tonite|night|nachts?))\b"
 )
 _LINK = r",? ?(?:(?:in the|in der|at|this|am) )?(?:(?:early|late|frühen|späten|ganz) )?"

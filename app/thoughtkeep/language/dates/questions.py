@@ -44,8 +44,6 @@ class Asked(NamedTuple):
     periods: list[Period]
     share: float
     """How much of the question its dates make up: 1 if it asks about nothing but a time."""
-    subject: frozenset[str] = frozenset()
-    """The terms that say what it asks about in that time."""
 
 
 def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) -> Asked:
@@ -60,14 +58,13 @@ def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) ->
         if not vague or _subject(text, [vague.span()], language):
             return Asked([], 0)
         return Asked([(moment - RECENT, moment) if vague["recent"] else (moment, moment + UPCOMING)], 1)
-    subject = _subject(text, [phrase.span for phrase in phrases], language)
-    alone = not subject
+    alone = not _subject(text, [phrase.span for phrase in phrases], language)
     if len(phrases) == 1:
         periods = [_opened(phrases[0], text, moment.astimezone(zone), alone=alone)]
     else:
         periods = [(phrase.start, phrase.end) for phrase in phrases]
     dated = sum(len(analyse(phrase.text, language)) for phrase in phrases)
-    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1), subject)
+    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1))
 
 
 def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Period:

@@ -11,6 +11,7 @@ from thoughtkeep.memory.recall.evidence import Evidence
 from thoughtkeep.memory.recall.fusion import blend, calibrate, fuse, shares
 from thoughtkeep.memory.recall.matching import Values, passage_vectors
 from thoughtkeep.memory.recall.signals import Signals, compute_signals
+from thoughtkeep.memory.recall.times import by_period
 from thoughtkeep.memory.recall.updates import COMPARED, Statement, find_updates, newer_first
 from thoughtkeep.memory.recall.weights import LAYER_FACTOR, RERANK_WEIGHT
 
@@ -40,6 +41,7 @@ def rank(evidence: Evidence) -> Ranking:
 def rank_by(evidence: Evidence, signals: Signals, weights: Mapping[str, float]) -> Ranking:
     """Order the pool by these signals and weights. The pool is newest first, and ties stay so."""
     scores = calibrate(signals, fuse(signals, weights))
+    scores = by_period(evidence.times, scores, signals["time"])
     if evidence.layer_ids:
         scores *= [LAYER_FACTOR if each.space_id in evidence.layer_ids else 1 for each in evidence.pool]
     return Ranking(signals, weights, scores.round(SCORE_DIGITS), np.argsort(-scores, kind="stable").tolist())

@@ -6,6 +6,9 @@ from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
+import numpy as np
+from numpy.typing import NDArray
+
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import asked_periods
@@ -45,7 +48,7 @@ class Times:
 
 async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
     """Resolve a question's dates in the user's zone, and ask the graph for the events in them."""
-    periods, share, _ = asked_periods(text, as_of, tenant.timezone, tenant.language)
+    periods, share = asked_periods(text, as_of, tenant.timezone, tenant.language)
     with_events = []
     for start, end in periods:
         told = await thoughts_with_events(db, start, end)
@@ -54,6 +57,13 @@ async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Time
         kept = set(matching)
         with_events += list(dict.fromkeys([*filter(kept.__contains__, told), *matching]))[:MOST_COMPARED]
     return Times(periods, with_events, share)
+
+
+def by_period(
+    times: Times, scores: NDArray[np.float64], in_period: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For a question that names nothing but a time, all that lies in it is an answer, whatever its words."""
+    return np.where(in_period, (1 + scores) / 2, scores / 10) if times.share == 1 else scores
 
 
 async def search_times(
