@@ -21,7 +21,7 @@ from thoughtkeep.core.inference.embedder import Embedder, Embedding, Tokens
 from thoughtkeep.core.inference.encoder import unit
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.capture.store import Captured
+from thoughtkeep.memory.capture.store import CapturedThought
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.index.embed import embed_thoughts
 from thoughtkeep.memory.thoughts.schemas import Draft
@@ -93,7 +93,7 @@ async def fill(tenant: Tenant, thoughts: Iterator[Draft], composer: Composer) ->
     with patch.object(loaded_embedder(tenant.runtime), "embed_passages", composer):
         while batch := list(islice(thoughts, BATCH)):
             outcomes = await capture_many(tenant, batch)
-            ids: list[UUID] = [each.thought.id for each in outcomes if isinstance(each, Captured)]
+            ids: list[UUID] = [each.thought.id for each in outcomes if isinstance(each, CapturedThought)]
             await embed_thoughts(tenant, ids)
             async with tenant.transaction() as db:
                 await db.run("UPDATE thought SET enriched_version = version WHERE id = ANY(:ids)", ids=ids)

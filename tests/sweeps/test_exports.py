@@ -3,6 +3,8 @@
 from collections import Counter
 
 from thoughtkeep.core.exports import declarations, parts
+from thoughtkeep.memory.thoughts.exported import SavedChain, SavedThought
+from thoughtkeep.memory.thoughts.schemas import Thought
 
 TABLES = """
     SELECT relname FROM pg_class c
@@ -21,3 +23,9 @@ async def test_each_table_is_in_one_part_of_the_export_or_left_out_for_a_reason(
     assert not tables - declared, "add a line to PARTS or LEFT_OUT in the owner's exported.py"
     assert not declared - tables
     assert all(reason for _, reason in left_out)
+
+
+def test_each_field_of_a_thought_is_exported_unless_it_is_worked_out_again():
+    derived = {"raw_text", "version", "space_id", "enrichment", "outdated_by"}
+    saved = {*SavedThought.model_fields, *SavedChain.model_fields}
+    assert Thought.model_fields.keys() - saved - derived == set()

@@ -16,7 +16,7 @@ from thoughtkeep.features.coding.brief import one_liner
 from thoughtkeep.features.coding.preferences import load_preferences
 from thoughtkeep.features.coding.repository import ensure_repository, find_repository
 from thoughtkeep.features.coding.sections import reading_order, split_file
-from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.secrets import mask_secrets
 from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
@@ -217,13 +217,13 @@ async def _apply(
     files: _Files,
     known: dict[bytes, Row],
     changes: _Changes,
-    prepared: Sequence[Prepared | Problem],
+    prepared: Sequence[PreparedDraft | Problem],
 ) -> None:
     thought_ids = {row.content_key: row.thought_id for row in known.values()}
-    passed = [each for each in prepared if isinstance(each, Prepared)]
+    passed = [each for each in prepared if isinstance(each, PreparedDraft)]
     stored = iter(await store(db, tenant, passed, Arrival("intake")))
     for (key, draft), each in zip(list(changes.drafts.items()), prepared, strict=True):
-        outcome = next(stored) if isinstance(each, Prepared) else each
+        outcome = next(stored) if isinstance(each, PreparedDraft) else each
         if isinstance(outcome, Problem):
             files.errors.append(f"{draft.source}: {outcome.detail}")
             changes.retired.extend(filter(None, [changes.drafts.pop(key).supersedes]))

@@ -20,7 +20,7 @@ from thoughtkeep.features.coding.similar import find_similar
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.capture.prepare import prepare
 from thoughtkeep.memory.capture.repeats import find_same_text, strengthen, told_of
-from thoughtkeep.memory.capture.store import Captured
+from thoughtkeep.memory.capture.store import CapturedThought
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.recall.feedback import Standing, give_feedback
 from thoughtkeep.memory.spaces.spaces import as_repository
@@ -163,14 +163,14 @@ async def store_memory(tenant: Tenant, repo: str, new: NewMemory, author: Author
     )
 
 
-async def _said_before(tenant: Tenant, space_id: UUID, draft: FullDraft) -> Captured | None:
+async def _said_before(tenant: Tenant, space_id: UUID, draft: FullDraft) -> CapturedThought | None:
     async with tenant.transaction() as db:
         first = await find_same_text(db, tenant, space_id, draft.text, "user")
         if first is None:
             return None
         await strengthen(db, first)
         thought = await load_thought(db, tenant, first)
-    return Captured(told_of(tenant, prepare(tenant, draft), thought), created=False)
+    return CapturedThought(told_of(tenant, prepare(tenant, draft), thought), created=False)
 
 
 async def judge_memory(tenant: Tenant, repo: str, verdict: Verdict) -> Standing:

@@ -13,7 +13,7 @@ from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.pack_file import About, Entry, Pack, read_pack
 from thoughtkeep.features.coding.repository import ensure_repository
 from thoughtkeep.memory.capture.secrets import refuse_secrets
-from thoughtkeep.memory.capture.store import Captured
+from thoughtkeep.memory.capture.store import CapturedThought
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.spaces.layers import add_layer
 from thoughtkeep.memory.spaces.spaces import (
@@ -85,7 +85,7 @@ async def import_pack(tenant: Tenant, repo: str, wanted: PackImport) -> PackRepo
         batch = new[start : start + tenant.settings.max_batch]
         outcomes = await capture_many(tenant, [draft for _, draft in batch], arrival)
         for (number, _), outcome in zip(batch, outcomes, strict=True):
-            if isinstance(outcome, Captured):
+            if isinstance(outcome, CapturedThought):
                 imported += outcome.created
             else:
                 errors.append(f"entry {number}: {outcome.detail}")

@@ -18,7 +18,7 @@ from thoughtkeep.features.projects.read import get_project, load_project
 from thoughtkeep.features.projects.schemas import Project, today
 from thoughtkeep.features.projects.tasks import TASK, unfiled_tasks
 from thoughtkeep.language.words import analyse
-from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.recall.schemas import Query
@@ -182,7 +182,7 @@ async def _follow(tenant: Tenant, seen: Project, outline: Outline) -> tuple[Proj
     return project, len(added)
 
 
-async def _keep(db: Db, tenant: Tenant, draft: Prepared | Problem) -> Thought:
+async def _keep(db: Db, tenant: Tenant, draft: PreparedDraft | Problem) -> Thought:
     outcome = draft if isinstance(draft, Problem) else (await store(db, tenant, [draft]))[0]
     if isinstance(outcome, Problem):
         raise outcome

@@ -16,13 +16,13 @@ from thoughtkeep.features.transfer.matching import ALREADY_THERE, Candidates, Ma
 from thoughtkeep.features.transfer.report import ImportOptions, Report
 from thoughtkeep.features.transfer.restore import note_former_ids
 from thoughtkeep.memory.capture.edit import Change, apply_change
-from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.spaces.layers import add_layer
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, ensure_space, find_space
+from thoughtkeep.memory.thoughts.exported import restore_past
 from thoughtkeep.memory.thoughts.labels import client_key, distinct_tags, label_key
-from thoughtkeep.memory.thoughts.past import restore_past
 from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Thought
 
@@ -36,7 +36,7 @@ class Found(NamedTuple):
 
 @dataclass
 class Sorted:
-    new: list[tuple[Incoming, Prepared]] = field(default_factory=list)
+    new: list[tuple[Incoming, PreparedDraft]] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
 
 

@@ -8,6 +8,9 @@ from thoughtkeep.memory.ontology.kinds import BUILT_IN
 from thoughtkeep.memory.spaces.spaces import SpaceKind
 from thoughtkeep.memory.thoughts.schemas import Labels
 
+# These are ids, or are checked where they are made. Any other label is searched for secrets.
+_UNSCANNED = {"category", "client_id", "written_by", "provenance", "source", "trash_reason"}
+
 
 def check_text(settings: Settings, text: str) -> None:
     if len(text) > settings.max_text_length:
@@ -27,8 +30,9 @@ def check_labels(settings: Settings, labels: Labels) -> None:
             f"tags: there are {len(labels.tags):,}, and the limit is {settings.max_tags}.",
             code="too_many_tags",
         )
-    for label in filter(None, (*labels.tags, labels.title, labels.thread, labels.speaker)):
-        refuse_secrets(label)
+    for label in (*labels.tags, *(value for name, value in labels if name not in _UNSCANNED)):
+        if isinstance(label, str):
+            refuse_secrets(label)
 
 
 def check_category(tenant: Tenant, category: str | None, known: set[str]) -> None:

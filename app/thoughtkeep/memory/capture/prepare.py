@@ -20,14 +20,14 @@ OBSERVATION = "observation"
 
 
 @dataclass(frozen=True, slots=True)
-class Prepared:
+class PreparedDraft:
     id: UUID
     draft: FullDraft
     terms: Terms
     row: NewRow
 
 
-def prepare(tenant: Tenant, given: Draft) -> Prepared:
+def prepare(tenant: Tenant, given: Draft) -> PreparedDraft:
     draft = _within_scope(tenant, FullDraft.model_construct(**vars(given)))
     check_text(tenant.settings, draft.text)
     labels = Labels(**vars(draft), written_by=None if tenant.grant.kind == "session" else tenant.grant.name)
@@ -37,7 +37,7 @@ def prepare(tenant: Tenant, given: Draft) -> Prepared:
         refuse_secrets(draft.space)
     thought_id = uuid4()
     terms = blind_terms(tenant, document_of(thought_id, draft.text, labels))
-    return Prepared(thought_id, draft, terms, new_row(tenant, thought_id, draft, labels))
+    return PreparedDraft(thought_id, draft, terms, new_row(tenant, thought_id, draft, labels))
 
 
 def _within_scope(tenant: Tenant, draft: FullDraft) -> FullDraft:

@@ -8,7 +8,7 @@ from uuid import UUID
 from thoughtkeep.core.errors import Conflict, Gone, Problem
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
-from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE
 from thoughtkeep.memory.thoughts.labels import content_key, open_labels
 from thoughtkeep.memory.thoughts.read import load_thoughts
@@ -19,7 +19,9 @@ CONFIDENCE_GAIN = 0.05
 MOST_COPIES = 100
 
 
-async def find_retries(db: Db, tenant: Tenant, prepared: Sequence[Prepared]) -> dict[UUID, Thought | Problem]:
+async def find_retries(
+    db: Db, tenant: Tenant, prepared: Sequence[PreparedDraft]
+) -> dict[UUID, Thought | Problem]:
     """For each draft whose `client_id` has been used: the thought that it made, or why it cannot."""
     keyed = [each for each in prepared if each.row["client_key"]]
     if not keyed:
@@ -73,7 +75,7 @@ async def find_same_text(
     return rows[0].id if rows else None
 
 
-def told_of(tenant: Tenant, prepared: Prepared, first: Thought) -> Thought:
+def told_of(tenant: Tenant, prepared: PreparedDraft, first: Thought) -> Thought:
     """The thought that a draft repeats. A key that cannot read gets its id, and otherwise what it sent."""
     if tenant.grant.allows(Scope.READ):
         return first
@@ -94,7 +96,7 @@ async def strengthen(db: Db, thought_id: UUID) -> None:
         await count_repeat(db, thought_id)
 
 
-def _retried(tenant: Tenant, prepared: Prepared, first: Thought | None) -> Thought | Problem:
+def _retried(tenant: Tenant, prepared: PreparedDraft, first: Thought | None) -> Thought | Problem:
     if first is None:
         return Gone("The thought with that client_id was purged. Use a new client_id.", code="purged")
     return told_of(tenant, prepared, first) if first.raw_text == prepared.draft.text else client_id_taken()

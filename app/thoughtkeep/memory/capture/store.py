@@ -13,7 +13,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.capture.gates import check_category, check_writable
 from thoughtkeep.memory.capture.noise_gate import refuse_noise
-from thoughtkeep.memory.capture.prepare import Prepared
+from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.repeats import (
     client_id_taken,
     find_retries,
@@ -35,13 +35,13 @@ DIRECT = Arrival()
 
 
 @dataclass(frozen=True, slots=True)
-class Captured:
+class CapturedThought:
     thought: Thought
     created: bool
     """False for a retry, or an agent's repeat: `thought` is then the first one."""
 
 
-Outcome = Captured | Problem
+Outcome = CapturedThought | Problem
 
 
 @dataclass
@@ -56,7 +56,7 @@ class _Context:
 
 
 async def store(
-    db: Db, tenant: Tenant, prepared: Sequence[Prepared], arrival: Arrival = DIRECT
+    db: Db, tenant: Tenant, prepared: Sequence[PreparedDraft], arrival: Arrival = DIRECT
 ) -> list[Outcome]:
     """Keep what can be kept, and give each draft's outcome in order."""
     # Locked first, so that a retry which races its original sees it below.
@@ -64,7 +64,7 @@ async def store(
     earlier = await find_retries(db, tenant, prepared)
     categories = await category_names(db, tenant) if any(each.draft.category for each in prepared) else set()
     context = _Context(arrival, categories, replaceable)
-    new: list[Prepared] = []
+    new: list[PreparedDraft] = []
     repeats: dict[UUID, UUID] = {}
     for each in (each for each in prepared if each.id not in earlier):
         try:
@@ -89,14 +89,14 @@ async def store(
             if each.id in repeats and repeats[each.id] in firsts
         }
 
-    def outcome(each: Prepared) -> Outcome:
+    def outcome(each: PreparedDraft) -> Outcome:
         found = created.get(each.id) or earlier.get(each.id) or client_id_taken()
-        return found if isinstance(found, Problem) else Captured(found, each.id in created)
+        return found if isinstance(found, Problem) else CapturedThought(found, each.id in created)
 
     return [outcome(each) for each in prepared]
 
 
-async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) -> UUID | None:
+async def _admit(db: Db, tenant: Tenant, prepared: PreparedDraft, context: _Context) -> UUID | None:
     """Place a draft in its space, or refuse it. Gives the thought that it only repeats, if there is one."""
     draft = prepared.draft
     check_category(tenant, draft.category, context.categories)
@@ -123,7 +123,7 @@ async def _admit(db: Db, tenant: Tenant, prepared: Prepared, context: _Context) 
     return None
 
 
-async def _lock_replaceable(db: Db, prepared: Sequence[Prepared]) -> dict[UUID, Row]:
+async def _lock_replaceable(db: Db, prepared: Sequence[PreparedDraft]) -> dict[UUID, Row]:
     if not (ids := [each.draft.supersedes for each in prepared if each.draft.supersedes]):
         return {}
     rows = await db.all(
@@ -149,7 +149,9 @@ def _check_replaceable(tenant: Tenant, old: Row | None) -> None:
         )
 
 
-async def _insert(db: Db, tenant: Tenant, new: Sequence[Prepared], arrival: Arrival) -> dict[UUID, Thought]:
+async def _insert(
+    db: Db, tenant: Tenant, new: Sequence[PreparedDraft], arrival: Arrival
+) -> dict[UUID, Thought]:
     if not new:
         return {}
     created = await insert_thoughts(db, tenant, [each.row for each in new], arrival)

@@ -7,8 +7,8 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from thoughtkeep.core.store.database import Row
-from thoughtkeep.memory.capture.prepare import Prepared
-from thoughtkeep.memory.capture.store import Captured, store
+from thoughtkeep.memory.capture.prepare import PreparedDraft
+from thoughtkeep.memory.capture.store import CapturedThought, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.sleep.duplicates import gist
@@ -125,7 +125,7 @@ async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
     quoted = best if reply else best[:QUOTED]
     text = reply.insight if reply else "\n".join(quote((each.text for each in quoted), (), QUOTED))
     (prepared,) = await prepare_many(tenant, [_draft(night, text, quoted, sources)])
-    if not isinstance(prepared, Prepared):
+    if not isinstance(prepared, PreparedDraft):
         return False
     versions = {each.id: each.version for each in quoted}
     async with night.transaction() as db:
@@ -139,7 +139,7 @@ async def _create(night: Night, writer: Writer, sources: Sequence[Row]) -> bool:
             return False
         await lock_entities(db)
         (outcome,) = await store(db, tenant, [prepared], Arrival("sleep", use_llm=use_llm))
-        if not (isinstance(outcome, Captured) and outcome.created):
+        if not (isinstance(outcome, CapturedThought) and outcome.created):
             return False
         await db.insert_many(
             "derivation",

@@ -1,7 +1,8 @@
 """Thoughts with their past, and which replaced which, in an export."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from typing import Any
 from uuid import UUID
 
 from pydantic import Field
@@ -10,9 +11,10 @@ from thoughtkeep.core.exports import Count, Line, Part, Restoring
 from thoughtkeep.core.fields import Moment, Name, Reason, Share
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.thoughts.labels import label_columns, open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
 from thoughtkeep.memory.thoughts.schemas import Author, Form, Origin, Status
-from thoughtkeep.memory.thoughts.versions import open_past
+from thoughtkeep.memory.thoughts.versions import open_past, version_rows
 
 PAGE = 200
 
@@ -95,9 +97,9 @@ async def read_thoughts(tenant: Tenant, form: Form) -> AsyncIterator[list[SavedT
         yield await tenant.runtime.in_background(_open_page, tenant, rows, versions)
 
 
-def _open_page(tenant: Tenant, rows: Sequence[Row], version_rows: Sequence[Row]) -> list[SavedThought]:
+def _open_page(tenant: Tenant, rows: Sequence[Row], versions: Sequence[Row]) -> list[SavedThought]:
     by_thought = defaultdict[UUID, list[Row]](list)
-    for row in version_rows:
+    for row in versions:
         by_thought[row.thought_id].append(row)
     return [
         SavedThought(
@@ -108,6 +110,52 @@ def _open_page(tenant: Tenant, rows: Sequence[Row], version_rows: Sequence[Row])
         )
         for row in rows
     ]
+
+
+async def restore_past(db: Db, tenant: Tenant, pasts: Mapping[UUID, SavedThought]) -> None:
+    """Give thoughts what a capture cannot say, in the transaction that stored them."""
+    if not pasts:
+        return
+    rows = await db.all("SELECT id, labels FROM thought WHERE id = ANY(:ids)", ids=list(pasts))
+    updates, versions = await tenant.runtime.in_background(
+        lambda: (
+            [_past_columns(tenant, row.id, row.labels, pasts[row.id]) for row in rows],
+            [
+                row
+                for id_, past in pasts.items()
+                for row in version_rows(tenant, id_, past.versions, past.text)
+            ],
+        )
+    )
+    await db.run_many(
+        """
+        UPDATE thought SET version = :version, raw_text = :raw_text, origin = :origin, labels = :labels,
+            category_key = :category_key, category_given = :category_given,
+            created_at = :created_at, updated_at = :updated_at, trashed_at = :trashed_at
+        WHERE id = :id
+        """,
+        updates,
+    )
+    await db.insert_many("thought_version", versions)
+    await db.insert_many(
+        "thought_use", [{"thought_id": id_, **vars(past.use)} for id_, past in pasts.items() if past.use]
+    )
+
+
+def _past_columns(
+    tenant: Tenant, thought_id: UUID, sealed_labels: bytes, past: SavedThought
+) -> dict[str, Any]:
+    # The category is not checked, since a thought keeps one that was removed from the ontology.
+    kept = past.model_dump(include={"category", "written_by", "trash_reason"})
+    labels = open_labels(tenant, thought_id, sealed_labels).model_copy(update=kept)
+    first = past.versions[0].text if past.versions else None
+    return {
+        **vars(past),
+        **label_columns(tenant, thought_id, labels),
+        "id": thought_id,
+        "version": len(past.versions) + 1,
+        "raw_text": first and tenant.keys.seal(first, "thought.raw_text", thought_id),
+    }
 
 
 async def _read_chains(db: Db, tenant: Tenant) -> list[SavedChain]:

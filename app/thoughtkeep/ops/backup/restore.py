@@ -38,14 +38,14 @@ _EMPTY_SQL = Path(__file__).with_name("empty.sql")
 
 
 @dataclass(frozen=True)
-class Restored:
+class RestoredBackup:
     backup: Backup
     replaced: Backup | None
     """A backup of what the database held before."""
     warnings: list[str]
 
 
-async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool) -> Restored:
+async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool) -> RestoredBackup:
     """Put a backup into the database. It takes no runtime, since a new database may know another key."""
     if not (admin_url := settings.database_admin_url):
         raise Invalid("A restore needs DATABASE_ADMIN_URL beside DATABASE_URL.")
@@ -65,7 +65,7 @@ async def restore_backup(settings: Settings, name_or_path: str, *, replace: bool
             # A backup from before a rotation must not bring a retired key back into use.
             await rewrap_accounts(admin, runtime)
         await admin.execute("DELETE FROM job WHERE kind = $1", Job.FINISH_RESTORE)
-    return Restored(backup, replaced, warnings)
+    return RestoredBackup(backup, replaced, warnings)
 
 
 async def finish_restore(runtime: Runtime) -> None:
