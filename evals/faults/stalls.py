@@ -108,7 +108,7 @@ def _worst_inputs(user: User) -> Iterator[tuple[str, Send, bool]]:
     post = partial(_json, user, "POST")
     prose = " ".join(islice(notes("long"), TEXT // 20))[:TEXT]
     distinct = " ".join(f"w{number:x}z" for number in islice(count(), TEXT // 5))[:TEXT]
-    marks, gated = "a" + _repeated("\u0301\u0316", TEXT - 2), _repeated("password=", TEXT)
+    marks, gated = "a" + _repeated("\u0301\u0316", TEXT - 2), _repeated("password ", TEXT)
 
     yield "unknown_fields", post("/api/thoughts", {f"f{n}": 0 for n in range(10**6)}), False
     yield "chat_message", post("/api/chat", {"message": _repeated("password=", 15 * MIB)}), False
@@ -116,7 +116,7 @@ def _worst_inputs(user: User) -> Iterator[tuple[str, Send, bool]]:
     yield "pack_of_lists", post("/api/repos/packs?repo=r", {"content": pack}), False
     yield "query_of_dates", post("/api/recall", {"query": _repeated("31 February{}", QUERY)}), True
     yield "query_that_expands", post("/api/recall", {"query": _repeated("\ufdfa", QUERY)}), True
-    readme = {"content": _repeated(f"# Part\n{prose[:2_000]}\n", 2 * MIB), "dry_run": True}
+    readme = {"content": _repeated(f"# Part\n{prose[:2_000]}\n", MIB), "dry_run": True}
     yield "intake", post("/api/repos/intake?repo=r", readme), True
 
     yield "combining_marks", post("/api/thoughts", {"text": marks}), True

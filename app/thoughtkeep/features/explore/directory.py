@@ -1,11 +1,13 @@
 """Entities as a person browses them: the most mentioned first, and all about one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Name
+from thoughtkeep.core.runtime import FEW_ROWS
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import fold
 from thoughtkeep.memory.graph.entities import Entity, load_entities
@@ -46,10 +48,12 @@ async def get_directory(tenant: Tenant, wanted: DirectoryFilter) -> Directory:
     """Names are sealed, so any part of one can be found only by opening them all."""
     async with tenant.transaction() as db:
         entities = await load_entities(db, tenant, await db.column("SELECT id FROM entity"))
+    return await tenant.runtime.in_background_if(len(entities) > FEW_ROWS, _page, entities.values(), wanted)
+
+
+def _page(entities: Iterable[Entity], wanted: DirectoryFilter) -> Directory:
     query = fold(wanted.query or "")
-    found = [
-        each for each in entities.values() if any(query in fold(name) for name in (each.label, *each.aliases))
-    ]
+    found = [each for each in entities if any(query in fold(name) for name in (each.label, *each.aliases))]
     types = Counter(each.type for each in found).most_common()
     found = [each for each in found if wanted.type in (None, each.type)]
     found.sort(key=lambda each: (fold(each.label) != query, -each.mentions, fold(each.label), each.id))

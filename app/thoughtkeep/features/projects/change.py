@@ -96,7 +96,8 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
         )
         project = await load_project(db, tenant, project_id)
         names = naming(new.label)
-        joining = [task for task in await unfiled_tasks(db, tenant, space.id) if names(task.text)]
+        unfiled = await unfiled_tasks(db, tenant, space.id)
+        joining = await tenant.runtime.in_background(lambda: [task for task in unfiled if names(task.text)])
         await write_order(db, project, [task.id for task in project.tasks + joining])
         return await load_project(db, tenant, project_id)
 

@@ -62,7 +62,7 @@ async def export_zip(tenant: Tenant) -> AsyncIterator[bytes]:
             async for page in read_thoughts(tenant, form):
                 await in_background(_write_files, archive, vault.files(page))
                 yield outbox.take()
-        _write_files(archive, vault.last_day())
+        await in_background(_write_files, archive, vault.last_day())
     yield outbox.take()
 
 

@@ -15,7 +15,10 @@ def matched_passage(text: str, sketch: Sketch | None, keywords: Keywords) -> str
     start, end = (sketch.start, sketch.end) if sketch and sketch.end else (0, EXCERPT_CHARACTERS)
     if start == 0 and end >= len(text):
         return text
+    lowered = text.lower()
     for _, term in sorted(zip(keywords.idfs, keywords.written, strict=True), reverse=True)[:8]:
+        if term not in lowered:  # Many times quicker than the pattern.
+            continue
         # A stem nearly always begins its word, and analysing the whole text again would be slow.
         pattern = re.compile(rf"(?<![a-z0-9]){re.escape(term)}", re.IGNORECASE)
         if pattern.search(text, start, end):
