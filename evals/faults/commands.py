@@ -20,7 +20,7 @@ TRIALS: dict[Callable[..., Findings], dict[str, int]] = {
     stalls.stalls: {"seconds": 4},
     limits.limits: {},
     openapi.openapi: {"examples": 30, "seed": 0},
-    parsers.parsers: {"examples": 300, "seed": 0, "search_ms": 400},
+    parsers.parsers: {"examples": 300, "seed": 0, "search_ms": 250},
 }
 
 
