@@ -93,12 +93,12 @@ async def test_another_model_is_noticed_and_recall_answers_meanwhile(stocked, ru
     ours = stocked.tenant.id
     for module, name, value in [
         ("index.vectors", "embedding_name", other.name),
-        ("enrich.embed", "embedder_for", other),
+        ("index.embed", "embedder_for", other),
         ("recall.evidence", "embedder_for", other),
     ]:
         real = getattr(embedding, name)
         monkeypatch.setattr(
-            f"thoughtkeep.{module}.{name}", lambda t, v=value, r=real: v if t.id == ours else r(t)
+            f"thoughtkeep.memory.{module}.{name}", lambda t, v=value, r=real: v if t.id == ours else r(t)
         )
 
     meanwhile = await stocked.call("POST", "/api/recall", {"query": "boiler"})
