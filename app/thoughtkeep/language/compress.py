@@ -4,26 +4,14 @@ import re
 from functools import cache
 from typing import Literal
 
+from thoughtkeep.language import english, german
+
 Level = Literal["off", "lite", "full", "ultra"]
 
 _LEVELS: tuple[Level, ...] = ("lite", "full", "ultra")
 
 # What each level drops beyond the one before: hesitation, then hedges and articles, then auxiliaries.
-_FILLER = {
-    "en": (
-        r"u+m+|u+h+m*|erm|hm+|you know(?=,)|i mean(?=,)|like(?=,)|(?:ok|okay) so|so yeah|basically|literally"
-        r"|honestly|actually|anyway",
-        r"i think(?: that)?|i guess|kinda|sorta|just|really|very|quite|simply|totally|please|of course"
-        r"|by the way|btw|a|an|the",
-        r"am|is|are|was|were|be|been|being|that|which|there|some|also|so|then|and|of|it",
-    ),
-    "de": (
-        r"ä+h+m*|öh+m*|hm+|na ?ja|sozusagen|quasi|irgendwie|ehrlich gesagt",
-        r"ich glaube|ich denke|halt|eben|eigentlich|einfach|wirklich|sehr|ziemlich|bitte|übrigens|mal"
-        r"|der|die|das|den|dem|des",
-        r"bin|ist|sind|war|waren|dass|es|auch|also|so|dann|und|von",
-    ),
-}
+_FILLER = {"en": english.FILLER, "de": german.FILLER}
 _VERBATIM = r"```.*?```|`[^`\n]+`|\"[^\"\n]{1,200}\""
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n]\s{0,2})$")
 _FOLLOWED_BY_NAME = re.compile(r"[A-Z]")

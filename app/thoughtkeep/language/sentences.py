@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from thoughtkeep.language.wordlists import word_set
+from thoughtkeep.language import english, german
 
 _BOUNDARY = re.compile(r"(?<=[.!?…])[\"'”’)]?[ \t]+|(?<=[。！？])|\n")
 _ABBREVIATION = re.compile(
@@ -20,18 +20,7 @@ _MONTH_OR_RANGE = re.compile(
 _LONGEST_ABBREVIATION = 12
 
 _WORD = re.compile(r"[^\W\d_]+")
-_TELLTALES = {
-    "en": word_set(
-        "the and is are to of for with on at it my that this have has not you we i from about "
-        "need should "
-        "tomorrow yesterday today next last"
-    ),
-    "de": word_set(
-        "der das und ist sind zu zum zur für mit auf ich wir nicht ein eine einen einem dem den "
-        "im vom von "
-        "bei beim nach noch muss habe haben wird bis um morgen gestern heute uhr nächste nächsten"
-    ),
-}
+_TELLTALES = {"en": english.TELLTALES, "de": german.TELLTALES}
 _SAMPLE = 2000
 _CLEAR_LEAD = 2
 

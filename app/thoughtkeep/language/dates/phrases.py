@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
+from thoughtkeep.language import english, german
 from thoughtkeep.language.dates import halves, repeats, rules, words
 from thoughtkeep.language.dates.clock import Clock, find_clocks
 from thoughtkeep.language.dates.ranges import Days, Lean, Precision, day
@@ -84,13 +85,7 @@ _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|thru|bis(?: zum)?) ",
 _MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
 _BETWEEN = re.compile(r"\b(?:between|zwischen(?: dem)?) $", re.I)
 _APPOSITION = re.compile(r",? ?\(?(?:on |the |den |dem |am )?", re.I)
-_FROM_NOW = {
-    "en": r"(?:(?P<ahead>in) (?:about )?|(?=[\w .]{{3,20}} ago))"
-    r"(?:(?P<half>half an)|(?P<exact>\d\.\d)|{count})"
-    r" ?(?P<unit>minutes?|mins?|hours?|hrs?|(?<=\d)h)(?: ago)?",
-    "de": r"(?:(?P<ahead>in)|vor) (?:(?P<half>einer halben)|(?P<exact>\d,\d)|{count})"
-    r" ?(?P<unit>minuten?|min|stunden?|std|(?<=\d)h)",
-}
+_FROM_NOW = {"en": english.FROM_NOW, "de": german.FROM_NOW}
 _ZONES = {
     "UTC|GMT": "UTC",
     "CES?T|MES?Z": "Europe/Berlin",
@@ -100,20 +95,7 @@ _ZONES = {
 _ZONES |= {"C[SD]T": "America/Chicago", "P[SD]T|(?-i:PT)": "America/Los_Angeles"}
 _ZONE_AFTER = [(re.compile(rf" ?\(?(?:{names})\b(?![+-]\d)", re.I), key) for names, key in _ZONES.items()]
 _ODD_SPACES = str.maketrans("\t\xa0\u202f", "   ")
-_TELLTALES = {
-    "en": re.compile(
-        r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tmrw|tonight|days|week"
-        r"|month|hours"
-        r"|january|february|march|may|june|july|october|december|\d\d? ?pm)\b",
-        re.I,
-    ),
-    "de": re.compile(
-        r"\b(?:(?:mon|diens|donners|frei|sams|sonn)tag(?:abend)?|mittwoch|heute|(?:über)?morgen"
-        r"|(?:vor)?gestern"
-        r"|uhr|tagen?|wochen?|wochenende|monat|stunden|januar|februar|märz|mai|juni|juli|oktober|dezember)\b",
-        re.I,
-    ),
-}
+_TELLTALES = {"en": english.DATE_TELLTALES, "de": german.DATE_TELLTALES}
 _CLAUSE = re.compile(r"[,;] | (?:and|und|then|dann) ", re.I)
 _BESIDE = re.compile(r"[ ,:.-]{0,3}(?:on |am )?", re.I)
 _TAKES = re.compile(r"\b(?:runs?|finish|complete|builds?|expires?|out|ready|done|läuft|fertig)\w* $", re.I)

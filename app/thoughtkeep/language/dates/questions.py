@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from thoughtkeep.language import english, german
 from thoughtkeep.language.dates.phrases import DatePhrase, question_dates
 from thoughtkeep.language.sentences import language_of
 from thoughtkeep.language.words import analyse
@@ -27,17 +28,7 @@ _VAGUE = re.compile(
     re.I,
 )
 # These ask what there was or is, and name no subject.
-_ASKING = {
-    "en": """anything something everything happen happened happening going done got get note notes noted
-        write wrote written say said think thinking thoughts work working plan plans planned schedule
-        due deadlines show list tell since till summary summarise summarize recap review overview capture
-        captured save saved store stored add added record recorded log logged jot jotted remember memory
-        memories entry entries new latest recent stuff things mention mentioned talk talked told give find
-        please mind events agenda calendar whats went within past last""",
-    "de": """etwas alles los passiert gemacht getan notiert notizen geschrieben gedacht gearbeitet geplant
-        steht fällig fristen zeig zeige seit aufgeschrieben gespeichert festgehalten erfasst gedanken
-        einträge neu neues zusammenfassung fasse zusammen überblick bitte termine gab gibt hab innerhalb""",
-}
+_ASKING = {"en": english.ASKING, "de": german.ASKING}
 
 
 class Asked(NamedTuple):

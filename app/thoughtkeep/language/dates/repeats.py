@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from thoughtkeep.language import english, german
 from thoughtkeep.language.dates import words
 from thoughtkeep.language.dates.words import any_of
 
@@ -54,51 +55,7 @@ class Routine(NamedTuple):
     repeat: Repeat
 
 
-# "Weekly" is a routine in "we meet weekly on Tuesday", and none in "send the weekly report on Tuesday".
-_ALONE = r"(?= ?(?:[^\w ]|$)| (?:at|on|from|starting|until|\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day))"
-_TEMPLATES = {
-    "en": [
-        r"(?:{each} |the )?{nth} {days} (?:of|in) (?:{each}) (?P<unit>month)",
-        r"{each} {nth} {days} (?:of|in) (?:the|a) (?P<unit>month)",
-        r"(?:{each} (?P<unit>month)|(?P<adverb>monthly)),? on the {nth} {days}",
-        r"(?:the )?(?:{nth}|(?P<end>end))(?: day)? of {each} (?:{other} )?(?P<unit>month)",
-        r"{each} {nth}(?: day)? of the (?P<unit>month)",
-        r"(?:{each} (?:{other} )?(?P<unit>month)|(?P<adverb>monthly)),? (?:on|by) the {nth}(?: day)?(?! of)",
-        r"(?:on|by) the {nth},? (?:{each} (?P<unit>month)|(?P<adverb>monthly))",
-        r"(?:{each} (?:{other} |{count} )?(?P<unit>weeks?)|{weekly}),? on {days}",
-        r"{days},? (?:{each} (?:{other} |{count} )?(?P<unit>weeks?)|{weekly})" + _ALONE,
-        r"(?:{each} (?:{other} )?|(?P<other2>alternate) ){days}",
-        r"(?:{each} (?:week|work|working |business )day|(?:on )?weekdays)(?P<working>)",
-        r"(?:{each} weekend)(?P<weekend>)",
-        r"(?<!hate )(?<!love )(?<!like )(?<!dread )(?<!closed on )(?<!closed )(?=[a-z]+days\b){days}",
-        r"(?=mon(?:day)? ?(?:-|–|to) ?fri){days}(?=,? (?:at )?\d\d?(?::| ?[ap]m)(?!.*\bweek\b))",
-        r"{each}(?= \d\d?(?:st|nd|rd|th)? (?:of )?{month}| {month} \d)(?P<yearly>)",
-        r"{each} (?=\d){nth}(?! (?:{month}|of|time|day|week|month|year))(?P<monthly>)",
-        r"{each} (?:{other} |{count} )?(?P<unit>(?:day|week|fortnight|month|quarter|year)s?"
-        r"|morning|evening|night)",
-        r"(?P<adverb>everyday|daily|nightly|(?:bi-?)?weekly|fortnightly|monthly|quarterly|yearly|annually)"
-        + _ALONE,
-    ],
-    "de": [
-        r"(?:{each}|immer am) {nth} {days} (?:im|des) (?P<unit>monats?)",
-        r"(?:am )?{nth} {days} (?:eines )?jede[ns] (?P<unit>monats?)",
-        r"(?:{each}|immer (?:am|zum)) {nth} (?:tag )?(?:im|des) (?P<unit>monats?)",
-        r"(?:am|zum) {nth} (?:tag )?(?:eines )?jede[ns] (?P<unit>monats?)",
-        r"(?:{each} (?P<unit>monat)|(?P<adverb>monatlich)),? (?:am|zum) {nth}(?: {days})?",
-        r"(?:{each}|immer (?:am|zum)) (?P<unit>monats)(?:(?P<end>ende|letzten)|{nth})",
-        r"(?:{each} (?:{other} |{count} )?(?P<unit>wochen?)|(?P<adverb>(?:zwei)?wöchentlich|14-?tägig)),?"
-        r" (?:am )?{days}",
-        r"{days},? {each} (?:{other} |{count} )?(?P<unit>wochen?)",
-        r"(?:{each} (?:{other} )?|immer (?:am )?){days}",
-        r"(?:{each} (?:werk|wochen|arbeits)tag|(?:immer )?(?:werk|wochen)tags)(?P<working>)",
-        r"(?:{each} wochenende)(?P<weekend>)",
-        r"(?=[a-z]+(?:tags|wochs)\b){days}",
-        r"(?=mo(?:ntag)? ?(?:-|–|bis) ?fr){days}(?=,? (?:um )?\d\d?(?::| ?uhr)(?!.*\bwoche\b))",
-        r"{each}(?= \d\d?\. ?{month})(?P<yearly>)",
-        r"{each} (?:{other} |{count} )?(?P<unit>tage?|wochen?|monate?|quartal|jahre?|morgen|abend|nacht)",
-        r"(?P<adverb>täglich|(?:zwei)?wöchentlich|14-?tägig|monatlich|(?:viertel)?jährlich)",
-    ],
-}
+_TEMPLATES = {"en": english.ROUTINES, "de": german.ROUTINES}
 _LENGTHS: list[tuple[str, Unit, int]] = [
     ("fortnight|bi-?week|zweiwöch|14", "week", 2),
     ("week|woch|wöch", "week", 1),

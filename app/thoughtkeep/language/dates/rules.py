@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from dateutil.relativedelta import relativedelta
 
+from thoughtkeep.language import english, german
 from thoughtkeep.language.dates import words
 from thoughtkeep.language.dates.ranges import Days, Lean, choose, day, months, part_of, period
 from thoughtkeep.language.dates.words import any_of
@@ -342,10 +343,7 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
         (_ahead, r"in (?:etwa |ca\. )?{count} {unit}"),
     ],
 }
-_LEADS = {
-    "en": "on|by|until|till|due|before|after|since|from|for|in|at|over",
-    "de": "am|bis|zum|vom|ab|seit|den|an|zu|vor|nach|über|im|in",
-}
+_LEADS = {"en": english.DATE_LEADS, "de": german.DATE_LEADS}
 _NO_UNIT = rf"(?!{words.UNIT_AFTER}| ?(?:[ap]m|uhr)\b|:\d)"
 # What may follow a day and a month. A year before the calendar's start is matched so that it makes no date.
 _OF_YEAR = (
