@@ -104,7 +104,9 @@ async def test_a_zone_that_postgres_lacks_does_not_stop_the_clock(admin, new_use
     await stranger.call("POST", SUBSCRIPTIONS, device.subscription())
     await appointment(stranger, timedelta(hours=-12))
     await admin_db.execute(
-        "UPDATE event SET all_day = true, timezone = 'Mars/Olympus' WHERE user_id = $1", stranger.id
+        "UPDATE event SET all_day = true, ends_at = starts_at + '1 day', timezone = 'Mars/Olympus' "
+        "WHERE user_id = $1",
+        stranger.id,
     )
     tick = await admin_db.fetchval("SELECT command FROM cron.job WHERE jobname = 'thoughtkeep-reminders'")
     await admin_db.execute(tick)
