@@ -68,6 +68,12 @@ async def test_its_backup_opens_whole(release, spawn, tmp_path):
     server.kill()
     await server.start()
     user = Caller(store["api_key"], server.url)
+
+    async def finds_a_typo():
+        found = await user.recall("smaple", mode="fast", explain=True, all_spaces=True)
+        return any(each["signals"].get("keywords") or each["signals"].get("cover") for each in found)
+
+    await until(finds_a_typo)
     (earlier,) = (await user.call("GET", "/api/imports"))["items"]
     again = await imported(user, {"text": "Imported sample note"}, "sample.jsonl")
     assert (again["imported"], again["skipped"]) == (0, 1)
