@@ -11,6 +11,7 @@ import pytest
 from tests.features.coding.agents import REPO, agent_of
 from tests.features.transfer.importing import imported, thoughts, undone
 from tests.features.transfer.samples import zipped
+from thoughtkeep.memory.thoughts import exported as thought_lines
 
 WORDS = ("tea", "Café", "東京", "a\nb", "=1+1", "<b>", "\0", "😀", '"', "\\", "\u2028", "../x", "CON", "  ")
 SPACES = ("personal", "Work", "a/b: c")
@@ -146,6 +147,16 @@ async def test_undoing_our_own_export_leaves_the_account_as_it_was(user, other_u
     await other_user.settled()
     await undone(other_user, done)
     assert tables(await exported(other_user)) == before
+
+
+async def test_a_thought_whose_date_changes_during_an_export_is_in_it(user, monkeypatch):
+    monkeypatch.setattr(thought_lines, "PAGE", 1)
+    _, second = [await user.capture(text) for text in ("Tea", "Jam")]
+    texts = []
+    async for page in thought_lines.read_thoughts(user.tenant, "thought"):
+        texts += [each.text for each in page]
+        await user.call("PATCH", f"/api/thoughts/{second['id']}", {"captured_at": "2001-01-01"})
+    assert texts == ["Tea", "Jam"]
 
 
 async def test_the_vault_is_readable_and_its_names_are_safe(user):

@@ -73,27 +73,31 @@ class SavedChain(Line):
 
 async def read_thoughts(tenant: Tenant, form: Form) -> AsyncIterator[list[SavedThought]]:
     """Every thought or note, the trash included, oldest first. No connection is held between pages."""
-    rows: Sequence[Row] = []
-    while True:
+    async with tenant.transaction() as db:
+        # Listed first, so that a change of date cannot move a thought into a page that has been sent.
+        pages = await db.column(
+            f"""
+            SELECT string_agg(uuid_send(id), '') FROM (
+                SELECT id, (row_number() OVER (ORDER BY captured_at, seq) - 1) / {PAGE} AS page
+                FROM thought WHERE form = :form
+            ) numbered GROUP BY page ORDER BY page
+            """,
+            form=form,
+        )
+    for page in pages:
         async with tenant.transaction() as db:
             rows = await db.all(
                 f"""
                 SELECT {THOUGHT_COLUMNS},
                     (SELECT to_jsonb(u) FROM thought_use u WHERE thought_id = t.id) AS use
-                FROM thought t
-                WHERE form = :form AND (captured_at, seq) > (coalesce(:after::timestamptz, '-infinity'), :seq)
-                ORDER BY captured_at, seq LIMIT {PAGE}
+                FROM thought t WHERE id = ANY(:ids) ORDER BY captured_at, seq
                 """,
-                form=form,
-                after=rows[-1].captured_at if rows else None,
-                seq=rows[-1].seq if rows else 0,
+                ids=[UUID(bytes=page[at : at + 16]) for at in range(0, len(page), 16)],
             )
             versions = await db.all(
                 "SELECT * FROM thought_version WHERE thought_id = ANY(:ids) ORDER BY version",
                 ids=[row.id for row in rows if row.version > 1],
             )
-        if not rows:
-            return
         yield await tenant.runtime.in_background(_open_page, tenant, rows, versions)
 
 
