@@ -328,7 +328,7 @@ def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _When |
     first, last = clock.span
     if hit:
         first, last = min(hit.start, first), max(hit.stop, last)
-    part = halves.part_of_day(sentence, clock, hit and (hit.start, hit.stop))
+    part = halves.part_of_day(sentence, clock, (hit.start, hit.stop) if hit else None)
     past = _lean(sentence, first, at) == "past"
 
     named = (ZoneInfo(key) for name, key in _ZONE_AFTER if name.match(sentence, clock.span[1]))
@@ -348,7 +348,7 @@ def _timed(sentence: str, clock: Clock, now: datetime, at: Context, hit: _When |
     readings = halves.likeliest(sentence, clock, (first, last), part)
     starts = [placed(minutes) for minutes in readings]
     # At 14:00, "today at 8" is still to come.
-    repeat = hit and hit.repeat
+    repeat = hit.repeat if hit else None
     if len(starts) > 1 and not past and not repeat and starts[0] + _USUAL_LENGTH < now < starts[1]:
         starts, readings = starts[::-1], readings[::-1]
     start = starts[0]

@@ -154,7 +154,7 @@ def _weekdays(slots: dict[str, str], grammar: str) -> tuple[int, ...]:
         return _WORKING_DAYS if "working" in slots else _WEEKEND if "weekend" in slots else ()
     names, days = words.WEEKDAYS[grammar], list[int]()
     for through, name in re.findall(rf"({_THROUGH})?\b({any_of(names)})", slots["days"]):
-        while through and (days[-1] + 1) % 7 != names[name]:
+        while through and days and (days[-1] + 1) % 7 != names[name]:
             days.append((days[-1] + 1) % 7)
         days.append(names[name])
     if not days:
