@@ -13,7 +13,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[2]
 # No page shows what these raise.
 UNSEEN = {"bridge", "cli", "mcp", "migrations", "settings", "tools", "backup", "doctor", "service"}
-UNSEEN |= {"config", "master_key", "embedded"}
+UNSEEN |= {"config", "custody", "master_key", "embedded"}
 # Beside Problems, these hold sentences for the user: an exception's class, a function, or a list's name.
 TELLING = re.compile(r"Abandoned|Unreadable|degraded|deviations|\w+_(notice|trouble)|cap_reached")
 
