@@ -19,6 +19,8 @@ from evals.datasets import read
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.commands import faults
 from evals.figures import Figure, print_figures, print_table
+from evals.lives import lives_figures
+from evals.load import load
 from evals.peers import PEERS
 from evals.report import report
 from evals.runs import Archive, comparison, open_archive, present_setup
@@ -122,6 +124,18 @@ def full(
         with PEERS[venv.name](venv.parent) as peer:
             figures += suites.retrieval(peer, plan)
     keeping.finish("full", figures)
+
+
+@main.command()
+@click.argument("folder", type=EXISTING)
+@click.option("--data-dir", type=ANY_PATH, help="Keep the server's data here.")
+@click.pass_obj
+def lives(keeping: Keeping, folder: Path, data_dir: Path | None) -> None:
+    """What is true now, tasks and the profile, on a FOLDER of lives."""
+    conversations = read("lives", folder)
+    with serve(data_dir, suites.PATIENT) as server:
+        figures = list(lives_figures(load(server, conversations)))
+    keeping.finish("lives", figures)
 
 
 @main.command("speed")

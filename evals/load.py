@@ -35,6 +35,7 @@ def load(server: Server, conversations: Sequence[Conversation], *, consolidate: 
 
 
 def _capture(user: User, conversation: Conversation) -> Loaded:
+    user.call("PATCH", "/api/account", {"language": conversation.language, "timezone": conversation.timezone})
     ids = user.capture_many([turn.draft() for turn in conversation.turns])
     pairs = zip(ids, conversation.turns, strict=True)
     return Loaded(conversation, user, {thought_id: turn.id for thought_id, turn in pairs if thought_id})

@@ -8,10 +8,12 @@ import ijson
 
 from evals.datasets.beam import read_beam
 from evals.datasets.conversation import Conversation
+from evals.datasets.lives import read_lives
 from evals.datasets.locomo import read_locomo
 from evals.datasets.longmemeval import read_longmemeval
 
 READERS: dict[str, Callable[[Path], list[Conversation]]] = {
+    "lives": read_lives,
     "locomo": read_locomo,
     "beam": read_beam,
     "longmemeval": read_longmemeval,

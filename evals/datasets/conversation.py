@@ -47,3 +47,5 @@ class Conversation:
     turns: list[Turn]
     questions: list[Question]
     as_of: datetime
+    language: str = "en"
+    timezone: str = "UTC"

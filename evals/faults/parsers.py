@@ -23,7 +23,6 @@ from thoughtkeep.features.notes.markdown import render_note
 from thoughtkeep.features.transfer.readers.detect import read_upload
 from thoughtkeep.features.transfer.readers.records import Reading
 from thoughtkeep.features.transfer.readers.walk import Allowance, as_file
-from thoughtkeep.language.claims import find_changes, find_values
 from thoughtkeep.language.compress import compress
 from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.dates import find_dates, question_dates
@@ -94,7 +93,6 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "sentences": split_sentences,
     "compression": lambda text: compress(text, "ultra", "en"),
     "cues": lambda text: cues_in(text, "en"),
-    "claims": lambda text: (find_values(text), find_changes(text)),
     "secrets": mask_secrets,
     "noise": refuse_noise,
     "repository files": lambda text: split_file("README.md", text),

@@ -10,9 +10,8 @@ from evals.datasets.catalogue import read_catalogue
 from evals.fit.ablation import print_ablation
 from evals.fit.cases import read_cases
 from evals.fit.feedback import print_feedback
-from evals.fit.figures import held_out
-from evals.fit.stages import print_stages, print_threshold
-from evals.fit.train import fit_calibration, fit_weights
+from evals.fit.lives import kept_back_lives
+from evals.fit.stages import Reranking, fit_all, print_held_out
 
 DATA = click.Path(exists=True, path_type=Path)
 
@@ -29,16 +28,17 @@ def main(folder: Path, locomo: Path, beam: Path, write: bool, report: bool) -> N
         "locomo": READERS["locomo"](locomo),
         "beam": READERS["beam"](beam),
         "catalogue": read_catalogue(),
+        "lives": kept_back_lives(),
     }
     cases = read_cases(folder, data_sets)
     answerable = [case for case in cases if case.question.gold]
-    fit = fit_calibration(cases, fit_weights(answerable))
+    reranking = Reranking(folder)
+    fit = fit_all(cases, reranking)
     print(written := fit.model_dump_json(indent=2))
     if write:
         Path(str(files("thoughtkeep.memory.recall")), "fit.json").write_text(written + "\n")
     if report:
-        print_stages(folder, held_out(answerable))
-        print_threshold(cases, fit)
+        print_held_out(cases, reranking)
         print_feedback(answerable, fit)
         print_ablation(answerable)
 

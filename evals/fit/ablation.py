@@ -27,9 +27,14 @@ GROUPS = {
     "vectors": ("meaning", "contrast"),
     "word matching": ("words", "window_words", "thread_words"),
     "keywords": ("keywords", "previous_keywords", "window_keywords", "thread_keywords", "cover"),
+    "gists": ("gist",),
+    "traits": ("topic", "party", "lasting", "change", "preference", "happening", "intention"),
+    "successions": ("successor", "outdated", "predecessor", "former"),
     "phrases": ("phrase",),
     "thread context": tuple(
-        name for name in FIT.notes if name.startswith(("window", "thread", "previous", "reply", "answer"))
+        name
+        for name in FIT.weights["notes"]
+        if name.startswith(("window", "thread", "previous", "reply", "answer"))
     ),
     "speaker": ("speaker",),
     "time": ("time", "soon_after", "event"),

@@ -4,6 +4,7 @@ import asyncio
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from uuid import UUID
 
@@ -11,16 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evals.datasets.conversation import Conversation, Question
+from evals.inside import settings_of
 from evals.load import Loaded, load
 from evals.server import serve
 from thoughtkeep.core.runtime import open_runtime
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.core.store.embedded import running_postgres
 from thoughtkeep.core.tenant import Tenant, load_tenant
 from thoughtkeep.memory.recall.evidence import Evidence, gather_evidence, understand
 from thoughtkeep.memory.recall.excerpts import matched_passage
 from thoughtkeep.memory.recall.schemas import Query
-from thoughtkeep.memory.recall.signals import Signals, compute_signals
+from thoughtkeep.memory.recall.signals import Signals, compute_signals, styles_of
+from thoughtkeep.memory.recall.weights import Style
 
 STRANGERS = 30
 
@@ -37,42 +39,49 @@ class Case:
     passages: list[str]
     signals: Signals = field(default_factory=dict)
 
-    @property
+    @cached_property
+    def styles(self) -> dict[Style, float]:
+        return styles_of(self.evidence, self.signals)
+
+    @cached_property
+    def on_subject(self) -> NDArray[np.float64]:
+        """Each candidate's share of the answer and of the fact's other values."""
+        turns = self.question.gold | self.question.older
+        return np.array([turn in turns for turn in self.turns]) / max(len(turns), 1)
+
+    @cached_property
     def gold(self) -> NDArray[np.float64]:
         """Each candidate's share of the question's answer."""
         return np.array([turn in self.question.gold for turn in self.turns]) / max(len(self.question.gold), 1)
 
 
 def read_cases(folder: Path, data_sets: Mapping[str, Sequence[Conversation]]) -> list[Case]:
-    """Gather the cases unless `folder` has them, and compute their signals with the present code."""
-    kept = folder / "cases.pickle"
-    if not kept.exists():
-        kept.write_bytes(pickle.dumps(_collect(folder, data_sets)))
-    cases: list[Case] = pickle.loads(kept.read_bytes())
-    return [
-        replace(case, signals=compute_signals(case.evidence)) for case in cases if case.data_set in data_sets
+    """Gather the cases that `folder` does not have, and compute their signals with the present code."""
+    if missing := {
+        name: each for name, each in data_sets.items() if not (folder / f"{name}.pickle").exists()
+    }:
+        with serve(folder) as server:
+            loaded = {name: load(server, conversations) for name, conversations in missing.items()}
+            with settings_of(folder) as settings:
+                asyncio.run(_gather(folder, settings, loaded))
+    cases: list[Case] = [
+        case for name in data_sets for case in pickle.loads((folder / f"{name}.pickle").read_bytes())
     ]
+    return [replace(case, signals=compute_signals(case.evidence)) for case in cases]
 
 
-def _collect(folder: Path, data_sets: Mapping[str, Sequence[Conversation]]) -> list[Case]:
-    with serve(folder) as server:
-        loaded = {name: load(server, conversations) for name, conversations in data_sets.items()}
-        postgres = running_postgres(folder)
-        assert postgres, "The server runs its own cluster."
-        urls = {"database_url": postgres.url, "database_admin_url": postgres.admin_url}
-        return asyncio.run(_gather(Settings(data_dir=folder).model_copy(update=urls), loaded))
-
-
-async def _gather(settings: Settings, loaded: Mapping[str, Sequence[Loaded]]) -> list[Case]:
-    cases = []
+async def _gather(folder: Path, settings: Settings, loaded: Mapping[str, Sequence[Loaded]]) -> None:
     async with open_runtime(settings) as runtime:
         runtime.models.start()
-        await asyncio.to_thread(runtime.models.wait)
         for name, stores in loaded.items():
+            cases = []
             for place, store in enumerate(stores):
+                await asyncio.to_thread(runtime.models.wait, store.conversation.language)
                 tenant = await load_tenant(runtime, UUID(store.user.id))
-                cases += await _ask(tenant, name, store, _strangers(stores[place - 1].conversation))
-    return cases
+                # Everybody's life has an address, so another life's question may well have an answer here.
+                strangers = [] if name.startswith("lives") else _strangers(stores[place - 1].conversation)
+                cases += await _ask(tenant, name, store, strangers)
+            (folder / f"{name}.pickle").write_bytes(pickle.dumps(cases))
 
 
 def _strangers(other: Conversation) -> list[Question]:
@@ -90,7 +99,7 @@ async def _ask(tenant: Tenant, data_set: str, store: Loaded, strangers: Sequence
         async with tenant.transaction() as db:
             evidence = await gather_evidence(db, tenant, understood)
         pool = [
-            each._make(seen.setdefault((type(part), part), part) for part in each) for each in evidence.pool
+            each._make(seen.setdefault(pickle.dumps(part), part) for part in each) for each in evidence.pool
         ]
         turns = [store.turn_of.get(str(each.id), "") for each in pool]
         passages = [

@@ -1,6 +1,6 @@
 """Replays the ranking of kept cases, and scores it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -11,27 +11,28 @@ from thoughtkeep.memory.recall.ranking import Ranking, rank_by
 from thoughtkeep.memory.recall.weights import Fit
 
 Ranked = list[tuple[Case, Ranking]]
-FOLDS = 5
+FOLDS = 3
 
 
 def rank_case(case: Case, fit: Fit, nudges: Mapping[str, float] | None = None) -> Ranking:
-    weights = blend(float(case.signals["dialogue"].mean()), nudges or {}, fit)
-    return rank_by(case.evidence, case.signals, weights)
+    return rank_by(case.evidence, case.signals, blend(case.styles, nudges or {}, fit), fit)
+
+
+def folds_of(cases: Sequence[Case], folds: int) -> Iterator[tuple[list[Case], list[Case]]]:
+    """The cases to fit on, and those of the conversations that are left out."""
+    stores = list(dict.fromkeys((case.data_set, case.conversation) for case in cases))
+    for fold in range(folds):
+        left_out = set(stores[fold::folds])
+        yield (
+            [case for case in cases if (case.data_set, case.conversation) not in left_out],
+            [case for case in cases if (case.data_set, case.conversation) in left_out],
+        )
 
 
 def held_out(cases: Sequence[Case], without: Sequence[str] = (), folds: int = FOLDS) -> Ranked:
     """Rank each conversation with weights that were fitted to the others."""
-    stores = list(dict.fromkeys((case.data_set, case.conversation) for case in cases))
-    fold_of = [stores.index((case.data_set, case.conversation)) % folds for case in cases]
-    fits = [
-        fit_weights([case for case, fold in zip(cases, fold_of, strict=True) if fold != left_out], without)
-        for left_out in range(folds)
-    ]
-    return [(case, rank_case(case, fits[fold])) for case, fold in zip(cases, fold_of, strict=True)]
-
-
-def revised(ranked: Ranked, step: Callable[[Case, Ranking], Ranking]) -> Ranked:
-    return [(case, step(case, ranking)) for case, ranking in ranked]
+    fits = ((fit_weights(fitted, without), left_out) for fitted, left_out in folds_of(cases, folds))
+    return [(case, rank_case(case, fit)) for fit, left_out in fits for case in left_out]
 
 
 def recall_at(ranked: Ranked, data_set: str, k: int) -> float:

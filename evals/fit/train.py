@@ -1,94 +1,171 @@
-"""The two fits: the weights that order candidates, and the calibration that makes scores of them."""
+"""The fits: the weights that order candidates, and the calibration that makes scores of them."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import get_args
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from evals.fit.cases import Case
+from thoughtkeep.memory.recall.fusion import blend, fuse, signs_of_an_answer
 from thoughtkeep.memory.recall.matching import Values
-from thoughtkeep.memory.recall.weights import CHOSEN, FIT, Fit
+from thoughtkeep.memory.recall.present import FOLLOWING, following_signals
+from thoughtkeep.memory.recall.ranking import Ranking
+from thoughtkeep.memory.recall.signals import Signals
+from thoughtkeep.memory.recall.weights import FIT, Fit, Style
 
-# LoCoMo has six times the questions of either other set, so its figures are the least noisy.
-SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 1.0}
+STYLES: tuple[Style, ...] = get_args(Style)
+OWN = [name for name in FIT.weights["notes"] if name not in (*FOLLOWING, "rerank")]
+# The larger a set, the less noisy its figures.
+SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 0.5, "lives": 4.0}
 RIDGE = 0.01
-# Holds the weights for notes and for dialogue together, except where the data insists.
-KINSHIP = 0.05
-# The loss is about the log of an answer's rank plus this, so the first few places count nearly alike.
-RANK_SLACK = 3
+# Holds the weights of two styles together, except where the data insists.
+KINSHIP = {("notes", "multilingual_notes"): 0.1, ("threads", "dialogue"): 0.05, ("notes", "threads"): 0.01}
+# The loss is about the log of an answer's rank plus this. In a conversation the first few places count
+# nearly alike; of notes, people read the first.
+RANK_SLACK = {"locomo": 3, "beam": 3, "catalogue": 1, "lives": 1}
 # Only two signals may count against a thought. And the benchmarks ask whole questions, while people also
 # search for a word or a tag, and then expect the thoughts that have it.
 LEAST = {"length": -np.inf, "question": -np.inf}
-LEAST_FOR_NOTES = LEAST | {"cover": 1.5}
-# To hide an answer is worse than to show noise.
-ANSWERABLE_ODDS = 2
-ANSWERABLE_BY = ("meaning", "words", "cover", "time_cover")
+LEAST_OUTSIDE_DIALOGUE = LEAST | {"cover": 1.5}
+# The worth of all the questions with no answer, beside all those with one.
+UNANSWERABLE_ODDS = {"locomo": 0.5, "beam": 0.5, "catalogue": 0.8, "lives": 0.8}
+CALIBRATION_RIDGE = 0.003
 
 
 def fit_weights(cases: Sequence[Case], without: Collection[str] = ()) -> Fit:
     """Weights that rank each answer above the candidates that are none. Signals `without` get 0."""
-    names = list(FIT.notes)
-    cases = [case for case in cases if case.gold.any() and not case.gold.all()]
+    fit = FIT.model_copy(
+        update={"weights": {style: dict.fromkeys(FIT.weights[style], 0.0) for style in STYLES}}
+    )
+    # First, what is on the subject at all, be it outdated or an earlier time of doing it.
+    telling = [case for case in cases if case.question.kind != "last"]
+    own = [name for name in OWN if name not in without]
+    fit = _step(fit, own, [(case, case.signals, case.on_subject) for case in telling])
+    followed = [
+        (
+            case,
+            case.signals | following_signals(case.evidence, _relevance(case, case.signals, fit)),
+            case.gold,
+        )
+        for case in cases
+    ]
+    return _step(fit, [name for name in FOLLOWING if name not in without], followed)
+
+
+def fit_rerank(reranked: Sequence[tuple[Case, Ranking]], fit: Fit) -> Fit:
+    rows = [
+        (case, ranking.signals, case.on_subject) for case, ranking in reranked if case.question.kind != "last"
+    ]
+    return _step(
+        fit,
+        ["rerank"],
+        [(case, each | dict.fromkeys(FOLLOWING, 0 * gold), gold) for case, each, gold in rows],
+    )
+
+
+def _relevance(case: Case, signals: Signals, fit: Fit) -> Values:
+    return fuse(
+        signals, {name: weight for name, weight in blend(case.styles, {}, fit).items() if name in signals}
+    )
+
+
+def _step(fit: Fit, names: Sequence[str], rows: Sequence[tuple[Case, Signals, Values]]) -> Fit:
+    """Fit these signals' weights for each style, with all the others held as they are."""
+    rows = [row for row in rows if row[2].any() and not row[2].all()]
+    cases = [case for case, _, _ in rows]
     sizes = [len(case.turns) for case in cases]
     starts, owners = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(cases)), sizes)
-    table = np.concatenate([_centred(case, names) for case in cases])
+    table = np.concatenate(
+        [_centred(np.stack([each[name] for name in names], axis=1)) for _, each, _ in rows]
+    )
     spread = table.std(axis=0) + 1e-9
-    talk = np.array([case.signals["dialogue"].mean() for case in cases])[owners, None]
-    table = np.hstack([table / spread * (1 - talk), table / spread * talk])
-    chosen = np.concatenate([_centred(case, list(CHOSEN)) for case in cases]) @ list(CHOSEN.values())
-    gold = np.concatenate([case.gold for case in cases])
+    table /= spread
+    styles = np.array([[case.styles.get(style, 0) for style in STYLES] for case in cases])[owners]
+    held = np.concatenate([_centred(_relevance(case, signals, fit)) for case, signals, _ in rows])
+    gold = np.concatenate([each for _, _, each in rows])
     answers = np.flatnonzero(gold)
     worth = gold[answers] * _case_weights(cases)[owners[answers]]
+    slack = np.array([RANK_SLACK[case.data_set] for case in cases])[owners[answers]]
+    ties = _ties()
 
-    def loss(weights: Values) -> tuple[float, Values]:
-        odds = np.exp(np.clip(table @ weights + chosen, -40, 40))
+    def loss(flat: Values) -> tuple[float, Values]:
+        weights = flat.reshape(len(STYLES), -1)
+        odds = np.exp(np.clip((table @ weights.T * styles).sum(axis=1) + held, -40, 40))
         wrong = odds * (gold == 0)
         totals = np.add.reduceat(wrong, starts)
         outranked = totals[owners[answers]] / odds[answers]
-        pull = worth * outranked / (RANK_SLACK + outranked)
+        pull = worth * outranked / (slack + outranked)
         slopes = wrong * (np.bincount(owners[answers], pull, len(cases)) / totals)[owners]
         slopes[answers] -= pull
-        penalty = RIDGE * weights + KINSHIP * (weights - np.roll(weights, len(names)))
-        return worth @ np.log1p(outranked / RANK_SLACK) + penalty @ weights, slopes @ table + 2 * penalty
+        penalty = (ties @ weights).ravel()
+        gradient = ((styles * slopes[:, None]).T @ table).ravel()
+        return worth @ np.log1p(outranked / slack) + penalty @ flat, gradient + 2 * penalty
 
     bounds = [
-        (0, 0) if name in without else (least.get(name, 0) * scale, None)
-        for least in (LEAST_FOR_NOTES, LEAST)
+        ((LEAST if style == "dialogue" else LEAST_OUTSIDE_DIALOGUE).get(name, 0) * scale, None)
+        for style in STYLES
         for name, scale in zip(names, spread, strict=True)
     ]
-    fitted = minimize(loss, np.zeros(2 * len(names)), jac=True, bounds=bounds, options={"ftol": 1e-6}).x
-    notes, dialogue = (
-        dict(zip(names, half.round(2).tolist(), strict=True)) for half in fitted.reshape(2, -1) / spread
-    )
-    return FIT.model_copy(update={"notes": notes, "dialogue": dialogue})
+    found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    fitted = {
+        style: fit.weights[style] | dict(zip(names, row.round(2).tolist(), strict=True))
+        for style, row in zip(STYLES, found.reshape(len(STYLES), -1) / spread, strict=True)
+    }
+    return fit.model_copy(update={"weights": fitted})
 
 
-def fit_calibration(cases: Sequence[Case], fit: Fit) -> Fit:
-    """A logistic regression of "the store holds an answer" on the pool's best values.
+def fit_calibration(ranked: Sequence[tuple[Case, Ranking]], fit: Fit) -> Fit:
+    """A logistic regression of "an answer is among the first ten" on the signs of one.
 
-    A question that was asked of another store counts as unanswerable, as do the catalogue's own.
+    A question that was asked of another store counts as unanswerable, as do a set's own.
     """
-    table = np.array([[*(case.signals[name].max() for name in ANSWERABLE_BY), 1] for case in cases])
-    answerable = np.array([bool(case.question.gold) for case in cases])
-    sides = Counter((case.data_set, bool(case.question.gold)) for case in cases)
-    worth = np.array([1 / sides[case.data_set, bool(case.question.gold)] for case in cases])
-    worth[answerable] *= ANSWERABLE_ODDS
+    signs = [signs_of_an_answer(case.evidence, each.signals, each.relevance) for case, each in ranked]
+    table = np.array([list(each.values()) for each in signs])
+    mean, spread = table.mean(axis=0), table.std(axis=0)
+    mean[-1], spread[-1] = 0, 1  # The bias.
+    table = (table - mean) / spread
+    styles = np.array([[case.styles.get(style, 0) for style in STYLES] for case, _ in ranked])
+    found = np.array([case.gold[each.order[:10]].any() for case, each in ranked])
+    sides = [(case.data_set, bool(case.question.gold)) for case, _ in ranked]
+    sizes = Counter(sides)
+    worth = np.array(
+        [SET_SHARES[name] * (1 if has else UNANSWERABLE_ODDS[name]) / sizes[name, has] for name, has in sides]
+    )
+    ties = _ties() * CALIBRATION_RIDGE / RIDGE
 
-    def loss(weights: Values) -> tuple[float, Values]:
-        log_odds = table @ weights
-        value = worth @ np.logaddexp(0, np.where(answerable, -log_odds, log_odds))
-        return value, (worth * (expit(log_odds) - answerable)) @ table
+    def loss(flat: Values) -> tuple[float, Values]:
+        weights = flat.reshape(len(STYLES), -1)
+        log_odds = (table @ weights.T * styles).sum(axis=1)
+        penalty = (ties @ weights).ravel()
+        value = worth @ np.logaddexp(0, np.where(found, -log_odds, log_odds)) + penalty @ flat
+        return value, (
+            (styles * (worth * (expit(log_odds) - found))[:, None]).T @ table
+        ).ravel() + 2 * penalty
 
-    bounds = [*((0, None) for _ in ANSWERABLE_BY), (None, None)]
-    *weights, bias = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x.round(2).tolist()
-    return fit.model_copy(update={"answerable": dict(zip(ANSWERABLE_BY, weights, strict=True)), "bias": bias})
+    flat = minimize(loss, np.zeros(len(STYLES) * table.shape[1]), jac=True, method="L-BFGS-B").x
+    weights = flat.reshape(len(STYLES), -1) / spread
+    weights[:, -1] -= weights @ mean
+    fitted = {
+        style: dict(zip(signs[0], row.round(2).tolist(), strict=True))
+        for style, row in zip(STYLES, weights, strict=True)
+    }
+    return fit.model_copy(update={"answerable": fitted})
 
 
-def _centred(case: Case, names: Sequence[str]) -> Values:
-    table = np.stack([case.signals[name] for name in names], axis=1)
-    return table - table.mean(axis=0)
+def _ties() -> Values:
+    """The penalty on weights, as a quadratic form over the styles."""
+    ties = RIDGE * np.eye(len(STYLES))
+    for pair, strength in KINSHIP.items():
+        apart = np.array([(style == pair[0]) - (style == pair[1]) for style in STYLES])
+        ties += strength * np.outer(apart, apart)
+    return ties
+
+
+def _centred(values: Values) -> Values:
+    return values - values.mean(axis=0)
 
 
 def _case_weights(cases: Sequence[Case]) -> Values:

@@ -79,9 +79,9 @@ async def _vector_recall(tenant: Tenant, question: str) -> float:
     vector = tenant.keys.rotate(loaded_embedder(tenant.runtime).embed_query(question).vector)
     found = []
     async with tenant.transaction() as db:
-        for indexed in (False, await vectors.has_index(db, tenant)):
+        for indexed in (False, await vectors.has_index(db, vectors.passages_of(tenant))):
             async with vectors.nearest_passages(
-                db, tenant, ":vector", len(vector), indexed=indexed
+                db, tenant, vectors.passages_of(tenant), ":vector", len(vector), indexed=indexed
             ) as nearest:
                 found.append(set((await db.column(nearest, vector=vectors.literal(vector)))[:NEAREST]))
     return len(found[0] & found[1]) / len(found[0])

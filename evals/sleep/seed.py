@@ -17,7 +17,7 @@ import numpy as np
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.mentions import alias_row
-from thoughtkeep.memory.index.vectors import ensure_index, literal, model_key
+from thoughtkeep.memory.index.vectors import ensure_index, literal, model_key, passages_of
 from thoughtkeep.memory.spaces.spaces import ensure_space
 from thoughtkeep.memory.thoughts.labels import content_key, label_columns
 from thoughtkeep.memory.thoughts.schemas import Labels
@@ -152,4 +152,4 @@ async def seed(tenant: Tenant, thoughts: int) -> None:
         if len(seeder.rows["thought"]) >= BATCH:
             await seeder.write()
     await seeder.write()
-    await ensure_index(tenant)
+    await ensure_index(tenant, passages_of(tenant))
