@@ -25,6 +25,7 @@ from thoughtkeep.features.reminders import jobs as reminder_jobs
 from thoughtkeep.features.transfer import jobs as transfer_jobs
 from thoughtkeep.features.usage import activity
 from thoughtkeep.memory.enrich import jobs as enrich_jobs
+from thoughtkeep.memory.facts import jobs as facts_jobs
 from thoughtkeep.memory.recall import jobs as recall_jobs
 from thoughtkeep.memory.recall.reinforce import reinforced
 from thoughtkeep.memory.sleep import jobs as sleep_jobs
@@ -50,6 +51,7 @@ KEEP_ALIVE_SECONDS = 75
 JOB_KINDS: list[JobKind | ServerJobKind] = [
     *capture_jobs.KINDS,
     *enrich_jobs.KINDS,
+    *facts_jobs.KINDS,
     *recall_jobs.KINDS,
     *sleep_jobs.KINDS,
     *reminder_jobs.KINDS,

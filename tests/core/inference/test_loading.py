@@ -14,7 +14,7 @@ from thoughtkeep.core.inference import loading, prepared
 from thoughtkeep.core.inference.encoder import Encoder
 from thoughtkeep.core.inference.models import Models
 from thoughtkeep.core.inference.prepare import convert
-from thoughtkeep.core.inference.prepare.download import REVISIONS
+from thoughtkeep.core.inference.revisions import REVISIONS
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.settings.models import ModelSettings
 
@@ -86,7 +86,7 @@ def start(tmp_path, monkeypatch):
     monkeypatch.delenv("THOUGHTKEEP_CACHE_DIR", raising=False)
 
     def start(source):
-        off = {"rerank_model": "off", "entity_model": "off"}
+        off = {"rerank_model": "off", "entity_model": "off", "gist_model": "off"}
         models = Models(Settings(cache_dir=tmp_path / "cache", embedding_model=str(source), **off))
         started.append(models)
         models.start()

@@ -78,3 +78,23 @@ async def test_the_last_days_include_today_and_a_vague_span_matches_no_weekend(u
                 "results"
             ]
             assert [each["id"] for each in results] == [note["id"]], query
+
+
+async def test_what_a_later_thought_outdates_leaves_the_agenda_until_that_is_trashed(user):
+    old = await user.capture("Dentist on 5 March 2099 at 3pm")
+    new = await user.capture("The dentist moved to 9 March 2099 at 3pm")
+    await user.settled()
+    async with user.tenant.transaction() as db:
+        await db.run("DELETE FROM succession")
+        await db.run(
+            """
+            INSERT INTO succession
+                (space_id, earlier_id, later_id, earlier_version, later_version, kind, chance, holds, source)
+            SELECT space_id, id, :new, 1, 1, 'outdates', 1, true, 'user' FROM thought WHERE id = :old
+            """,
+            old=old["id"],
+            new=new["id"],
+        )
+    assert [each.start.day for each in await agenda(user)] == [9]
+    await user.call("DELETE", f"/api/thoughts/{new['id']}")
+    assert [each.start.day for each in await agenda(user)] == [5]

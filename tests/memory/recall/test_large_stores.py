@@ -38,15 +38,17 @@ async def fill(tenant, texts, around=CENTRE, passages=1, **fields):
     ]
     async with tenant.transaction() as db:
         await vectors.store_passages(db, tenant, rows)
-    await vectors.ensure_index(tenant)
+    await vectors.ensure_index(tenant, vectors.passages_of(tenant))
     return ids
 
 
 async def nearest(tenant, indexed=None, **fields):
     async with tenant.transaction() as db:
         scope = await find_scope(db, tenant, Query(query="x", **fields))
-        indexed = await vectors.has_index(db, tenant) if indexed is None else indexed
-        return await search_vectors(db, tenant, CENTRE, scope, 10, indexed=indexed)
+        indexed = await vectors.has_index(db, vectors.passages_of(tenant)) if indexed is None else indexed
+        return await search_vectors(
+            db, tenant, vectors.passages_of(tenant), CENTRE, scope, 10, indexed=indexed
+        )
 
 
 async def test_a_large_tenant_gets_an_index_that_hides_nothing_from_others(user, other_user, admin_db):

@@ -3,7 +3,8 @@ import threading
 import numpy as np
 import pytest
 
-from thoughtkeep.memory.recall.rerank import in_doubt, shortlist
+from thoughtkeep.memory.recall.ranking import Ranking
+from thoughtkeep.memory.recall.rerank import shortlist
 
 QUESTION = {"query": "what did we plant in the garden?", "explain": True, "reinforce": False}
 
@@ -47,14 +48,17 @@ async def test_an_llm_orders_the_list_and_its_bad_reply_is_reported(gardener, ll
     assert "rerank was left out" in failed["degraded"][0]
 
 
-def test_it_is_skipped_for_one_candidate_or_a_clear_lead():
-    assert [in_doubt(np.array(scores)) for scores in ([0.5], [0.6, 0.9], [0.8, 0.1, 0.9])] == [
-        False,
-        False,
-        True,
-    ]
+def ranking_of(relevance, keywords):
+    relevance = np.array(relevance, float)
+    order = np.argsort(-relevance, kind="stable").tolist()
+    return Ranking({"keywords": np.array(keywords, float)}, {}, relevance, relevance, order)
+
+
+def test_with_a_clear_lead_only_the_first_two_are_read():
+    lists = [shortlist(ranking_of(each, [0] * len(each))) for each in ([5], [6, 9, 5], [8, 1, 9])]
+    assert lists == [[0], [1, 0], [2, 0, 1]]
 
 
 def test_five_places_are_kept_for_keyword_hits():
-    keywords = np.array([0] * 20 + [1, 2, 3, 4, 5, 6, 0], float)
-    assert shortlist(range(27), keywords) == [*range(15), 25, 24, 23, 22, 21]
+    ranking = ranking_of([0] * 27, [0] * 20 + [1, 2, 3, 4, 5, 6, 0])
+    assert shortlist(ranking) == [*range(15), 25, 24, 23, 22, 21]

@@ -1,7 +1,5 @@
 import pytest
 
-from thoughtkeep.memory.recall.updates import newer_first
-
 
 async def pair(user, older, newer):
     first = await user.capture(older, captured_at="2024-01-10")
@@ -58,7 +56,3 @@ async def test_different_facts_both_stay_current(user, older, newer, question):
 async def test_a_question_about_the_past_gets_the_past(user):
     old, _ = await pair(user, "I work at Acme", "I now work at Birch")
     assert (await user.recall("where did I work in January 2024?"))[0]["id"] == old
-
-
-def test_an_update_moves_up_and_nothing_else_changes_order():
-    assert newer_first(5, {1: 3, 3: 4}) == [0, 4, 3, 1, 2]

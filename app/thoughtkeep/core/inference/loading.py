@@ -25,9 +25,17 @@ Model = TypeVar("Model")
 class Loader(Generic[Model]):
     """One model on its way into memory. `model` is None until it is there, and `state` says why."""
 
-    def __init__(self, role: str, source: str, cache_dir: Path, wrap: Callable[[Encoder], Model]) -> None:
+    def __init__(
+        self,
+        role: str,
+        source: str,
+        cache_dir: Path,
+        wrap: Callable[[Encoder], Model],
+        adapter: Path | None = None,
+    ) -> None:
         self.role = role
         self.source = source
+        self.adapter = adapter
         self.model: Model | None = None
         self.state = "is loading"
         self.tried = threading.Event()
@@ -70,7 +78,7 @@ class Loader(Generic[Model]):
         self.tried.set()
 
     def _load(self, after: threading.Event | None) -> Model:
-        folder = prepared_folder(self._cache_dir, self.source)
+        folder = prepared_folder(self._cache_dir, self.source, self.adapter)
         if not folder.exists():
             if after:
                 after.wait()
@@ -88,6 +96,7 @@ class Loader(Generic[Model]):
 
     def _prepare(self, folder: Path) -> None:
         command = [sys.executable, "-P", "-m", "thoughtkeep.core.inference.prepare", self.source, str(folder)]
+        command += [str(self.adapter)] if self.adapter else []
         with self._lock:
             if self._closed.is_set():
                 raise ModelError("the server is stopping")

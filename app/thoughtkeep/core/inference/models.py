@@ -1,10 +1,13 @@
 """The server's local models, and which of them an account's language uses."""
 
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from thoughtkeep.core.inference.embedder import Embedder
+from thoughtkeep.core.inference.gist import ADAPTERS, GistModel
 from thoughtkeep.core.inference.loading import Loader
-from thoughtkeep.core.inference.prepared import ModelError, model_name
+from thoughtkeep.core.inference.prepared import ModelError, adapter_name, model_name
 from thoughtkeep.core.inference.reranker import Reranker
 from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.settings import Settings
@@ -24,11 +27,13 @@ class Models:
             self._multilingual = self._english
         self._reranker = Loader("rerank model", settings.rerank_model, cache, Reranker)
         self._tagger = Loader("entity model", settings.entity_model, cache, Tagger)
+        self._english_gist = _gist_loader(settings.gist_model, cache, "english")
+        self._multilingual_gist = _gist_loader(settings.multilingual_gist_model, cache, "multilingual")
         self._embeds_locally = not settings.remote_embedding_model
         self._started = False
 
     def start(self) -> None:
-        """Load the English models in the background. The multilingual one waits until it is asked for."""
+        """Load the English models in the background. The multilingual ones wait until they are asked for."""
         self._started = True
         for loader in self._needed(ENGLISH):
             first = loader is self._english or not self._embeds_locally
@@ -36,7 +41,8 @@ class Models:
 
     def close(self) -> None:
         """Stop downloading and preparing."""
-        for loader in (self._english, self._multilingual, self._reranker, self._tagger):
+        embedders = self._english, self._multilingual, self._english_gist, self._multilingual_gist
+        for loader in (*embedders, self._reranker, self._tagger):
             loader.close()
 
     def embedder(self, language: str) -> Embedder | None:
@@ -50,6 +56,15 @@ class Models:
             return model_name(source)
         except ModelError:  # A folder that is not there yet, which `degraded` reports.
             return source
+
+    def gist_model(self, language: str) -> GistModel | None:
+        """The gist model for an account in `language`. None too if the operator turned it off."""
+        return self._gist(language).model
+
+    def gist_name(self, language: str) -> str | None:
+        """The name that gists in `language` are kept under, or None if the operator turned them off."""
+        loader = self._gist(language)
+        return adapter_name(loader.adapter) if loader.adapter and loader.source != OFF else None
 
     def reranker(self) -> Reranker | None:
         """The cross-encoder, which knows only English. None too if the operator turned it off."""
@@ -79,8 +94,21 @@ class Models:
             loader.start()
         return loader
 
+    def _gist(self, language: str) -> Loader[GistModel]:
+        if language == ENGLISH:
+            return self._english_gist
+        if self._started and self._multilingual_gist.source != OFF:
+            self._multilingual_gist.start()
+        return self._multilingual_gist
+
     def _needed(self, language: str) -> list[Loader[Any]]:
         needed: list[Loader[Any]] = [self._embedding(language)] if self._embeds_locally else []
+        needed.append(self._gist(language))
         if language == ENGLISH:
-            needed += [loader for loader in (self._reranker, self._tagger) if loader.source != OFF]
-        return needed
+            needed += [self._reranker, self._tagger]
+        return [loader for loader in needed if loader.source != OFF]
+
+
+def _gist_loader(source: str, cache: Path, name: str) -> Loader[GistModel]:
+    adapter = ADAPTERS / f"{name}.npz"
+    return Loader("gist model", source, cache, partial(GistModel, adapter), adapter)

@@ -54,8 +54,15 @@ def model_name(source: str) -> str:
         return f"{folder.name}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
 
 
-def prepared_folder(cache_dir: Path, source: str) -> Path:
-    """Where `source` lies once prepared."""
-    digest = hashlib.sha256(f"{FORMAT}:{model_name(source)}".encode()).hexdigest()[:12]
+@cache
+def adapter_name(adapter: Path) -> str:
+    """A name that follows the adapter's weights."""
+    return f"{adapter.stem}@{hashlib.sha256(adapter.read_bytes()).hexdigest()[:12]}"
+
+
+def prepared_folder(cache_dir: Path, source: str, adapter: Path | None = None) -> Path:
+    """Where `source` lies once prepared, with any adapter merged into it."""
+    name = model_name(source) + (f"+{adapter_name(adapter)}" if adapter else "")
+    digest = hashlib.sha256(f"{FORMAT}:{name}".encode()).hexdigest()[:12]
     readable = re.sub(r"[^\w-]", "-", Path(source).name)
     return cache_dir / "models" / f"{readable}-{digest}"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
-from thoughtkeep.core.fields import Input
+from thoughtkeep.core.fields import Input, Moment
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.coding.brief import count_tokens, fit, one_liner
 from thoughtkeep.features.coding.context import personal_highlights
@@ -22,6 +22,7 @@ WIDTH = 120
 
 class Arguments(Input):
     max_tokens: int = Field(DEFAULT_CONTEXT_TOKENS, ge=1, le=MAX_CONTEXT_TOKENS)
+    as_of: Moment | None = None
 
 
 class PersonalContext(CamelOutput):
@@ -31,7 +32,7 @@ class PersonalContext(CamelOutput):
 
 async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     """The sections take turns for the budget, so that none crowds out the others."""
-    now = tenant.localize(datetime.now(UTC))
+    now = tenant.localize(arguments.as_of or datetime.now(UTC))
     async with tenant.transaction() as db:
         space = await find_space(db, tenant, DEFAULT_SPACE)
         soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []

@@ -44,6 +44,8 @@ class RetrieveArguments(Input):
     since: Moment | None = None
     """In ISO 8601. A date or a time with no offset is in the user's time zone."""
     until: LastMoment | None = None
+    as_of: Moment | None = None
+    """Answer as at this moment: "last week" counts from it, and later changes come second."""
     cursor_created_at: Moment | None = None
     """To page on through the newest: the last result's `createdAt`, with its id as `cursor_id`."""
     cursor_id: UUID | None = None
@@ -66,7 +68,7 @@ class Retrieved(CamelOutput):
     read_only: bool
     """It comes from a mounted layer, which someone else may have written."""
     outdated_by: UUID | None
-    """A newer result that seems to update this one."""
+    """The later thought that leaves this one no longer true. A search returns that too."""
 
 
 class RetrieveResult(CamelOutput):
@@ -97,7 +99,7 @@ def _filters(tenant: Tenant, arguments: RetrieveArguments) -> dict[str, object]:
 
 
 async def _search(tenant: Tenant, arguments: RetrieveArguments) -> tuple[list[Thought], list[str]]:
-    fields = arguments.model_dump(include={"query", "mode", "threshold", "all_spaces"})
+    fields = arguments.model_dump(include={"query", "mode", "threshold", "all_spaces", "as_of"})
     tags = [arguments.tag] if arguments.tag else []
     query = Query.model_validate(_filters(tenant, arguments) | fields | {"tags": tags})
     if arguments.order == "created_at":
@@ -135,7 +137,6 @@ def _retrieved(thought: Thought, status: TemporalStatus, *, whole: bool) -> Retr
             "score_normalized": result and result.score,
             "temporal_status": status,
             "read_only": bool(result and result.layer),
-            "outdated_by": result and result.outdated_by,
         }
     )
 

@@ -11,7 +11,7 @@ KINDS = [
     EMBED,
     JobKind(Job.REANALYSE, reanalyse, batch=32),
     JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
-    JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.EMBED,), yields_to=Job.EMBED),
+    JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.CONCLUDE,), yields_to=Job.CONCLUDE),
     JobKind(Job.IMPROVE, improve_thoughts),
     JobKind(
         Job.EMBED_DERIVED,

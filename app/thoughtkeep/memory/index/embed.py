@@ -22,7 +22,7 @@ from thoughtkeep.memory.index.baseline import Centre, baseline_of
 from thoughtkeep.memory.index.glosses import load_glosses
 from thoughtkeep.memory.index.sketches import Sketch, word_keys, word_signs, word_vectors
 from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
-from thoughtkeep.memory.index.vectors import Passage, ensure_index, model_key, store_passages
+from thoughtkeep.memory.index.vectors import Passage, ensure_index, model_key, passages_of, store_passages
 from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.progress import mark_done
 from thoughtkeep.memory.thoughts.schemas import Labels
@@ -100,7 +100,7 @@ async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     for outcome in await asyncio.gather(*parts, return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome
-    await ensure_index(tenant)
+    await ensure_index(tenant, passages_of(tenant))
 
 
 async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:

@@ -5,5 +5,6 @@ LEFT_OUT = {
     "document": "Derived again from the thoughts.",
     "posting": "Derived again from the thoughts.",
     "gloss": "Derived again from the thoughts.",
+    "gist": "Derived again from the thoughts.",
     "passage": "Derived again from the thoughts.",
 }

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Literal
 from uuid import UUID
 
 import numpy as np
@@ -39,6 +40,18 @@ class Neighbour:
     similarity: float
 
 
+@dataclass(frozen=True, slots=True)
+class VectorSet:
+    """The vectors in one table that were made in one way."""
+
+    table: Literal["passage", "gist"]
+    model: int
+
+
+def passages_of(tenant: Tenant) -> VectorSet:
+    return VectorSet("passage", model_key(tenant))
+
+
 def model_key(tenant: Tenant) -> int:
     """Name the way in which the tenant's vectors are now made. Those under another key are stale."""
     recipe = f"{embedding_name(tenant)}\0{tenant.language}\0{tenant.settings.compression}\0{RECIPE}"
@@ -69,30 +82,35 @@ async def store_passages(db: Db, tenant: Tenant, passages: Sequence[Passage]) ->
     await db.insert_many("passage", rows)
 
 
-async def ensure_index(tenant: Tenant) -> None:
+async def ensure_index(tenant: Tenant, vectors: VectorSet) -> None:
     """Give the tenant an HNSW index, if it has grown large enough for one."""
     async with tenant.transaction() as db:
-        await db.run("SELECT ensure_vector_index(:model, :rows)", model=model_key(tenant), rows=INDEX_FROM)
+        await db.run(
+            "SELECT ensure_vector_index(:table::text::regclass, :model, :rows)",
+            table=vectors.table,
+            model=vectors.model,
+            rows=INDEX_FROM,
+        )
 
 
-async def has_index(db: Db, tenant: Tenant) -> bool:
+async def has_index(db: Db, vectors: VectorSet) -> bool:
     sql = "SELECT to_regclass(vector_index_name(current_tenant(), :model)) IS NOT NULL"
-    return bool(await db.value(sql, model=model_key(tenant)))
+    return bool(await db.value(sql, model=vectors.model))
 
 
 @asynccontextmanager
 async def nearest_passages(
-    db: Db, tenant: Tenant, vector_sql: str, size: int, *, indexed: bool
+    db: Db, tenant: Tenant, vectors: VectorSet, vector_sql: str, size: int, *, indexed: bool
 ) -> AsyncIterator[str]:
     """Give a subquery for the `thought_id` and `similarity` of the passages nearest a vector, best first.
 
     The planner is never left to choose between an index and a scan. The two have different texts, since a
     cached plan for one tenant's index would find nothing for another.
     """
-    model = model_key(tenant)
+    table, model = vectors.table, vectors.model
     if not indexed:
         yield (
-            f"SELECT thought_id, -(embedding <#> {vector_sql}) AS similarity FROM passage"
+            f"SELECT thought_id, -(embedding <#> {vector_sql}) AS similarity FROM {table}"
             f" WHERE model = {model} ORDER BY similarity DESC LIMIT {NEAREST_PASSAGES}"
         )
         return
@@ -102,7 +120,7 @@ async def nearest_passages(
         f" set_config('hnsw.ef_search', '{INDEX_BREADTH}', true)"
     )
     yield (
-        f"SELECT thought_id, -({distance}) AS similarity FROM passage"
+        f"SELECT thought_id, -({distance}) AS similarity FROM {table}"
         f" WHERE user_id = '{tenant.id}' AND model = {model} ORDER BY {distance} LIMIT {NEAREST_PASSAGES}"
     )
     await db.run("SELECT set_config('enable_sort', 'on', true)")
@@ -126,9 +144,9 @@ async def nearest_thoughts(
     vectors = await load_vectors(db, tenant, thought_ids)
     if not vectors:
         return {}
-    size = len(next(iter(vectors.values())))
+    size, passages = len(next(iter(vectors.values()))), passages_of(tenant)
     async with nearest_passages(
-        db, tenant, "own.embedding", size, indexed=await has_index(db, tenant)
+        db, tenant, passages, "own.embedding", size, indexed=await has_index(db, passages)
     ) as nearest:
         rows = await db.all(
             f"""

@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
+from thoughtkeep.core.inference.gist import Gist
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.llm.connection import LlmError
 from thoughtkeep.core.llm.embedding import embedder_for
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.index.vectors import model_key
+from thoughtkeep.language.traits import ASKS
+from thoughtkeep.memory.index.gists import gists_of
+from thoughtkeep.memory.index.vectors import VectorSet, model_key, passages_of
 from thoughtkeep.memory.recall.bounds import Scope, find_scope
 from thoughtkeep.memory.recall.expansion import NamedEntity, Route, find_entities, find_routes
 from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
-from thoughtkeep.memory.recall.meaning import Meaning, embed_query, search_vectors
+from thoughtkeep.memory.recall.meaning import Meaning, embed_query, gist_of_query, search_vectors
 from thoughtkeep.memory.recall.pool import Candidate, load_pool
 from thoughtkeep.memory.recall.schemas import Query
 from thoughtkeep.memory.recall.times import Times, read_times, search_times
@@ -22,6 +26,7 @@ from thoughtkeep.memory.thoughts.labels import label_key
 
 # How many candidates each channel names, unless the limit asks for more.
 BY_VECTOR = 40
+BY_GIST = 15
 BY_KEYWORD = 20
 BY_TIME = 15
 BY_LINK = 2  # For each entity, community and followed hit.
@@ -45,6 +50,8 @@ class Evidence:
     pool: list[Candidate]
     keywords: Keywords
     meaning: Meaning | None
+    gist: Gist | None
+    language: str
     times: Times
     entities: list[NamedEntity]
     routes: list[Route]
@@ -53,10 +60,19 @@ class Evidence:
     nudges: dict[str, float]
     degraded: list[str]
 
+    @property
+    def moment(self) -> datetime:
+        """The time that is asked about. What was written after it had not outdated anything yet."""
+        return min(self.as_of, max((end for _, end in self.times.periods), default=self.as_of))
+
+    def asks(self, *names: str) -> float:
+        """The chance that the question is of one of these kinds."""
+        return sum(float(self.gist.asks[ASKS.index(name)]) for name in names) if self.gist else 0
+
 
 @dataclass(frozen=True, slots=True)
 class _ByWords:
-    """What can be found from the query's words alone."""
+    """What can be found from the query's words and its gist, which is quicker to make than its embedding."""
 
     scope: Scope
     keywords: Keywords
@@ -65,6 +81,8 @@ class _ByWords:
     nudges: dict[str, float]
     indexed: bool
     backlog: int
+    gist: Gist | None
+    gist_hits: list[UUID]
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +113,15 @@ async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evi
     named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
     if meaning:
         limit = max(BY_VECTOR, query.limit)
-        hits = await search_vectors(db, tenant, meaning.vector, scope, limit, indexed=found.indexed)
+        hits = await search_vectors(
+            db, tenant, passages_of(tenant), meaning.vector, scope, limit, indexed=found.indexed
+        )
         routes = await find_routes(db, tenant, meaning, hits, scope) if query.mode == "full" else []
         named += hits
-    named += found.keywords.hits
+    named += found.keywords.hits + found.gist_hits
     named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
     named += [each for route in routes for each in route.thoughts[:BY_LINK]]
-    pool = await load_pool(db, tenant, named, meaning, scope)
+    pool = await load_pool(db, tenant, named, meaning, found.gist, scope)
     behind = found.backlog or (meaning and any(each.sketch is None for each in pool))
     spoken = any(each.speaker_key for each in pool)
     return Evidence(
@@ -111,6 +131,8 @@ async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evi
         pool=pool,
         keywords=found.keywords,
         meaning=meaning,
+        gist=found.gist,
+        language=tenant.language,
         times=found.times,
         entities=found.entities,
         routes=routes,
@@ -132,26 +154,37 @@ async def _embed(tenant: Tenant, text: str) -> tuple[Meaning | None, list[str]]:
 
 
 async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWords:
+    gist, gists, hits = await gist_of_query(tenant, query.query), gists_of(tenant), []
     async with tenant.transaction() as db:
-        state = await _read_state(db, tenant)
+        state = await _read_state(db, tenant, gists)
         scope = await find_scope(db, tenant, query)
         keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
         entities = await find_entities(db, tenant, query.query, scope) if query.mode == "full" else []
         times = await read_times(db, tenant, query.query, as_of)
-    return _ByWords(scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog)
+        if gist and gists:
+            limit = max(BY_GIST, query.limit)
+            hits = await search_vectors(
+                db, tenant, gists, gist.vector, scope, limit, indexed=state.gists_indexed
+            )
+    return _ByWords(
+        scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog, gist, hits
+    )
 
 
-async def _read_state(db: Db, tenant: Tenant) -> Row:
+async def _read_state(db: Db, tenant: Tenant, gists: VectorSet | None) -> Row:
     return await db.one(
         f"""
         SELECT (SELECT nudges FROM recall_tuning),
             to_regclass(vector_index_name(current_tenant(), :model)) IS NOT NULL AS indexed,
+            to_regclass(vector_index_name(current_tenant(), :gists)) IS NOT NULL AS gists_indexed,
             (SELECT count(*) FROM (
-                SELECT FROM job WHERE kind = 'embed' AND dead_at IS NULL LIMIT {MOST_COUNTED_BACKLOG}
+                SELECT FROM job WHERE kind = '{Job.EMBED}' AND dead_at IS NULL
+                LIMIT {MOST_COUNTED_BACKLOG}
             ) waiting) AS backlog,
             {_FIXED_PLANS}
         """,
         model=model_key(tenant),
+        gists=gists and gists.model,
     )
 
 

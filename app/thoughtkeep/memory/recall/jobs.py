@@ -8,12 +8,13 @@ from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.embed import embed_thoughts, reanalyse
+from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import model_key
 from thoughtkeep.memory.thoughts.progress import mark_undone
 
 
 async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
-    """Queue each thought whose terms or vectors were made another way, newest first.
+    """Queue each thought whose terms, vectors or gists were made another way, newest first.
 
     Marking it as not embedded shows it in the status, and keeps a second check from queueing it twice.
     """
@@ -30,6 +31,18 @@ async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
         )
         await mark_undone(db, "embedded_version", stale)
         await enqueue(db, Job.EMBED, stale, priority=Priority.BULK)
+        if gists := gists_of(tenant):
+            unread = await db.column(
+                """
+                SELECT id FROM thought t WHERE embedded_version = version
+                    AND NOT EXISTS (SELECT FROM gist WHERE thought_id = t.id AND model = :model)
+                    AND NOT EXISTS (SELECT FROM job WHERE kind = :kind AND subject = t.id)
+                ORDER BY captured_at DESC
+                """,
+                model=gists.model,
+                kind=Job.CONCLUDE,
+            )
+            await enqueue(db, Job.CONCLUDE, unread, priority=Priority.BULK)
 
 
 async def refresh(tenant: Tenant, thought_ids: list[UUID]) -> None:

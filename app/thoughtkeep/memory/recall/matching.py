@@ -31,7 +31,16 @@ def term_counts(pool: Sequence[Candidate], keys: Sequence[Mapping[int, float]]) 
 
 def passage_vectors(pool: Sequence[Candidate]) -> Floats:
     """A row for each candidate that is embedded."""
-    sent = [each.vector for each in pool if each.sketch and each.vector]
+    return _decoded([each.vector for each in pool if each.sketch and each.vector])
+
+
+def gist_vectors(pool: Sequence[Candidate]) -> Floats:
+    """A row for each candidate, of zeros for one that has no gist."""
+    blank = bytes(max(len(each.gist or b"") for each in pool))
+    return _decoded([each.gist or blank for each in pool])
+
+
+def _decoded(sent: Sequence[bytes]) -> Floats:
     halves = np.frombuffer(b"".join(sent), ">f2").reshape(len(sent), -1)
     return halves[:, _HALFVEC_HEADER:].astype(np.float32)
 

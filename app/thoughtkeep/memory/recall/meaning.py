@@ -1,24 +1,28 @@
 """The vector channel: a query is embedded once, and the nearest passages name their thoughts."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 import numpy as np
 
 from thoughtkeep.core.inference.encoder import Floats, unit
+from thoughtkeep.core.inference.gist import Gist
 from thoughtkeep.core.llm.embedding import TenantEmbedder
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index.baseline import baseline_of
 from thoughtkeep.memory.index.sketches import word_vectors
-from thoughtkeep.memory.index.vectors import literal, model_key, nearest_passages
+from thoughtkeep.memory.index.vectors import VectorSet, literal, nearest_passages
 from thoughtkeep.memory.recall.bounds import Scope
 
-BEST_SIMILARITY = (
-    "SELECT max(-(embedding <#> :vector::halfvec)) AS similarity FROM passage"
-    " WHERE thought_id = t.id AND model = :model"
-)
-"""SQL for the cosine between `:vector` and the closest passage of the thought `t`."""
+
+def best_similarity(table: str) -> str:
+    """SQL for the cosine between `:vector` and the closest of the thought `t`'s vectors in a table."""
+    return (
+        f"SELECT max(-(embedding <#> :vector::halfvec)) AS similarity FROM {table}"
+        " WHERE thought_id = t.id AND model = :model"
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +52,21 @@ async def embed_query(tenant: Tenant, embedder: TenantEmbedder, text: str) -> Me
     return Meaning(vector, direction, centre, terms, unit(words - baseline.queries.word))
 
 
+async def gist_of_query(tenant: Tenant, text: str) -> Gist | None:
+    """What the gist model makes of a query, with its vector rotated. None while there is no model."""
+    if (model := tenant.runtime.models.gist_model(tenant.language)) is None:
+        return None
+    gist = await asyncio.to_thread(model.of_question, text)
+    return replace(gist, vector=tenant.keys.rotate(gist.vector))
+
+
 async def search_vectors(
-    db: Db, tenant: Tenant, vector: Floats, scope: Scope, limit: int, *, indexed: bool
+    db: Db, tenant: Tenant, vectors: VectorSet, vector: Floats, scope: Scope, limit: int, *, indexed: bool
 ) -> list[UUID]:
     """The `limit` thoughts in scope that lie nearest a vector, best first."""
-    async with nearest_passages(db, tenant, ":vector::halfvec", len(vector), indexed=indexed) as nearest:
+    async with nearest_passages(
+        db, tenant, vectors, ":vector::halfvec", len(vector), indexed=indexed
+    ) as nearest:
         rows = await db.all(
             f"""
             SELECT thought_id, similarity FROM (
@@ -68,11 +82,12 @@ async def search_vectors(
     if len(rows) < limit:  # The filters took most of the nearest, so start from the filters instead.
         rows = await db.all(
             f"""
-            SELECT t.id AS thought_id, similarity FROM thought t, LATERAL ({BEST_SIMILARITY}) best
+            SELECT t.id AS thought_id, similarity FROM thought t,
+                LATERAL ({best_similarity(vectors.table)}) best
             WHERE {scope.sql} AND similarity IS NOT NULL ORDER BY similarity DESC LIMIT :limit
             """,
             vector=literal(vector),
-            model=model_key(tenant),
+            model=vectors.model,
             limit=limit,
             **scope.values,
         )

@@ -5,13 +5,27 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from thoughtkeep.core.inference.gist import Gist, Traits
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
+from thoughtkeep.memory.index.gists import gists_of, open_traits
 from thoughtkeep.memory.index.sketches import Sketch
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
 from thoughtkeep.memory.recall.meaning import Meaning
+from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
+
+# Bounds the pool when one fact has changed every day.
+MOST_SUCCESSORS = 100
+
+
+class Succession(NamedTuple):
+    """A later thought that outdates a candidate, or might."""
+
+    later_id: UUID
+    chance: float
+    holds: bool
 
 
 class Candidate(NamedTuple):
@@ -39,6 +53,12 @@ class Candidate(NamedTuple):
     """Of its best passage, as Postgres sends a `halfvec`."""
     sketch: Sketch | None
     """Of its best passage, unless that has yet to be embedded."""
+    gist: bytes | None
+    """The vector of its best gist, as Postgres sends it."""
+    traits: Traits | None
+    """Of that gist, unless the thought has yet to be read."""
+    successions: tuple[Succession, ...]
+    """What `outdated_by` names comes first."""
 
 
 def _adjacent(comparison: str, order: str) -> str:
@@ -49,9 +69,13 @@ def _adjacent(comparison: str, order: str) -> str:
 
 
 _LOAD = f"""
-WITH seed AS MATERIALIZED (
+WITH RECURSIVE followed (id) AS (
+    SELECT unnest(:ids::uuid[])
+    UNION SELECT later_id FROM followed, LATERAL (
+        SELECT later_id FROM succession WHERE earlier_id = followed.id AND kind = 'outdates' OFFSET 0) s
+), seed AS MATERIALIZED (
     SELECT named.id, {_adjacent("<", "DESC")} AS before, {_adjacent(">", "ASC")} AS after
-    FROM unnest(:ids::uuid[]) named (id),
+    FROM (SELECT id FROM followed LIMIT cardinality(:ids::uuid[]) + {MOST_SUCCESSORS}) named,
         LATERAL (SELECT thread_key, space_id, captured_at, seq FROM thought WHERE id = named.id OFFSET 0) own
 ), member AS (
     SELECT DISTINCT ON (id) * FROM (
@@ -61,7 +85,9 @@ WITH seed AS MATERIALIZED (
 )
 SELECT member.id, version, space_id, thread_key, speaker_key, category_key, captured_at, seq, importance,
     confidence, salience, last_used_at, before, after,
-    length, terms, counts, halfvec_send(embedding), sketch
+    length, terms, counts, halfvec_send(p.embedding), sketch, halfvec_send(g.embedding), traits,
+    ARRAY(SELECT (later_id, chance, holds) FROM live_succession
+          WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR})
 FROM member
     CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t
     CROSS JOIN LATERAL (SELECT * FROM document WHERE thought_id = member.id OFFSET 0) d
@@ -70,18 +96,26 @@ FROM member
         SELECT embedding, sketch FROM passage WHERE thought_id = member.id AND model = :model
         ORDER BY embedding <#> :vector::halfvec LIMIT 1
     ) p ON true
+    LEFT JOIN LATERAL (
+        SELECT embedding, traits FROM gist
+        WHERE thought_id = member.id AND model = :gist_model AND version = t.version
+        ORDER BY embedding <#> :gist::halfvec LIMIT 1
+    ) g ON true
 """
 
 
 async def load_pool(
-    db: Db, tenant: Tenant, ids: Sequence[UUID], meaning: Meaning | None, scope: Scope
+    db: Db, tenant: Tenant, ids: Sequence[UUID], meaning: Meaning | None, gist: Gist | None, scope: Scope
 ) -> list[Candidate]:
-    """Load the thoughts in scope among `ids` and their neighbours, newest first."""
+    """Load the thoughts in scope among `ids`, their neighbours and their successors, newest first."""
+    gists = gists_of(tenant)
     rows = await db.all(
         _LOAD.format(scope=scope.sql),
         ids=list(dict.fromkeys(ids)),
         model=model_key(tenant) if meaning else None,
         vector=literal(meaning.vector) if meaning else None,
+        gist_model=gists.model if gists and gist else None,
+        gist=literal(gist.vector) if gist else None,
         **scope.values,
     )
     pool = [_candidate(tenant, *row) for row in rows]
@@ -89,6 +123,8 @@ async def load_pool(
 
 
 def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
-    thought_id, version, sealed = columns[0], columns[1], columns[-1]
+    thought_id, version, *_, sealed, gist, traits, successions = columns
     sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
-    return Candidate._make((*columns[:-1], sketch if sketch and sketch.version == version else None))
+    sketch = sketch if sketch and sketch.version == version else None
+    traits = traits and open_traits(tenant, thought_id, traits)
+    return Candidate._make((*columns[:-4], sketch, gist, traits, tuple(map(Succession._make, successions))))

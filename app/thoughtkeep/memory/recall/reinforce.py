@@ -10,7 +10,6 @@ import numpy as np
 
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.ontology.decay import salience_after_hit
-from thoughtkeep.memory.recall.fusion import fuse
 from thoughtkeep.memory.recall.pool import Candidate
 from thoughtkeep.memory.recall.ranking import Ranking
 from thoughtkeep.memory.recall.weights import NUDGE_BOUNDS
@@ -27,7 +26,7 @@ def contrasts(ranking: Ranking, places: Sequence[int]) -> list[dict[str, float]]
 
     The expectation weighs results by their odds, so feedback that agrees with the ranking teaches nothing.
     """
-    relevance = fuse(ranking.signals, ranking.weights)[list(places)]
+    relevance = ranking.relevance[list(places)]
     odds = np.exp(relevance - relevance.max())
     shown = {name: ranking.signals[name][list(places)] for name in NUDGE_BOUNDS}
     columns = [(values - np.average(values, weights=odds)).round(3).tolist() for values in shown.values()]

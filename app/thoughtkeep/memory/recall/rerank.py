@@ -11,12 +11,14 @@ from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask, available
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.pool import Candidate
+from thoughtkeep.memory.recall.ranking import Ranking
 from thoughtkeep.memory.recall.threads import Threads
 
 BEST_PLACES = 15
 KEYWORD_PLACES = 5
-# With the top two scores this far apart, the order is not in doubt.
-CLEAR_LEAD = 0.15
+CHECKED_PLACES = 2
+# With the top two this far apart in relevance, the order is not in doubt.
+CLEAR_LEAD = 2.0
 PASSAGE_TOKENS = 96
 PASSAGE_CHARACTERS = 600
 PROMPT_CHARACTERS = 80
@@ -37,13 +39,14 @@ class Abandoned(Exception):
     """The rerank gave no order. Its message is for the reply's `degraded`."""
 
 
-def in_doubt(scores: Values) -> bool:
-    """Whether a rerank could be worth its time."""
-    return len(scores) > 1 and bool(np.diff(np.sort(scores)[-2:])[0] < CLEAR_LEAD)
+def shortlist(ranking: Ranking) -> list[int]:
+    """The best candidates, and the best keyword hits among the rest.
 
-
-def shortlist(order: Sequence[int], keywords: Values) -> list[int]:
-    """The best candidates, and the best keyword hits among the rest."""
+    With a clear leader only the first few are read, to tell an answer from the least bad miss.
+    """
+    order, keywords = ranking.order, ranking.signals["keywords"]
+    if len(order) == 1 or np.diff(np.sort(ranking.relevance)[-2:])[0] > CLEAR_LEAD:
+        return order[:CHECKED_PLACES]
     rest = [place for place in order[BEST_PLACES:] if keywords[place] > 0]
     return [*order[:BEST_PLACES], *sorted(rest, key=lambda place: -keywords[place])[:KEYWORD_PLACES]]
 

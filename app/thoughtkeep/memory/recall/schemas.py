@@ -1,7 +1,6 @@
 """A question as it is asked, and what recall gives back."""
 
 from typing import Annotated, Literal
-from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
@@ -45,13 +44,11 @@ class Query(Input):
 
 class Result(Thought):
     score: float
-    """From 0 to 1. All scores are low when nothing answers the question."""
+    """From 0 to 1. The best is about the chance that an answer was found; the others fall away from it."""
     passage: str
     """The part of the text that matched, which for a short thought is all of it."""
     layer: str | None
     """The name of its space, if that was searched only as a read-only layer."""
-    outdated_by: UUID | None
-    """A newer thought that seems to give another value for the same fact."""
     signals: dict[str, float] | None
     """With `explain`: what each signal added to its relevance, compared with the average candidate."""
 

@@ -10,15 +10,18 @@ from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.recall import rerank
 from thoughtkeep.memory.recall.evidence import Evidence, gather_evidence, understand
 from thoughtkeep.memory.recall.excerpts import matched_passage
-from thoughtkeep.memory.recall.ranking import Ranking, rank, with_rerank, with_updates
+from thoughtkeep.memory.recall.present import with_successors
+from thoughtkeep.memory.recall.ranking import Ranking, rank, with_rerank
 from thoughtkeep.memory.recall.reinforce import reinforce
 from thoughtkeep.memory.recall.schemas import Query, Recalled, Result
-from thoughtkeep.memory.recall.updates import COMPARED
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
 
 __all__ = ["Query", "Recalled", "Result", "recall"]
+
+# Past so many characters, finding the passages would hold up the event loop.
+LONG_RESULTS = 20_000
 
 
 async def recall(tenant: Tenant, query: Query) -> Recalled:
@@ -56,24 +59,28 @@ async def _answer(tenant: Tenant, query: Query) -> Recalled:
         if not evidence.pool:
             return Recalled(results=[], degraded=evidence.degraded)
         ranking = rank(evidence)
-        doubtful = query.mode == "full" and rerank.in_doubt(ranking.scores)
-        shortlist = rerank.shortlist(ranking.order, ranking.signals["keywords"]) if doubtful else []
-        prompts = rerank.prompts(evidence.pool, shortlist) if doubtful else {}
-        wanted = [*ranking.order[: max(limit, COMPARED)], *shortlist, *prompts.values()]
+        shortlist = rerank.shortlist(ranking) if query.mode == "full" else []
+        prompts = rerank.prompts(evidence.pool, shortlist) if shortlist else {}
+        best = [*ranking.order[:limit], *shortlist]
+        wanted = [*(place for group in with_successors(evidence, best) for place in group), *prompts.values()]
         thoughts = await _read(db, tenant, evidence, wanted)
-    passages = {
-        place: matched_passage(thought.text, evidence.pool[place].sketch, evidence.keywords)
-        for place, thought in thoughts.items()
-    }
+    is_long = sum(len(thought.text) for thought in thoughts.values()) > LONG_RESULTS
+    passages = await tenant.runtime.in_background_if(is_long, _passages, evidence, thoughts)
     if texts := rerank.readings(shortlist, passages, prompts):
         ranking = await _reranked(tenant, evidence, ranking, texts)
-    ranking = with_updates(evidence, ranking, passages, tenant.language)
     least = query.threshold or 0
     shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
     if query.reinforce:
         reinforce(tenant, evidence.pool, ranking, shown)
     results = [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
     return Recalled(results=results, degraded=evidence.degraded)
+
+
+def _passages(evidence: Evidence, thoughts: dict[int, Thought]) -> dict[int, str]:
+    return {
+        place: matched_passage(thought.text, evidence.pool[place].sketch, evidence.keywords)
+        for place, thought in thoughts.items()
+    }
 
 
 async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts: dict[int, str]) -> Ranking:
@@ -95,12 +102,10 @@ async def _read(db: Db, tenant: Tenant, evidence: Evidence, places: Sequence[int
 def _result(
     query: Query, evidence: Evidence, ranking: Ranking, place: int, thought: Thought, passage: str
 ) -> Result:
-    newer = ranking.updates.get(place)
     return Result(
         **vars(thought),
         score=float(ranking.scores[place]),
         passage=passage,
         layer=thought.space if thought.space_id in evidence.layer_ids else None,
-        outdated_by=None if newer is None else evidence.pool[newer].id,
         signals=ranking.explain(place) if query.explain else None,
     )

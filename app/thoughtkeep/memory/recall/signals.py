@@ -1,11 +1,12 @@
 """The named signals of each candidate: pure functions of the evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from thoughtkeep.core.inference.gist import Traits
 from thoughtkeep.language.cues import Cue, cues_asked
 from thoughtkeep.memory.ontology import decay
 from thoughtkeep.memory.recall.evidence import Evidence
@@ -13,12 +14,14 @@ from thoughtkeep.memory.recall.keywords import K1, B
 from thoughtkeep.memory.recall.matching import (
     Values,
     cosines,
+    gist_vectors,
     passage_vectors,
     phrase_shares,
     term_counts,
     word_matches,
 )
 from thoughtkeep.memory.recall.threads import Threads
+from thoughtkeep.memory.recall.weights import Style, notes_style
 
 Signals = dict[str, Values]
 
@@ -40,6 +43,19 @@ WORDS_OF_NO_COVER, WORDS_OF_FULL_COVER = 0.2, 0.6
 LONG = 40
 AFTERMATH_DAYS = 5
 RECENCY_HALF_LIFE_DAYS = 30
+# A thought with no gist yet is taken to match by gist about as well as it does in meaning.
+GIST_OF_MEANING = 1.0
+_OF_TRAITS = (
+    "topic",
+    "party",
+    "lasting",
+    "change",
+    "preference",
+    "happening",
+    "intention",
+    "not_yet",
+    "held_then",
+)
 
 _DAY = timedelta(days=1).total_seconds()
 
@@ -52,7 +68,23 @@ def compute_signals(evidence: Evidence) -> Signals:
     signals |= _meaning_signals(evidence, signals["cover"])
     signals |= _word_signals(evidence, threads, counts, signals["meaning"])
     signals |= _manner_signals(evidence, threads, signals["contrast"])
-    return signals | _time_signals(evidence) | _link_signals(evidence) | _worth_signals(evidence)
+    signals |= _time_signals(evidence)
+    signals |= _gist_signals(evidence, signals)
+    unranked = dict.fromkeys(("rerank", "reranked", "best_logit"), np.zeros(len(evidence.pool)))
+    return signals | _link_signals(evidence) | _worth_signals(evidence) | unranked
+
+
+def styles_of(evidence: Evidence, signals: Mapping[str, Values]) -> dict[Style, float]:
+    """The pool's share of each style. The weights for notes lean on gists, so they need them."""
+    dialogue = float(signals["dialogue"].mean())
+    notes = sum(each.thread_key is None and each.traits is not None for each in evidence.pool) / len(
+        evidence.pool
+    )
+    return {
+        notes_style(evidence.language): notes,
+        "dialogue": dialogue,
+        "threads": max(0, 1 - notes - dialogue),
+    }
 
 
 def _keyword_signals(evidence: Evidence, threads: Threads, counts: Values) -> Signals:
@@ -74,8 +106,8 @@ def _keyword_signals(evidence: Evidence, threads: Threads, counts: Values) -> Si
         "previous_keywords": threads.around(own)[0],
         "window_keywords": _standardised(window, LEAST_KEYWORD_SPREAD),
         "thread_keywords": threads.best(window),
-        "cover": (counts > 0) @ shares,
-        "identifier": (counts > 0) @ _shares(shares * identifiers),
+        "cover": np.minimum(counts, 1) @ shares,
+        "identifier": np.minimum(counts, 1) @ _shares(shares * identifiers),
     }
 
 
@@ -100,7 +132,7 @@ def _word_signals(evidence: Evidence, threads: Threads, counts: Values, meaning:
         columns = {term: column for column, term in enumerate(evidence.keywords.terms)}
         known = [columns.get(term, -1) for term in query.terms]  # -1 picks the stand-in appended below.
         idfs = np.append(evidence.keywords.idfs, 1.0)[known]
-        held = np.pad(counts > 0, ((0, 0), (0, 1)))[:, known]
+        held = np.pad(np.minimum(counts, 1), ((0, 0), (0, 1)))[:, known]
         rarest = np.argsort(-idfs, kind="stable")[:MOST_QUERY_WORDS]
         closest = np.where(
             _embedded(evidence)[:, None], word_matches(evidence.pool, query.words[rarest]), matches
@@ -163,6 +195,41 @@ def _time_signals(evidence: Evidence) -> Signals:
         "time_cover": np.maximum(during, event) * evidence.times.share,
         "recency": 0.5 ** (age / RECENCY_HALF_LIFE_DAYS),
     }
+
+
+def _gist_signals(evidence: Evidence, signals: Signals) -> Signals:
+    """Whether each is the kind of statement that the question wants, on its topic and of its party."""
+    pool, query = evidence.pool, evidence.gist
+    read = [place for place, each in enumerate(pool) if each.traits]
+    found = {name: np.zeros(len(pool)) for name in _OF_TRAITS}
+    found["gist"] = signals["meaning"] * GIST_OF_MEANING
+    found["listed_time"] = signals["time"] * evidence.asks("time", "all")
+    found["named"] = signals["cover"] * evidence.asks("about")
+    if not (query and read):
+        return found
+    traits = Traits.stack([each.traits for each in pool if each.traits])
+    standing = traits.lasting * evidence.asks("present", "past")
+    another, asked_of_another = traits.flag("of_another"), query.traits.flag("of_another")
+    written = _values(pool[place].captured_at.timestamp() for place in read)
+    until = evidence.moment
+    values = {
+        "gist": np.einsum("nd,d->n", gist_vectors(pool)[read], query.vector),
+        "topic": standing * np.einsum("nt,t->n", traits.topics, query.traits.topics),
+        "party": -standing * np.abs(another - asked_of_another),
+        "lasting": standing,
+        "change": traits.flag("reports_change") * evidence.asks("present"),
+        "preference": traits.kind("preference") * evidence.asks("request"),
+        "happening": traits.kind("happening") * evidence.asks("last", "all", "time"),
+        "intention": -traits.kind("task", "wish") * (1 - evidence.asks("about", "time")),
+        "not_yet": -standing * (written > until.timestamp()),
+        "held_then": standing
+        * (written <= until.timestamp())
+        * (until < evidence.as_of)
+        * (1 - signals["time"][read]),
+    }
+    for name, value in values.items():
+        found[name][read] = value
+    return found
 
 
 def _link_signals(evidence: Evidence) -> Signals:

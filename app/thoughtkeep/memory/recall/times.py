@@ -15,7 +15,7 @@ from thoughtkeep.language.dates import asked_periods
 from thoughtkeep.memory.graph.projection import thoughts_with_events
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
-from thoughtkeep.memory.recall.meaning import BEST_SIMILARITY, Meaning
+from thoughtkeep.memory.recall.meaning import Meaning, best_similarity
 
 TemporalStatus = Literal["none", "active", "expired"]
 
@@ -23,6 +23,8 @@ TemporalStatus = Literal["none", "active", "expired"]
 AFTERMATH = timedelta(days=7)
 # Of a long period, only so many thoughts are compared with the question.
 MOST_COMPARED = 1_000
+# Each costs a query of the graph.
+MOST_PERIODS = 8
 # "Next week" may answer a question about one of its days. "This year" says nothing of last weekend.
 WIDEST_FOR_ANY = timedelta(days=8)
 
@@ -48,7 +50,10 @@ class Times:
 
 async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Times:
     """Resolve a question's dates in the user's zone, and ask the graph for the events in them."""
-    periods, share = asked_periods(text, as_of, tenant.timezone, tenant.language)
+    periods, share = await tenant.runtime.in_background_if_long(
+        text, asked_periods, text, as_of, tenant.timezone, tenant.language
+    )
+    periods = periods[:MOST_PERIODS]
     with_events = []
     for start, end in periods:
         told = await thoughts_with_events(db, start, end)
@@ -73,7 +78,7 @@ async def search_times(
     if not times.periods:
         return []
     starts, ends = (list(each) for each in zip(*times.periods, strict=True))
-    best = f"LATERAL ({BEST_SIMILARITY}) best ORDER BY similarity DESC NULLS LAST LIMIT :limit"
+    best = f"LATERAL ({best_similarity('passage')}) best ORDER BY similarity DESC NULLS LAST LIMIT :limit"
     return await db.column(
         f"""
         SELECT captured.id FROM unnest(:starts::timestamptz[], :ends::timestamptz[]) period (since, until),

@@ -6,7 +6,7 @@ from thoughtkeep.core.fields import Output
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.recall.fusion import blend
-from thoughtkeep.memory.recall.weights import NUDGE_BOUNDS
+from thoughtkeep.memory.recall.weights import NUDGE_BOUNDS, Style, notes_style
 
 # The share of its bound by which one piece of feedback can move a weight.
 LEARNING_RATE = 0.1
@@ -15,6 +15,8 @@ LEARNING_RATE = 0.1
 class Tuning(Output):
     notes: dict[str, float]
     """This account's weight of each signal, among thoughts that stand alone."""
+    threads: dict[str, float]
+    """The same, among the thoughts of a thread."""
     dialogue: dict[str, float]
     """The same, among turns between speakers."""
     nudges: dict[str, float]
@@ -46,7 +48,9 @@ async def get_tuning(tenant: Tenant) -> Tuning:
     async with tenant.transaction() as db:
         row = await db.first("SELECT nudges, lessons FROM recall_tuning")
     nudges, lessons = (row.nudges, row.lessons) if row else ({}, 0)
-    return Tuning(notes=blend(0, nudges), dialogue=blend(1, nudges), nudges=nudges, lessons=lessons)
+    styles: tuple[Style, ...] = notes_style(tenant.language), "threads", "dialogue"
+    notes, threads, dialogue = (blend({style: 1}, nudges) for style in styles)
+    return Tuning(notes=notes, threads=threads, dialogue=dialogue, nudges=nudges, lessons=lessons)
 
 
 async def reset_tuning(tenant: Tenant) -> None:

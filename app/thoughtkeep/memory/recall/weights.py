@@ -1,32 +1,45 @@
 """The weights of fusion. docs/recall.md says what each signal is."""
 
 from importlib.resources import files
+from typing import Literal
 
 from pydantic import BaseModel
+
+from thoughtkeep.core.inference.models import ENGLISH
+
+Style = Literal["notes", "multilingual_notes", "threads", "dialogue"]
+"""Thoughts that stand alone, in English or not; those of a thread; and turns between speakers."""
+
+
+def notes_style(language: str) -> Style:
+    return "notes" if language == ENGLISH else "multilingual_notes"
 
 
 class Fit(BaseModel):
     """What `python -m evals.fit` finds."""
 
-    notes: dict[str, float]
-    """Weights for thoughts that stand alone,"""
-    dialogue: dict[str, float]
-    """and for turns between speakers, which lean on the turns around them."""
-    answerable: dict[str, float]
-    """Weights on the pool's highest values, which with `bias` give the log-odds that it holds an answer."""
-    bias: float
+    weights: dict[Style, dict[str, float]]
+    answerable: dict[Style, dict[str, float]]
+    """Weights on `fusion.signs_of_an_answer`, which give the log-odds that an answer was found."""
 
 
 FIT = Fit.model_validate_json(files(__package__).joinpath("fit.json").read_bytes())
 
 # The benchmarks hardly vary in these, so they are chosen. An exact identifier wins, and so does the time in a
 # question that asks about nothing else. The rest break ties.
-CHOSEN = {"identifier": 2.0, "time_cover": 6.0, "salience": 0.1, "importance": 1.0, "confidence": 0.5}
-RERANK_WEIGHT = 0.2
+CHOSEN = {
+    "identifier": 2.0,
+    "time_cover": 6.0,
+    "not_yet": 3.0,
+    "held_then": 3.0,
+    "salience": 0.1,
+    "importance": 1.0,
+    "confidence": 0.5,
+}
 LAYER_FACTOR = 0.8
 
-# How fast scores fall away from the best one's, in log-odds for each unit of relevance.
-SCORE_SLOPE = 0.6
+# How fast scores fall away from the best one's, for each unit of relevance; and when many results are wanted.
+SCORE_SLOPE, WIDE_SLOPE = 0.25, 0.12
 # The tools' default: it keeps nearly every answer, and drops most of what an unanswerable question finds.
 DEFAULT_THRESHOLD = 0.2
 

@@ -18,7 +18,12 @@ from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.schemas import Thought, Version
 from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
 
-THOUGHT_COLUMNS = """
+FIRST_SUCCESSOR = "holds DESC, source = 'user' DESC, since, later_id"
+"""The order of a thought's `live_succession` rows, in which the one to show comes first."""
+
+THOUGHT_COLUMNS = f"""
+    (SELECT later_id FROM live_succession WHERE earlier_id = t.id AND kind = 'outdates' AND holds
+     ORDER BY {FIRST_SUCCESSOR} LIMIT 1) AS outdated_by,
     t.*, (SELECT name FROM space WHERE id = t.space_id) AS space_name,
     CASE WHEN current_spaces() IS NOT NULL
          THEN ARRAY(SELECT id FROM thought WHERE id IN (t.supersedes, t.superseded_by)) END AS in_reach,

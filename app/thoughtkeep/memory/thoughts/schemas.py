@@ -114,6 +114,8 @@ class Thought(Output):
     client_id: str | None
     supersedes: UUID | None
     superseded_by: UUID | None
+    outdated_by: UUID | None = None
+    """The later thought that leaves this one no longer true."""
     forget_after: datetime | None
     trashed_at: datetime | None
     trash_reason: str | None

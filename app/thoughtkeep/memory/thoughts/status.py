@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from thoughtkeep.core.fields import Output
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.tenant import Tenant
 
 HealthCheck = Callable[[Tenant], Awaitable[list[str]]]
@@ -27,10 +28,12 @@ async def get_status(tenant: Tenant, checks: Sequence[HealthCheck]) -> StoreStat
             """
             SELECT count(*) AS thoughts,
                    count(*) FILTER (WHERE embedded_version < version) AS pending_embedding,
-                   count(*) FILTER (WHERE least(embedded_version, enriched_version) < version) AS pending,
+                   count(*) FILTER (WHERE least(embedded_version, enriched_version) < version OR id IN (
+                       SELECT subject FROM job WHERE kind = :concluding AND dead_at IS NULL)) AS pending,
                    (SELECT count(*) FROM job WHERE dead_at IS NOT NULL) AS failed
             FROM thought WHERE trashed_at IS NULL
-            """
+            """,
+            concluding=Job.CONCLUDE,
         )
     degraded = tenant.runtime.models.degraded(tenant.language)
     for check in checks:

@@ -3,6 +3,7 @@
 import shutil
 
 from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.inference.gist import ADAPTERS
 from thoughtkeep.core.inference.models import OFF
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
 from thoughtkeep.core.llm.connection import post
@@ -31,9 +32,13 @@ async def examine_machine(settings: Settings, address: str) -> list[Finding]:
 def check_models(settings: Settings) -> Finding:
     """Whether the models that every start loads are in the cache."""
     embedder = OFF if settings.remote_embedding_url else settings.embedding_model
-    sources = [source for source in (embedder, settings.rerank_model, settings.entity_model) if source != OFF]
+    adapters = dict.fromkeys((embedder, settings.rerank_model, settings.entity_model))
+    adapters[settings.gist_model] = ADAPTERS / "english.npz"
+    sources = [source for source in adapters if source != OFF]
     try:
-        missing = [source for source in sources if not prepared_folder(settings.cache_dir, source).exists()]
+        missing = [
+            each for each in sources if not prepared_folder(settings.cache_dir, each, adapters[each]).exists()
+        ]
     except ModelError as error:
         return Finding("models", "failed", f"A local model is unusable: {error}.", "Correct its setting.")
     if missing:

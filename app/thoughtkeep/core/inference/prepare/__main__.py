@@ -1,4 +1,4 @@
-"""Prepare the model SOURCE into FOLDER, printing `state ...` lines, and `error ...` if it fails."""
+"""Prepare SOURCE into FOLDER, with any ADAPTER, printing `state ...` lines, and `error ...` if it fails."""
 
 import shutil
 import sys
@@ -11,7 +11,7 @@ from thoughtkeep.core.inference.prepare.download import download
 from thoughtkeep.core.inference.prepared import ModelError, local_folder
 
 
-def prepare(source: str, folder: Path) -> None:
+def prepare(source: str, folder: Path, adapter: Path | None = None) -> None:
     """Make `folder` appear whole or not at all."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     _report("is waiting to be prepared")
@@ -24,7 +24,7 @@ def prepare(source: str, folder: Path) -> None:
         _report("is being prepared for this processor")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        convert(source, checkpoint, draft)
+        convert(source, checkpoint, draft, adapter)
         draft.rename(folder)
         shutil.rmtree(downloads, ignore_errors=True)
 
@@ -35,7 +35,7 @@ def _report(state: str) -> None:
 
 if __name__ == "__main__":
     try:
-        prepare(sys.argv[1], Path(sys.argv[2]))
+        prepare(sys.argv[1], *map(Path, sys.argv[2:]))
     except Exception as error:
         cause = str(error) if isinstance(error, ModelError) else f"preparing it failed with {error!r}"
         print("error", " ".join(cause.split()))

@@ -15,18 +15,21 @@ from tokenizers import BertWordPieceTokenizer, Tokenizer
 from thoughtkeep.core.inference import prepared
 from thoughtkeep.core.inference.encoder import LEAST_AGREEMENT, Encoder
 from thoughtkeep.core.inference.prepare import graphs
+from thoughtkeep.core.inference.revisions import ADAPTED
 
 # Preparing asks for more than loading does, so that a model on the edge is not prepared for ever.
 AGREEMENT_MARGIN = 0.005
 
 
-def convert(source: str, checkpoint: Path, folder: Path) -> None:
+def convert(source: str, checkpoint: Path, folder: Path, adapter: Path | None = None) -> None:
     """Fill `folder` from the files in `checkpoint`."""
     config = _read(checkpoint / "config.json")
     weights = {
         re.sub(r"^(bert|model)\.", "", name): tensor.astype(np.float32, copy=False)
         for name, tensor in load_file(checkpoint / prepared.WEIGHTS).items()
     }
+    if adapter:
+        _merge(weights, adapter)
     transformer = graphs.build(config, weights)
     np.save(folder / prepared.WORDS, transformer.words.astype(np.float16))
     head: dict[str, Any] = {
@@ -60,6 +63,16 @@ def convert(source: str, checkpoint: Path, folder: Path) -> None:
     else:
         unquantised.replace(folder / prepared.GRAPH)
     (folder / prepared.MANIFEST).write_text(manifest.model_dump_json())
+
+
+def _merge(weights: dict[str, Any], adapter: Path) -> None:
+    """Add each of the adapter's low-rank products to the matrix that it was trained beside."""
+    with np.load(adapter) as arrays:
+        for layer in (name.removesuffix(".up") for name in arrays if name.endswith(".up")):
+            change = arrays[f"{layer}.up"].astype(np.float32) @ arrays[f"{layer}.down"].astype(np.float32)
+            if np.shape(weights.get(f"{layer}.weight", ())) != change.shape:
+                raise prepared.ModelError(f"it must be a copy of {ADAPTED[adapter.stem]}")
+            weights[f"{layer}.weight"] = weights[f"{layer}.weight"] + change
 
 
 def _read(path: Path) -> dict[str, Any]:

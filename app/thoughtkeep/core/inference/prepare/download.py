@@ -9,6 +9,7 @@ from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
 
 from thoughtkeep.core.inference.prepared import WEIGHTS, ModelError
+from thoughtkeep.core.inference.revisions import REVISIONS
 
 SMALL_FILES = [
     "config.json",
@@ -20,13 +21,6 @@ SMALL_FILES = [
     "vocab.txt",
 ]
 PROGRESS_STEP = 10
-# Stored vectors and fitted weights hold for these very files, whatever the hub's `main` becomes.
-REVISIONS = {
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
-    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
-    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-}
 
 
 def download(name: str, into: Path, report: Callable[[str], None]) -> Path:

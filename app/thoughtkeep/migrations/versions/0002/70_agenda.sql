@@ -103,7 +103,10 @@ CREATE FUNCTION agenda(since timestamptz, zone text) RETURNS TABLE (
     ) d
     WHERE p.status = 'active' AND (d.day + 1)::timestamp AT TIME ZONE known_zone(zone) > since
   ) entry
-  WHERE NOT EXISTS (SELECT FROM layer WHERE (user_id, mounted_id) = (entry.user_id, entry.space_id));
+  WHERE NOT EXISTS (SELECT FROM layer WHERE (user_id, mounted_id) = (entry.user_id, entry.space_id))
+    -- A later thought has moved it, called it off or reported it done.
+    AND NOT EXISTS (
+      SELECT FROM live_succession WHERE (user_id, earlier_id) = (entry.user_id, entry.thought_id) AND holds);
 END;
 
 -- A whole day is announced at 08:00, a task at its time, and any other time 30 minutes ahead. What was

@@ -1,0 +1,31 @@
+"""The job that draws conclusions from a thought. It comes between embedding and enrichment."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet
+from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.facts.pairs import judges_for
+from thoughtkeep.memory.facts.successions import link_thoughts
+from thoughtkeep.memory.index.gists import gists_of, make_gists
+
+WAIT_WHILE_LOADING = 1
+LOOK_AGAIN_AFTER = timedelta(minutes=5)
+
+
+async def conclude(tenant: Tenant, thought_ids: list[UUID]) -> None:
+    """A model that cannot be had holds up nothing: the thoughts are taken up again later."""
+    models = tenant.runtime.models
+    gists, model = gists_of(tenant), models.gist_model(tenant.language)
+    if gists and model:
+        await make_gists(tenant, model, gists, thought_ids)
+        await link_thoughts(tenant, gists, judges_for(model.adapter), thought_ids)
+    elif gists and models.loading(tenant.language):
+        raise NotYet(WAIT_WHILE_LOADING)
+    elif gists:
+        async with tenant.transaction() as db:
+            await enqueue(db, Job.REINDEX, priority=Priority.BULK, delay=LOOK_AGAIN_AFTER)
+
+
+KINDS = [JobKind(Job.CONCLUDE, conclude, batch=64, after=(Job.EMBED,), yields_to=Job.EMBED)]

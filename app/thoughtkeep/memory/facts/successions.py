@@ -1,0 +1,174 @@
+"""Links each thought to the earlier ones that it outdates or reports done."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from thoughtkeep.core.inference.gist import Traits
+from thoughtkeep.core.store.database import Db, Row
+from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.facts.pairs import NEAREST, Judges, Statement, features, worth_judging
+from thoughtkeep.memory.index.gists import open_traits
+from thoughtkeep.memory.index.vectors import VectorSet, has_index, nearest_passages
+
+# A less likely pair is not stored.
+LEAST_CHANCE = 0.08
+# When a thought arrives late, as in an import, so many later ones are judged again with it in view.
+REVISITED = 4
+LEAST_SLOT_TO_REVISIT = 0.3
+
+# A document is not outdated by a line, and what sleep, a pack or a repository's files say is not news.
+_STATES = "form = 'thought' AND origin IN ('direct', 'import')"
+
+
+class _Near(NamedTuple):
+    id: UUID
+    cosine: float
+    is_earlier: bool
+    traits: Traits
+
+
+class _Surroundings(NamedTuple):
+    traits: Traits
+    near: list[_Near]
+
+    def likeliest(self, *, earlier: bool) -> list[_Near]:
+        side = [each for each in self.near if each.is_earlier == earlier][:NEAREST]
+        return [side[place] for place in worth_judging(self.traits, [each.traits for each in side])]
+
+
+async def link_thoughts(
+    tenant: Tenant, gists: VectorSet, judges: Judges, thought_ids: Sequence[UUID]
+) -> None:
+    """Judge these against earlier thoughts, and later ones against them: no order of arrival matters."""
+    async with tenant.transaction() as db:
+        found = await _surroundings(db, tenant, gists, thought_ids)
+        linked = await db.column(
+            "SELECT later_id FROM succession WHERE earlier_id = ANY(:ids)", ids=thought_ids
+        )
+        later = {
+            each.id
+            for around in found.values()
+            for each in around.likeliest(earlier=False)[:REVISITED]
+            if each.traits.slot @ around.traits.slot > LEAST_SLOT_TO_REVISIT
+        }
+        revisited = (later | set(linked)) - set(thought_ids)
+        found |= await _surroundings(db, tenant, gists, revisited)
+        chosen = {thought_id: around.likeliest(earlier=True) for thought_id, around in found.items()}
+        rows = await db.all(
+            "SELECT id, space_id, version, captured_at, text FROM thought WHERE id = ANY(:ids)",
+            ids=[*found, *(each.id for earlier in chosen.values() for each in earlier)],
+        )
+    thoughts = {row.id: row for row in rows}
+    links = await tenant.runtime.in_background(
+        lambda: [
+            link
+            for thought_id in found.keys() & thoughts.keys()
+            for link in _judge(
+                tenant, judges, thoughts, thought_id, found[thought_id].traits, chosen[thought_id]
+            )
+        ]
+    )
+    async with tenant.transaction() as db:
+        await _replace_links(db, [*thought_ids, *revisited], links)
+
+
+async def _surroundings(
+    db: Db, tenant: Tenant, gists: VectorSet, thought_ids: Collection[UUID]
+) -> dict[UUID, _Surroundings]:
+    """For each thought that is one statement, the nearest others of its space and speaker, nearest first."""
+    own = await db.all(
+        f"""
+        SELECT thought_id, traits, vector_dims(embedding) AS size FROM gist
+        WHERE thought_id = ANY(:ids) AND whole AND model = :model AND EXISTS (
+            SELECT FROM thought WHERE id = thought_id AND version = gist.version AND {_STATES} OFFSET 0)
+        """,
+        ids=list(thought_ids),
+        model=gists.model,
+    )
+    if not own:
+        return {}
+    indexed = await has_index(db, gists)
+    async with nearest_passages(db, tenant, gists, "own.embedding", own[0].size, indexed=indexed) as nearest:
+        rows = await db.all(
+            f"""
+            SELECT wanted.id AS own_id, near.* FROM unnest(:ids::uuid[]) wanted (id),
+                LATERAL (SELECT * FROM thought WHERE id = wanted.id OFFSET 0) home,
+                LATERAL (SELECT embedding FROM gist WHERE thought_id = wanted.id AND number = 0 OFFSET 0) own,
+                LATERAL (
+                    SELECT ranked.thought_id, similarity, traits,
+                        (other.captured_at, other.seq) < (home.captured_at, home.seq) AS is_earlier
+                    FROM ({nearest}) ranked,
+                        LATERAL (SELECT * FROM thought WHERE id = thought_id AND {_STATES} OFFSET 0) other,
+                        LATERAL (SELECT traits FROM gist WHERE thought_id = other.id AND whole OFFSET 0) read
+                    WHERE other.id <> wanted.id AND other.space_id = home.space_id
+                        AND other.speaker_key IS NOT DISTINCT FROM home.speaker_key
+                    LIMIT {2 * NEAREST}
+                ) near
+            """,
+            ids=[row.thought_id for row in own],
+        )
+    sealed = {row.thought_id: row.traits for row in (*own, *rows)}
+    traits = {thought_id: open_traits(tenant, thought_id, each) for thought_id, each in sealed.items()}
+    found = {row.thought_id: _Surroundings(traits[row.thought_id], []) for row in own}
+    for row in sorted(rows, key=lambda row: -row.similarity):
+        found[row.own_id].near.append(
+            _Near(row.thought_id, row.similarity, row.is_earlier, traits[row.thought_id])
+        )
+    return found
+
+
+def _judge(
+    tenant: Tenant,
+    judges: Judges,
+    thoughts: dict[UUID, Row],
+    later_id: UUID,
+    traits: Traits,
+    near: list[_Near],
+) -> list[dict[str, Any]]:
+    def statement(thought_id: UUID, traits: Traits) -> Statement:
+        row = thoughts[thought_id]
+        return Statement(tenant.keys.unseal(row.text, "thought.text", row.id), row.captured_at, traits)
+
+    near = [each for each in near if each.id in thoughts]
+    rows = features(
+        statement(later_id, traits), [(statement(each.id, each.traits), each.cosine) for each in near]
+    )
+    links = []
+    for earlier, row in zip(near, rows, strict=True):
+        chance, kind, judge = max((judge.chance(row), kind, judge) for kind, judge in judges)
+        if chance >= LEAST_CHANCE:
+            links.append(
+                {
+                    "space_id": thoughts[later_id].space_id,
+                    "earlier_id": earlier.id,
+                    "later_id": later_id,
+                    "earlier_version": thoughts[earlier.id].version,
+                    "later_version": thoughts[later_id].version,
+                    "kind": kind,
+                    "chance": chance,
+                    "holds": chance >= judge.sure,
+                }
+            )
+    return links
+
+
+async def _replace_links(db: Db, later_ids: Sequence[UUID], links: Sequence[dict[str, Any]]) -> None:
+    """What the user or an LLM said of a pair stays."""
+    # Two lanes may revisit one thought, and a purge may take either end of a link.
+    await db.run("SELECT pg_advisory_xact_lock(hashtextextended('successions' || current_tenant(), 0))")
+    ends = {link[end] for link in links for end in ("earlier_id", "later_id")}
+    kept = set(
+        await db.column("SELECT id FROM thought WHERE id = ANY(:ids) ORDER BY id FOR KEY SHARE", ids=[*ends])
+    )
+    await db.run("DELETE FROM succession WHERE later_id = ANY(:ids) AND source = 'local'", ids=later_ids)
+    await db.run_many(
+        """
+        INSERT INTO succession
+            (space_id, earlier_id, later_id, earlier_version, later_version, kind, chance, holds, source)
+        VALUES (:space_id, :earlier_id, :later_id, :earlier_version, :later_version, :kind, :chance, :holds,
+                'local')
+        ON CONFLICT DO NOTHING
+        """,
+        [link for link in links if link["earlier_id"] in kept and link["later_id"] in kept],
+    )
