@@ -11,9 +11,9 @@ from thoughtkeep.core.inference.prepared import ModelError, adapter_name, model_
 from thoughtkeep.core.inference.reranker import Reranker
 from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.settings.models import OFF
 
 ENGLISH = "en"
-OFF = "off"
 
 
 class Models:

@@ -1,6 +1,11 @@
 """Which local models run. Each is a name on Hugging Face, or a folder that begins with `/`, `.` or `~`."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
+
+OFF = "off"
+OrOff = Annotated[str, AfterValidator(lambda name: OFF if name.strip().lower() in ("", OFF) else name)]
 
 
 class ModelSettings(BaseModel):
@@ -16,11 +21,11 @@ class ModelSettings(BaseModel):
         min_length=1,
         description="The sentence model for accounts in other languages, loaded when one needs it.",
     )
-    rerank_model: str = Field(
+    rerank_model: OrOff = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2",
         description="The cross-encoder that reranks English results. `off` turns it off.",
     )
-    entity_model: str = Field(
+    entity_model: OrOff = Field(
         "dslim/bert-base-NER",
         description="The model that finds names in English thoughts. `off` turns it off.",
     )
