@@ -28,6 +28,10 @@ class Say:
     text: str = ""
     calls: list = field(default_factory=list)
     ending: str | None = "stop"
+    fields: dict = field(default_factory=dict)
+    """More of the message. A text among them is streamed in pieces."""
+    call_fields: dict = field(default_factory=dict)
+    envelope: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -102,18 +106,32 @@ class ScriptedLlm:
 
 
 def _completion(say, request):
+    envelope = {"usage": USAGE} | say.envelope
+    calls = [
+        {
+            "id": f"call_{index}",
+            "type": "function",
+            "function": {"name": name, "arguments": given if isinstance(given, str) else json.dumps(given)},
+            **say.call_fields,
+        }
+        for index, (name, given) in enumerate(say.calls)
+    ]
     if not request.get("stream"):
-        choice = {"message": {"content": say.text}, "finish_reason": say.ending}
-        return Status(200, {"choices": [choice], "usage": USAGE})
-    deltas = [{"content": piece} for piece in _pieces(say.text)]
-    for index, (name, arguments) in enumerate(say.calls):
-        written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        functions = [{"name": name}, *({"arguments": piece} for piece in _pieces(written))]
-        deltas += [{"tool_calls": [{"index": index, "function": function}]} for function in functions]
+        message = {"content": say.text, **say.fields} | ({"tool_calls": calls} if calls else {})
+        return Status(200, {"choices": [{"message": message, "finish_reason": say.ending}], **envelope})
+    deltas = [
+        {name: piece}
+        for name, value in (say.fields | {"content": say.text}).items()
+        for piece in (_pieces(value) if isinstance(value, str) else [value])
+    ]
+    for index, call in enumerate(calls):
+        parts = [call | {"function": {"name": call["function"]["name"]}}]
+        parts += [{"function": {"arguments": piece}} for piece in _pieces(call["function"]["arguments"])]
+        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
     events = [json.dumps({"choices": [{"delta": delta}]}) for delta in deltas]
     if say.ending:
         last = {"choices": [{"delta": {}, "finish_reason": say.ending}]}
-        events += [json.dumps(last), json.dumps({"choices": [], "usage": USAGE}), "[DONE]"]
+        events += [json.dumps(last), json.dumps({"choices": [], **envelope}), "[DONE]"]
     body = "".join(f"data: {event}\n\n" for event in events)
     return Status(200, body, {"Content-Type": "text/event-stream"})
 

@@ -60,7 +60,7 @@ async def test_text_goes_in_as_data_and_the_reply_is_validated(user, llm, monkey
         (Status(400, {"error": {"type": "exceed_context_size_error"}}), "too long", None),
         (Status(200, {"error": {"message": "private words"}}), "reported an error", 30),
         (Status(200, "<html>private words</html>"), "not in OpenAI's format", None),
-        (Status(200, {"choices": []}), "not the JSON", None),
+        (Status(200, {"choices": []}), "was empty", None),
         (Say('{"word": "ye', ending="length"), "cut off", None),
         ({"other": "private words"}, "not the JSON", None),
     ],

@@ -165,7 +165,8 @@ async def test_a_failing_provider_leaves_excerpts_and_says_so(user, key, model, 
 @pytest.mark.parametrize("complaint", ["this model does not support tools", "exceeds the context size"])
 async def test_a_model_that_cannot_take_the_tools_answers_without_them(user, key, model, complaint):
     model.always(lambda request: Status(400, {"error": complaint}) if "tools" in request else "Pot [1]")
-    assert (await ask(user))["answer"]["kind"] == "cited"
+    answer = (await ask(user))["answer"]
+    assert (answer["kind"], "tools" in answer["degraded"][-1]) == ("cited", True)
 
 
 async def test_a_reader_who_leaves_keeps_the_question_and_what_was_done(user, model):

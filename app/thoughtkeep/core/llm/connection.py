@@ -5,6 +5,7 @@ A provider's own messages may repeat a prompt or a key, so they are never stored
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -20,6 +21,14 @@ Json = dict[str, Any]
 MAX_REPLY_BYTES = 16 * 2**20
 BUSY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 3_600
+COMPLAINT_CHARACTERS = 4_000
+
+# What providers say, in lower case, of a prompt that does not fit, and of a model that takes no tools.
+TOO_LONG = re.compile(r"context|prompt is too long|maximum number of tokens")
+NO_TOOLS = re.compile(
+    r"support (tool|function)|--jinja|--enable-auto-tool-choice"
+    r"|(tools?|tool.use|(tool|function).calling).? (is|are) not (supported|enabled)"
+)
 
 _STATUS_CAUSES = {
     401: "refused the key. Check it",
@@ -40,9 +49,13 @@ class Refused(LlmError):
     """The provider did not take the request as it was put. `complaint` is only for choosing another form."""
 
     def __init__(self, status: int, complaint: str) -> None:
-        self.complaint = complaint.lower()
-        self.too_long = "context" in self.complaint
-        cause = "The text is too long for its context" if self.too_long else "Check the model, and its log"
+        self.complaint = complaint[:COMPLAINT_CHARACTERS].lower()
+        self.too_long = status == 413 or bool(TOO_LONG.search(self.complaint))
+        cause = "Check the model, and its log"
+        if self.too_long:
+            cause = "The text is too long for its context"
+        elif NO_TOOLS.search(self.complaint):
+            cause = "The model takes no tools: choose another"
         super().__init__(f"The provider refused the request (HTTP {status}). {cause}.")
 
 
@@ -93,7 +106,8 @@ def well_formed(value: Any) -> bytes:
 
 def _status_error(response: httpx2.Response) -> LlmError:
     status = response.status_code
-    if status in (400, 422):
+    # OpenRouter says 404 when none of a model's hosts takes tools.
+    if status in (400, 413, 422) or (status == 404 and NO_TOOLS.search(response.text.lower())):
         return Refused(status, response.text)
     cause = _STATUS_CAUSES.get(status, "failed. See its log, or try again later")
     if response.is_redirect:

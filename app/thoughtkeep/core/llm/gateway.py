@@ -3,7 +3,6 @@
 import asyncio
 import json
 import time
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,11 +10,12 @@ from pydantic_core import to_jsonable_python
 
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Output
-from thoughtkeep.core.llm.connection import LlmError, Refused, post, reported_error, well_formed
-from thoughtkeep.core.llm.dialects import dialect_of, remember_dialect
+from thoughtkeep.core.llm.connection import LlmError, well_formed
+from thoughtkeep.core.llm.cut_prompts import refuse_cut_prompt
+from thoughtkeep.core.llm.dialects import make_room, post_chat
 from thoughtkeep.core.llm.ledger import Meter, metered
-from thoughtkeep.core.llm.providers import Provider, Purpose, provider_for, provider_of
-from thoughtkeep.core.llm.replies import Completion, Reply, parse_reply
+from thoughtkeep.core.llm.providers import Purpose, provider_for, provider_of
+from thoughtkeep.core.llm.replies import Completion, Reply, check_ending, parse_reply
 from thoughtkeep.core.tenant import Tenant
 
 __all__ = ["LlmError", "Purpose", "Trial", "as_data", "ask", "available", "try_provider"]
@@ -64,7 +64,7 @@ async def ask(
         return None
     async with metered(tenant, provider, purpose) as meter:
         seconds = timeout or tenant.settings.llm_timeout
-        return await _ask(provider, meter, schema, instructions, data, max_tokens, seconds)
+        return await _ask(tenant, meter, schema, instructions, data, max_tokens, seconds)
 
 
 async def try_provider(tenant: Tenant) -> Trial:
@@ -75,7 +75,7 @@ async def try_provider(tenant: Tenant) -> Trial:
     began, question = time.monotonic(), ("Name the country's capital.", {"country": "France"})
     try:
         async with metered(tenant, provider, "test") as meter:
-            await _ask(provider, meter, _Capital, *question, 64, tenant.settings.llm_timeout)
+            await _ask(tenant, meter, _Capital, *question, 64, tenant.settings.llm_timeout)
     except LlmError as error:
         return Trial(ok=False, detail=error.detail, seconds=time.monotonic() - began)
     return Trial(ok=True, detail="The model answered with valid JSON.", seconds=time.monotonic() - began)
@@ -87,7 +87,7 @@ def as_data(value: Any) -> str:
 
 
 async def _ask(
-    provider: Provider,
+    tenant: Tenant,
     meter: Meter,
     schema: type[Reply],
     instructions: str,
@@ -100,24 +100,22 @@ async def _ask(
         {"role": "system", "content": FRAME.format(instructions=instructions, schema=as_data(shape))},
         {"role": "user", "content": as_data(data)},
     ]
-    dialect, deadline = dialect_of(provider), asyncio.get_running_loop().time() + seconds
+    wanted = {
+        "messages": messages,
+        "max_tokens": max_tokens,
+        "temperature": 0,
+        "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}},
+    }
+    deadline = asyncio.get_running_loop().time() + seconds
     while True:
-        request = {"messages": messages, **dialect.limits(max_tokens), **dialect.response_format(shape)}
-        try:
-            async with post(provider, "chat/completions", request, seconds, deadline) as response:
-                completion = Completion.read(json.loads(await response.aread()))
-        except Refused as refusal:
-            dialect = dialect.after(refusal, request)
-            continue
+        async with post_chat(meter.provider, wanted, seconds, deadline) as (response, request):
+            completion = Completion.read(json.loads(await response.aread()))
         text, ending = completion.choice.message.content or "", completion.choice.finish_reason
         meter.add(completion.usage, sum(len(message["content"]) for message in messages), len(text))
-        retry = ending == "length" and completion.reasoned and not dialect.reasons
-        dialect = replace(dialect, reasons=dialect.reasons or completion.reasoned)
-        remember_dialect(provider, dialect)
-        if not retry:
+        await refuse_cut_prompt(tenant, request, completion)
+        cut_off = ending == "length"
+        reasoned = completion.reasoned or (cut_off and not text.strip())
+        if not (reasoned and make_room(meter.provider, wanted, request) and cut_off):
             break
-    if ending == "error":
-        raise reported_error()
-    if ending == "length":
-        raise LlmError("The model's reply was cut off. A larger model may do better.", code="llm_bad_reply")
+    check_ending(ending, empty=not text.strip())
     return parse_reply(text, schema)

@@ -29,6 +29,7 @@ class _Part(BaseModel):
 class Usage(_Part):
     prompt_tokens: Count | None = None
     completion_tokens: Count | None = None
+    total_tokens: Count | None = None
     completion_tokens_details: dict[str, Any] | None = None
     cost: Annotated[float, Field(ge=0, le=1e6)] | None = None  # OpenRouter says what it charged.
 
@@ -37,6 +38,7 @@ class Envelope(_Part):
     """What every reply has."""
 
     usage: Usage | None = None
+    system_fingerprint: str | None = None
 
     @classmethod
     def read(cls, body: Any) -> Self:
@@ -45,17 +47,24 @@ class Envelope(_Part):
         return cls.model_validate_json(well_formed(body))
 
 
-class Function(_Part):
+class _Open(_Part):
+    """Keeps the fields that it does not know."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Function(_Open):
     name: str | None = None
     arguments: str | dict[str, Any] | None = None
 
 
-class CallPart(_Part):
+class CallPart(_Open):
     index: int | None = None
-    function: Function = Function()
+    id: str | None = None
+    function: Function | None = None
 
 
-class Message(_Part):
+class Message(_Open):
     content: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
@@ -80,12 +89,32 @@ class Completion(Envelope):
     @property
     def reasoned(self) -> bool:
         """Whether the model spent tokens on reasoning."""
-        message = self.choice.message
-        details = (self.usage and self.usage.completion_tokens_details) or {}
-        inline = (message.content or "").lstrip().startswith(tuple(_TRACES))
-        return bool(
-            inline or message.reasoning or message.reasoning_content or details.get("reasoning_tokens")
+        usage = self.usage or Usage()
+        counted = (usage.completion_tokens_details or {}).get("reasoning_tokens")
+        # Gemini counts them only in the total.
+        hidden = (usage.total_tokens or 0) > (usage.prompt_tokens or 0) + (usage.completion_tokens or 0)
+        shown = any(
+            each.reasoning or each.reasoning_content or (each.content or "").lstrip().startswith((*_TRACES,))
+            for each in (self.choice.message, self.choice.delta)
         )
+        return bool(counted or hidden or shown)
+
+
+def check_ending(ending: str | None, *, empty: bool) -> None:
+    """Raise unless the model finished an answer."""
+    if ending == "error":
+        raise reported_error()
+    if ending == "length" and empty:
+        cause = "The model spent all its tokens on reasoning. Choose one that reasons less."
+    elif ending == "length":
+        cause = "The model's reply reached its limit of tokens, and was cut off."
+    elif ending == "content_filter":
+        cause = "The provider's content filter stopped the reply."
+    elif empty:
+        cause = "The model's reply was empty. Ask again, or choose another model."
+    else:
+        return
+    raise LlmError(cause, code="llm_bad_reply")
 
 
 def parse_reply(text: str, schema: type[Reply]) -> Reply:

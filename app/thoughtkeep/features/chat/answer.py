@@ -10,7 +10,7 @@ from uuid import UUID
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.llm.connection import Json, LlmError, Refused
 from thoughtkeep.core.llm.providers import Provider, Purpose, provider_for
-from thoughtkeep.core.llm.streaming import ToolCall, stream_turn
+from thoughtkeep.core.llm.streaming import NoTools, Said, stream_turn
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat import conversations, prompt
 from thoughtkeep.features.chat.citations import Sources
@@ -32,6 +32,7 @@ CALLS_A_STEP = 4
 TOKENS_A_STEP = 1_500
 # Holds even if a provider ignores the cap on tokens.
 ANSWER_CHARACTERS = 40_000
+TOO_MANY_CALLS = '{"error": "Not run: too many calls at once. Call it again."}'
 
 
 @dataclass
@@ -119,37 +120,42 @@ async def _events(
 
 async def _converse(turn: _Turn, provider: Provider) -> AsyncGenerator[ChatEvent]:
     for step in range(1, MOST_STEPS + 1):
-        calls, before = dict[str, ToolCall](), len(turn.answer.text)
+        calls, before = [], len(turn.answer.text)
         async with aclosing(_step(turn, provider, last=step == MOST_STEPS)) as parts:
             async for part in parts:
                 if isinstance(part, str):
                     yield _say(turn.answer, part)
-                elif len(calls) < CALLS_A_STEP:
-                    calls[f"call{step:03}{len(calls):02}"] = (
-                        part  # Mistral takes only nine letters or digits.
-                    )
+                else:
+                    calls = part.calls
+                    turn.messages.append(part.message)
         if not calls:
             return
         if step == MOST_STEPS:
             raise LlmError(f"The model was stopped after {MOST_STEPS} steps. Ask for less at once.")
-        turn.messages.append(prompt.calling(turn.answer.text[before:], calls))
         if len(turn.answer.text) > before:
             yield _say(turn.answer, "\n\n")
-        for call_id, call in calls.items():
-            if tool := tools_offered(Offered.CHAT).get(call.name):
-                yield ChatEvent(event="tool", text=tool.title)
-            result = await use_tool(turn.tenant, call, turn.sources, turn.answer.actions)
-            turn.messages.append({"role": "tool", "tool_call_id": call_id, "content": result})
+        for place, call in enumerate(calls):
+            result = TOO_MANY_CALLS
+            if place < CALLS_A_STEP:
+                if tool := tools_offered(Offered.CHAT).get(call.name):
+                    yield ChatEvent(event="tool", text=tool.title)
+                result = await use_tool(turn.tenant, call, turn.sources, turn.answer.actions)
+            turn.messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
 
 
-async def _step(turn: _Turn, provider: Provider, *, last: bool) -> AsyncGenerator[str | ToolCall]:
+async def _step(turn: _Turn, provider: Provider, *, last: bool) -> AsyncGenerator[str | Said]:
     """One reply of the model, with its false citations dropped."""
     while True:
         stream = stream_turn(turn.tenant, provider, turn.messages, [] if last else turn.tools, TOKENS_A_STEP)
         try:
             async with aclosing(stream):
                 async for part in stream:
-                    if checked := turn.sources.feed(part) if isinstance(part, str) else part:
+                    if isinstance(part, NoTools):
+                        turn.tools = []
+                        turn.answer.degraded.append(
+                            "The model takes no tools, so it could not search further or change anything."
+                        )
+                    elif checked := turn.sources.feed(part) if isinstance(part, str) else part:
                         yield checked
             break
         except Refused as refusal:

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from thoughtkeep.core.llm.connection import Json
 from thoughtkeep.core.llm.gateway import as_data
-from thoughtkeep.core.llm.streaming import ToolCall
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat.citations import PASSAGE_CHARACTERS, Sources, without_citations
 from thoughtkeep.features.chat.schemas import Exchange
@@ -50,16 +49,3 @@ def asking(question: str, results: Sequence[Result], sources: Sources) -> Json:
         for result in results
     ]
     return {"role": "user", "content": as_data({"memories": memories, "question": question})}
-
-
-def calling(text: str, calls: dict[str, ToolCall]) -> Json:
-    """The model's own turn, given back to it. `calls` are keyed by the ids that their results will carry."""
-    written = [
-        {
-            "id": call_id,
-            "type": "function",
-            "function": {"name": call.name, "arguments": call.arguments or "{}"},
-        }
-        for call_id, call in calls.items()
-    ]
-    return {"role": "assistant", "content": text, "tool_calls": written}
