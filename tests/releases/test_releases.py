@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 # These are not stored, but worked out from the time of asking.
 BY_THE_CLOCK = {"salience", "stalled", "overdue"}
+# The changelog tells how to upgrade.
+LEFT_OUT_AT_ITS_DEFAULT = re.compile(
+    r"/api/mcp (retrieve_thoughts gives\.(note|results\.(?!id |createdAt |snippet )\w+)"
+    r"|\w+_thought gives\S*\.(supersededBy|trashedAt|nextCursor)) required"
+)
 
 
 def read(release, name):
@@ -34,7 +40,8 @@ def as_much_as(old, new):
 
 @each_release
 def test_no_route_field_tool_argument_flag_or_setting_is_gone(release):
-    assert broken(read(release, "contract"), surface()) == []
+    lost = broken(read(release, "contract"), surface())
+    assert [each for each in lost if not LEFT_OUT_AT_ITS_DEFAULT.fullmatch(each)] == []
 
 
 def test_a_removal_or_a_new_demand_would_be_noticed():

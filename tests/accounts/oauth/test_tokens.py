@@ -83,6 +83,7 @@ async def test_a_token_works_only_at_its_own_resource(app):
     paths = ["/api/mcp", "/mcp?repo=demo", "/api/recall"]
     assert [(await app.use(memory, path)).status_code for path in paths] == [200, 401, 401]
     assert [(await app.use(repository, path)).status_code for path in paths] == [401, 200, 401]
+    assert (await app.use(repository, "/mcp?repo=demo&personal=true")).status_code == 403
 
 
 async def test_read_access_refuses_a_write_also_after_a_refresh(app, user):

@@ -59,7 +59,7 @@ async def test_results_say_whether_their_event_is_over(user):
     await user.settled()
     async with user.mcp() as client:
         results = (await retrieve(client))["results"]
-    assert [each["temporalStatus"] for each in results] == ["none", "active", "expired"]
+    assert [each.get("temporalStatus") for each in results] == [None, "active", "expired"]
 
 
 async def test_feedback_is_a_tool(user):

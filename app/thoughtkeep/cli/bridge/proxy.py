@@ -7,14 +7,17 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import httpx2
 
 from thoughtkeep.cli.bridge import files
-from thoughtkeep.cli.bridge.checkout import Checkout, repository_meant
+from thoughtkeep.cli.bridge.checkout import Checkout, find_checkout, repository_meant
 from thoughtkeep.cli.bridge.intake import AutomaticIntake
+from thoughtkeep.cli.bridge.roots import Roots
 from thoughtkeep.core.errors import Invalid, Problem, Unavailable
 
 Json = dict[str, Any]
@@ -25,13 +28,23 @@ CALLS_AT_ONCE = 8
 EXPORTS = ("eidet_export", "eidet_pack_export")
 
 
-class Bridge:
-    """With no checkout it serves the personal memory's tools, which name no files."""
+class Project(NamedTuple):
+    """What the command line says of the repository. Without a folder, the client is asked for its own."""
 
-    def __init__(self, client: httpx2.Client, checkout: Checkout | None) -> None:
+    folder: Path | None
+    name: str | None
+    with_personal: bool
+
+
+class Bridge:
+    """With no project it serves the personal memory's tools, which name no files."""
+
+    def __init__(self, client: httpx2.Client, project: Project | None) -> None:
         self._client = client
-        self._checkout = checkout
-        self._intake = AutomaticIntake(client, checkout) if checkout else None
+        self._project = project
+        self._roots = Roots(self._write)
+        self._open = cache(self._open_folder)
+        self._opening = threading.Lock()
         self._negotiated: str | None = None
         self._writing = threading.Lock()
 
@@ -39,41 +52,54 @@ class Bridge:
         """Answer requests until standard input ends."""
         with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
             for line in sys.stdin.buffer:
-                if line.strip():
-                    pool.submit(self._handle, line)
+                if line.strip() and (message := self._read(line)):
+                    pool.submit(self._handle, message)
 
-    def _handle(self, line: bytes) -> None:
+    def _read(self, line: bytes) -> Json | None:
+        """The request on a line, if there is one. A stateless server has no use for a notification."""
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            return self._write(None, _error(PARSE_ERROR, "That line is not JSON."))
+            self._write(None, _error(PARSE_ERROR, "That line is not JSON."))
+            return None
         if not isinstance(message, dict) or not isinstance(message.get("params") or {}, dict):
-            return self._write(None, _error(INVALID_REQUEST, "Send one JSON-RPC request on each line."))
-        if "id" not in message or "method" not in message:
-            return None  # A stateless server has no use for a notification.
+            self._write(None, _error(INVALID_REQUEST, "Send one JSON-RPC request on each line."))
+            return None
+        if self._project and not self._project.folder:
+            self._roots.see(message)
+        return message if "id" in message and "method" in message else None
+
+    def _handle(self, message: Json) -> None:
         try:
             reply = self._answer(message)
         except Exception as error:  # Whatever happened, the client is waiting for an answer.
             reply = _refusal(message, self._explain(error))
-        return self._write(message["id"], reply)
+        self._write(message["id"], reply)
+
+    def _open_folder(self, folder: Path, name: str | None) -> tuple[Checkout, AutomaticIntake]:
+        checkout = find_checkout(folder, name)
+        return checkout, AutomaticIntake(self._client, checkout)
 
     def _answer(self, message: Json) -> Json:
-        if message["method"] == "tools/call" and self._checkout:
-            return self._call_tool(message, self._checkout)
+        if message["method"] == "tools/call" and (project := self._project):
+            folder = project.folder or self._roots.folder() or Path.cwd()
+            with self._opening:
+                checkout, intake = self._open(folder, project.name)
+            return self._call_tool(message, checkout, intake)
         reply = self._forward(message)
         if message["method"] == "initialize" and "result" in reply:
             self._negotiated = reply["result"]["protocolVersion"]
         return reply
 
-    def _call_tool(self, message: Json, checkout: Checkout) -> Json:
+    def _call_tool(self, message: Json, checkout: Checkout, intake: AutomaticIntake) -> Json:
         name = message["params"].get("name")
         arguments = message["params"]["arguments"] = dict(message["params"].get("arguments") or {})
         output = _path(arguments, "output_path") if name in EXPORTS else None
         _read_files(name, arguments, checkout)
         if name == "eidet_link" and (target := _path(arguments, "target_repo")):
             arguments["target_repo"] = repository_meant(checkout, target)
-        notes = self._intake.catch_up() if self._intake and name in ("eidet_context", "eidet_recall") else []
-        reply = self._forward(message)
+        notes = intake.catch_up() if name in ("eidet_context", "eidet_recall") else []
+        reply = self._forward(message, repo=checkout.name)
         result = reply.get("result", {"isError": True})
         if output and not result.get("isError"):
             path, exported = files.resolve(checkout.root, output), result["structuredContent"]
@@ -81,10 +107,14 @@ class Bridge:
             exported.update(content="", path=str(path))
             result["content"] = [_text(f"Wrote {exported['memories']} memories to {path}.")]
         if notes and not result.get("isError"):
-            result["content"].append(_text(f"Intake left something out: {notes[0]}"))
+            # Claude Code shows its model only the structured result, and other clients only the text.
+            note = result["structuredContent"]["intake"] = f"Intake left something out: {notes[0]}"
+            result["content"].append(_text(note))
         return reply
 
-    def _forward(self, message: Json) -> Json:
+    def _forward(self, message: Json, **query: str) -> Json:
+        if self._project and self._project.with_personal:
+            query["personal"] = "true"
         params = message.get("params") or {}
         headers = {
             "Accept": "application/json, text/event-stream",
@@ -94,8 +124,8 @@ class Bridge:
             "Mcp-Name": quote(str(params.get("name", ""))),
         }
         response = self._client.post(
-            "/mcp" if self._checkout else "/api/mcp",
-            params={"repo": self._checkout.name} if self._checkout else None,
+            "/mcp" if self._project else "/api/mcp",
+            params=query,
             headers={name: value for name, value in headers.items() if value},
             content=json.dumps(message),
         )

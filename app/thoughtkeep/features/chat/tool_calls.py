@@ -17,6 +17,7 @@ from thoughtkeep.features.chat.citations import Sources
 from thoughtkeep.features.chat.conversations import check_access, lock_exchange, save_answer
 from thoughtkeep.features.chat.premises import check_premises, premises_of
 from thoughtkeep.features.chat.schemas import Action, Exchange
+from thoughtkeep.features.tools.lean_schema import lean_schema
 from thoughtkeep.features.tools.tool import Offered, Tool, tools_offered
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.thoughts.read import load_thoughts
@@ -43,7 +44,7 @@ def tool_definitions(tenant: Tenant) -> list[Json]:
             "function": {
                 "name": tool.name,
                 "description": tool.description,
-                "parameters": tool.arguments.model_json_schema(),
+                "parameters": lean_schema(tool.arguments),
             },
         }
         for tool in tools_offered(Offered.CHAT).values()

@@ -24,7 +24,6 @@ class NewProject(Input):
     label: curate.Label
     """Its name. Tasks that use the name join it."""
     target_date: Moment | None = None
-    """The day by which it should be done, such as 2026-05-24."""
     space: Name | None = None
 
 

@@ -22,11 +22,11 @@ class MilestoneChange(Input):
 
     label: Name | None = None
     target_date: Moment | None = None
-    """A day, such as 2026-05-24. Null clears it."""
+    """Null clears it."""
     linked_thought_id: UUID | None = None
-    """A task whose completion reaches the milestone."""
+    """The task that completes it."""
     rank: int | None = Field(None, ge=1)
-    """Its place among the milestones, from 1. A new one goes last."""
+    """Its place, from 1."""
     completed: bool | None = None
 
 

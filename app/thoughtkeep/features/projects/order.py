@@ -22,9 +22,9 @@ class Place(Input):
     """Where a task goes. With neither field, it goes last."""
 
     after_thought_id: UUID | None = None
-    """The task that it should follow. Null puts it last."""
+    """By default it goes last."""
     rank: int | None = Field(None, ge=1)
-    """Its place, from 1. This wins over `after_thought_id`."""
+    """Or its place, from 1."""
 
 
 class NewTask(Input):

@@ -73,7 +73,7 @@ class Outline(BaseModel):
 
 class Brief(Input):
     goal: Reason | None = None
-    """What the project should achieve, if its name does not say it."""
+    """What it should achieve."""
 
 
 class Memory(Output):

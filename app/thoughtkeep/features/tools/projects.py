@@ -63,7 +63,6 @@ def _shown(project: object) -> ProjectResult:
 
 class ListArguments(Input):
     author: AnyCase[Literal["user", "agent", "all"]] = "all"
-    """Who made the project."""
 
 
 class ListResult(Shown):
@@ -88,7 +87,6 @@ async def create_project(tenant: Tenant, arguments: change.NewProject) -> Create
 
 class ProjectArguments(Input):
     project_entity_id: UUID
-    """The project's `entityId`."""
 
 
 async def get_project_timeline(tenant: Tenant, arguments: ProjectArguments) -> ProjectResult:
@@ -108,7 +106,6 @@ async def order_task_in_project(tenant: Tenant, arguments: OrderArguments) -> Pr
 class MilestoneArguments(milestones.MilestoneChange, ProjectArguments):
     label: Name
     milestone_id: UUID | None = None
-    """The milestone to change. Without it, one is added."""
 
 
 class MilestoneResult(Shown):
@@ -124,7 +121,7 @@ async def set_project_milestone(tenant: Tenant, arguments: MilestoneArguments) -
 
 class DeadlineArguments(ProjectArguments):
     target_date: Moment | None
-    """A day, such as 2026-05-24. Null clears it."""
+    """Null clears it."""
 
 
 async def set_project_deadline(tenant: Tenant, arguments: DeadlineArguments) -> ProjectResult:
@@ -167,8 +164,7 @@ TOOLS = [
     Tool(
         name="list_projects",
         title="List projects",
-        description="List the user's projects, each with its next action, tasks and milestones, and whether "
-        "it has stalled. Use it when they ask what to do next, or to find a project's id.",
+        description="List the user's projects, with their ids, next actions, tasks and milestones.",
         arguments=ListArguments,
         result=ListResult,
         run=list_projects,
@@ -177,7 +173,7 @@ TOOLS = [
     Tool(
         name="get_project_timeline",
         title="Read a project",
-        description="Read one project: its tasks in order with their deadlines, and its milestones.",
+        description="Read a project's tasks, deadlines and milestones.",
         arguments=ProjectArguments,
         result=ProjectResult,
         run=get_project_timeline,
@@ -186,8 +182,7 @@ TOOLS = [
     Tool(
         name="create_project",
         title="Start a project",
-        description="Make a project for an outcome that takes several tasks. Tasks that use its name join "
-        "it. If one has that name already, you get that one.",
+        description="Make a project for an outcome of several tasks, or get the one of that name.",
         arguments=change.NewProject,
         result=CreateResult,
         run=create_project,
@@ -197,8 +192,8 @@ TOOLS = [
     Tool(
         name="order_task_in_project",
         title="Order a task in a project",
-        description="Put a captured thought in a project as a task, or move it there. The first open task "
-        'is the next action. To complete a task, use edit_thought with "mark done".',
+        description="Put a thought in a project as a task, or move it. The first open one is the next "
+        "action.",
         arguments=OrderArguments,
         result=ProjectResult,
         run=order_task_in_project,
@@ -209,7 +204,7 @@ TOOLS = [
     Tool(
         name="set_project_milestone",
         title="Set a milestone",
-        description="Add a milestone to a project, or change, move or complete one.",
+        description="Add a milestone to a project, or with its id change one.",
         arguments=MilestoneArguments,
         result=MilestoneResult,
         run=set_project_milestone,
@@ -220,7 +215,7 @@ TOOLS = [
     Tool(
         name="set_project_deadline",
         title="Set a project's date",
-        description="Set or clear the day by which a project should be done.",
+        description="Set or clear the day by which a project is due.",
         arguments=DeadlineArguments,
         result=ProjectResult,
         run=set_project_deadline,
@@ -231,7 +226,7 @@ TOOLS = [
     Tool(
         name="set_project_status",
         title="Set a project's status",
-        description="Complete a project, put it off until someday, or make it active again.",
+        description="Complete a project, put it off, or resume it.",
         arguments=StatusArguments,
         result=ProjectResult,
         run=set_project_status,
@@ -242,9 +237,8 @@ TOOLS = [
     Tool(
         name="generate_project_plan",
         title="Plan a project",
-        description="Make tasks, their order, milestones and dates from what the memory holds about a "
-        "project. If the server has no LLM, it only orders the tasks by date, and gives you the memories to "
-        "plan from.",
+        description="Make a project's tasks, milestones and dates from what the memory holds. "
+        "If the server has no LLM, you get the memories to plan from.",
         arguments=PlanArguments,
         result=PlanResult,
         run=generate_project_plan,

@@ -69,8 +69,7 @@ TOOLS = [
     Tool(
         name="search",
         title="Search memory",
-        description="Search all of the user's memory, and get titles and links to cite. Read a result with "
-        "fetch. For an ordinary question, retrieve_thoughts gives the text at once.",
+        description="Search all memory for links to cite. Otherwise prefer retrieve_thoughts.",
         arguments=SearchArguments,
         result=SearchResults,
         run=search,
@@ -80,7 +79,7 @@ TOOLS = [
     Tool(
         name="fetch",
         title="Fetch a search result",
-        description="Get the whole text of a thought or note that search found, with a link to cite.",
+        description="Get the whole text of a result of search, with its link.",
         arguments=FetchArguments,
         result=Fetched,
         run=fetch,

@@ -27,8 +27,8 @@ class ShownThought(CamelOutput):
     created_at: datetime
     version: int
     enrichment: Enrichment
-    superseded_by: UUID | None
-    trashed_at: datetime | None
+    superseded_by: UUID | None = None
+    trashed_at: datetime | None = None
 
 
 def shown(thought: Thought) -> ShownThought:
@@ -37,22 +37,22 @@ def shown(thought: Thought) -> ShownThought:
 
 class CaptureArguments(Input):
     raw: str
-    """The thought, complete in itself: name who and what, since it is read later with no context."""
+    """Complete in itself: name who and what."""
     captured_at: Moment | None = None
-    """When it was said, in ISO 8601, if that is not now."""
+    """When it was said, if not now."""
     as_user: bool = False
-    """True when these are the user's own words, rather than something that you noted."""
+    """These are the user's own words."""
     tags: Tags = []
     category: Name | None = None
-    """Such as task, idea, decision or observation. Leave it out to have it classified."""
+    """Such as task or decision. By default it is classified."""
     space: Name | None = None
-    """Leave it out, unless the user names a space."""
+    """Only if the user names one."""
     supersedes: UUID | None = None
-    """The id of a thought that this one corrects or replaces."""
+    """The thought that this replaces."""
     forget_after: Moment | None = None
-    """For something that stops being true or useful at a known time."""
+    """When it stops being true or useful."""
     client_id: Name | None = None
-    """Any unique string. Sending the same one again does not store a second copy."""
+    """Makes a retry safe."""
 
 
 class CaptureResult(CamelOutput):
@@ -76,7 +76,7 @@ async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> Captur
 class GetArguments(Input):
     thought_id: UUID
     cursor: str | None = None
-    """A `nextCursor`, to get earlier versions."""
+    """A `nextCursor`, for earlier versions."""
 
 
 class ShownVersion(CamelOutput):
@@ -91,7 +91,7 @@ class GetResult(CamelOutput):
     raw_text: str
     history: list[ShownVersion]
     """Its latest versions, oldest first."""
-    next_cursor: str | None
+    next_cursor: str | None = None
     chain: list[ShownThought]
     """The other thoughts that it replaced or was replaced by, oldest first."""
 
@@ -119,14 +119,14 @@ class EditArguments(Input):
     raw_text: str | None = None
     """The whole new text."""
     edit_request: Reason | None = None
-    """In plain words: "mark done", "reopen" or "archive". Anything else needs the server to have an LLM."""
+    """Such as "mark done", or a change in words."""
     tags: Tags | None = None
     """Replaces its tags."""
     status: AnyCase[Status] | None = None
     version: int | None = None
-    """The version that you read. Give it with raw_text, so that a later edit is not overwritten."""
+    """The one that you read."""
     base: Base | None = None
-    """The tags or status that you read. Give it with new ones, so that what was changed since is kept."""
+    """What you read, so that later changes are kept."""
 
 
 class EditResult(CamelOutput):
@@ -180,7 +180,7 @@ class DeleteArguments(Input):
     thought_id: UUID
     reason: Reason | None = None
     version: int | None = None
-    """The version that you read. A thought that has been edited since then stays."""
+    """The one that you read."""
 
 
 class DeleteResult(CamelOutput):
@@ -206,9 +206,8 @@ TOOLS = [
     Tool(
         name="capture_thought",
         title="Remember something",
-        description="Keep something in the user's long-term memory: a fact, preference, decision, plan, "
-        "task or idea. Use it when they ask you to remember, or tell you something that will matter in a "
-        "later conversation. One thought a call. Secrets such as API keys are refused.",
+        description="Keep one fact, preference, decision, plan or task in the user's long-term memory, when"
+        " they ask or when it will matter later.",
         arguments=CaptureArguments,
         result=CaptureResult,
         run=capture_thought,
@@ -217,8 +216,7 @@ TOOLS = [
     Tool(
         name="get_thought",
         title="Read a thought",
-        description="Read one thought in full, with its earlier versions and what it replaced. Take the id "
-        "from retrieve_thoughts.",
+        description="Read a thought in full, with its earlier versions.",
         arguments=GetArguments,
         result=GetResult,
         run=get_thought,
@@ -227,9 +225,8 @@ TOOLS = [
     Tool(
         name="edit_thought",
         title="Edit a thought",
-        description="Correct a thought's text or tags, or mark it done, reopen it or archive it. The earlier "
-        "text stays in its history. When a fact has changed, rather than been mistyped, capture the new one "
-        "with `supersedes` instead.",
+        description="Correct a thought, or mark it done. If a fact has changed, capture the new one with "
+        "`supersedes` instead.",
         arguments=EditArguments,
         result=EditResult,
         run=edit_thought,
@@ -240,8 +237,7 @@ TOOLS = [
     Tool(
         name="delete_thought",
         title="Forget a thought",
-        description="Move a thought to the trash, so that it is no longer recalled. Do this only when the "
-        "user asks. They can restore it.",
+        description="Move a thought to the trash, only when the user asks.",
         arguments=DeleteArguments,
         result=DeleteResult,
         run=delete_thought,

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
+from pydantic_core import to_json
 
 from thoughtkeep.core.discovery import exported
 from thoughtkeep.core.errors import Invalid
@@ -34,7 +35,7 @@ class Offered(Flag):
 
 
 class CamelOutput(Output):
-    """A result with camelCase keys, as Eigen Mesh's tools give them."""
+    """A result with camelCase keys, as Eigen Mesh's tools give them. A field at its default is left out."""
 
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
 
@@ -68,12 +69,16 @@ class Tool(Generic[A, R]):
         except ValidationError as error:
             raise Invalid(explain(error)) from None
 
+    def data_of(self, result: R) -> dict[str, Any]:
+        """All that the text says must be here too: Claude Code shows its model nothing else."""
+        return result.model_dump(mode="json", exclude_defaults=isinstance(result, CamelOutput))
+
     def text_of(self, result: R) -> str:
-        return self.render(result) if self.render else result.model_dump_json()
+        return self.render(result) if self.render else to_json(self.data_of(result)).decode()
 
 
 @cache
 def tools_offered(where: Offered) -> Mapping[str, Tool[Any, Any]]:
     return {
-        tool.name: tool for tool in exported("thoughtkeep.features.tools", "TOOLS") if where in tool.offered
+        tool.name: tool for tool in exported("thoughtkeep.features.tools", "TOOLS") if where & tool.offered
     }

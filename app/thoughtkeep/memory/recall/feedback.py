@@ -15,7 +15,7 @@ FIZZLE = (-0.10, -0.15)
 
 class Feedback(Input):
     used: bool
-    """True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point."""
+    """It helped."""
 
 
 class Standing(Output):

@@ -13,6 +13,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from thoughtkeep import __version__
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.turns import owner
+from thoughtkeep.features.tools.lean_schema import lean_schema
 from thoughtkeep.features.tools.tool import Offered, Tool, tools_offered
 from thoughtkeep.features.usage import activity
 from thoughtkeep.server.admission.problems import as_problem
@@ -45,12 +46,12 @@ class Endpoint:
     def __init__(self, offered: Offered, settings: Settings) -> None:
         self._tools = tools_offered(offered)
         self._listed = {name: describe(tool) for name, tool in self._tools.items()}
-        self._passes_repo = offered is Offered.REPOSITORY
+        self._passes_repo = Offered.REPOSITORY in offered
         server = Server(
             "thoughtkeep",
             title="Thoughtkeep",
             version=__version__,
-            instructions=INSTRUCTIONS[offered],
+            instructions="\n\n".join(INSTRUCTIONS[each] for each in offered),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_prompts=_answering(types.ListPromptsResult(prompts=[])),
@@ -90,7 +91,7 @@ class Endpoint:
             result = await tool.call(tenant, arguments)
             reply = types.CallToolResult(
                 content=[types.TextContent(text=tool.text_of(result))],
-                structured_content=result.model_dump(mode="json"),
+                structured_content=tool.data_of(result),
             )
         except Exception as error:
             reply = _refusal(as_problem(error).detail)
@@ -122,7 +123,7 @@ def describe(tool: Tool[Any, Any]) -> types.Tool:
         name=tool.name,
         title=tool.title,
         description=tool.description,
-        input_schema=tool.arguments.model_json_schema(),
+        input_schema=lean_schema(tool.arguments),
         output_schema=tool.result.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
