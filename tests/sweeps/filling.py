@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from urllib.parse import urlencode
 
+from tests.features.files.samples import pdf_of
 from tests.users import until
 
 # These take a URL that the server would call, or end what the rest depend on.
@@ -114,6 +115,8 @@ async def fill(caller, word):
         "file": (f"{word}.jsonl", json.dumps({"text": f"Imported {word} note"}) + f"\n{{broken {word}\n")
     }
     assert (await caller.client.post("/api/imports", files=upload)).is_success
+    kept = {"file": (f"{word}.pdf", pdf_of(f"The {word} contract of {name} Raman"))}
+    assert (await caller.client.post("/api/files", files=kept, data={"text": f"Signed {word}"})).is_success
     await caught_up(caller)
 
     took = await _call_tools(caller, word, first["id"])

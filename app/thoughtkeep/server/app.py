@@ -20,6 +20,8 @@ from thoughtkeep.core.jobs.kinds import JobKind, ServerJobKind
 from thoughtkeep.core.jobs.worker import Worker
 from thoughtkeep.core.llm import health as llm_health
 from thoughtkeep.core.runtime import Runtime
+from thoughtkeep.features.files import health as file_health
+from thoughtkeep.features.files import jobs as file_jobs
 from thoughtkeep.features.reminders import health as reminder_health
 from thoughtkeep.features.reminders import jobs as reminder_jobs
 from thoughtkeep.features.transfer import jobs as transfer_jobs
@@ -56,10 +58,11 @@ JOB_KINDS: list[JobKind | ServerJobKind] = [
     *sleep_jobs.KINDS,
     *reminder_jobs.KINDS,
     *transfer_jobs.KINDS,
+    *file_jobs.KINDS,
     *ops_jobs.KINDS,
 ]
 ON_START = [recall_jobs.on_start, sleep_jobs.on_start, ops_jobs.on_start]
-HEALTH_CHECKS = [llm_health.degraded, reminder_health.degraded, ops_health.degraded]
+HEALTH_CHECKS = [llm_health.degraded, reminder_health.degraded, file_health.degraded, ops_health.degraded]
 
 
 def create_app(runtime: Runtime) -> Litestar:

@@ -17,6 +17,7 @@ from thoughtkeep.core.settings.core import (
     default_data_dir,
 )
 from thoughtkeep.core.settings.enrich import EnrichSettings
+from thoughtkeep.core.settings.files import FileSettings
 from thoughtkeep.core.settings.llm import LlmSettings
 from thoughtkeep.core.settings.models import ModelSettings
 from thoughtkeep.core.settings.oauth import OAuthSettings
@@ -42,6 +43,7 @@ class Settings(
     RepoSettings,
     HookSettings,
     TransferSettings,
+    FileSettings,
     OpsSettings,
     BaseSettings,
 ):

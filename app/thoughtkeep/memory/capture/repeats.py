@@ -99,4 +99,8 @@ async def strengthen(db: Db, thought_id: UUID) -> None:
 def _retried(tenant: Tenant, prepared: PreparedDraft, first: Thought | None) -> Thought | Problem:
     if first is None:
         return Gone("The thought with that client_id was purged. Use a new client_id.", code="purged")
-    return told_of(tenant, prepared, first) if first.raw_text == prepared.draft.text else client_id_taken()
+    sent = prepared.draft
+    same = first.raw_text == sent.text and (
+        not sent.file or (first.file and first.file.sha256) == sent.file.sha256
+    )
+    return told_of(tenant, prepared, first) if same else client_id_taken()

@@ -157,7 +157,8 @@ async def _insert(
     created = await insert_thoughts(db, tenant, [each.row for each in new], arrival)
     await index_terms(db, [each.terms for each in new if each.id in created])
     is_load = len(created) > MOST_LIVE or arrival.origin == "import"
-    await enqueue(db, Job.EMBED, list(created), priority=Priority.BULK if is_load else Priority.LIVE)
+    ready = [each.id for each in created.values() if not each.file]  # A file is read first.
+    await enqueue(db, Job.EMBED, ready, priority=Priority.BULK if is_load else Priority.LIVE)
     for thought in created.values():
         payload = partial(dict[str, object], user_id=tenant.id, thought=thought)
         db.after_commit.append(partial(hooks.after, tenant.settings, "postStore", payload))

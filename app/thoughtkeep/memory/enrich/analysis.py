@@ -42,6 +42,10 @@ class Source:
     may_recur: bool = True
     versions: Callable[[], Iterable[Version]] = tuple
     """Its texts, from this one back to the first."""
+    own_words: bool = True
+    """A file's name is not, and its dates are nobody's appointments."""
+    read: str = ""
+    """How its file begins. Only names are taken from that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +101,7 @@ def analyse_all(sources: Sequence[Source], reader: Reader) -> list[Analysis]:
 
 def _analyse(source: Source, reader: Reader) -> Analysis:
     text, prose = source.text, prose_of(source.text)
-    language = language_of(text, reader.language)
+    language = language_of(text if source.own_words else source.read, reader.language)
     sentences = split_sentences(prose) or split_sentences(text)
     categories = {
         name: kind for name, kind in reader.categories.items() if source.may_be_task or name != "task"
@@ -117,25 +121,26 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
     if any(part.category == "task" for part in parts):
         category = "task"
 
-    words, names = words_of(prose), list(listed_names(prose, language))
+    named = "\n\n".join(filter(None, [prose * source.own_words, prose_of(source.read)]))
+    words, names = words_of(named), list(listed_names(named, language))
     if language != "en" or reader.tagger is None:
         names += guessed_names(
-            prose, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
+            named, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
         )
     find = partial(find_dates, zone=reader.zone, language=reader.language)
-    dates = dates_as_written(prose, source.captured_at, source.versions(), find)
+    dates = dates_as_written(prose, source.captured_at, source.versions(), find) if source.own_words else []
     dates = [each for each in dates if source.may_recur or not each.repeat or each.repeat.unit == "year"]
     if source.undated and dates:  # Only what an edit added, or means the same whenever it was written.
         same = set(map(_meaning, find(prose, source.captured_at - timedelta(days=1_000))))
         dates = [each for each in dates if each.written_at or _meaning(each) in same]
     line = clipped(source.title) if source.title else one_liner(sentences, language)
     return Analysis(
-        prose=prose,
+        prose=named,
         words=words,
         language=language,
         category=category,
         reading=Reading(one_liner=line, parts=parts),
-        shaped=shaped_names(prose),
+        shaped=shaped_names(named),
         names=without_overlaps(names),
         events=happenings(text, sentences, dates, language, task=category == "task"),
     )

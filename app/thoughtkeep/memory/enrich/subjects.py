@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import takewhile
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Source
+from thoughtkeep.memory.index.sections import load_openings
 from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
 from thoughtkeep.memory.thoughts.schemas import Version
 from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
+
+# Names are taken from so much of a file. Those of a whole book would drown the ones that the user knows.
+NAMED_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,32 +43,41 @@ async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> 
         """,
         ids=list(thought_ids),
     )
-    return [_subject(tenant, row, await _versions(db, tenant, row)) for row in rows]
+    openings = await load_openings(db, tenant, [row.id for row in rows], NAMED_CHARACTERS)
+    return [_subject(tenant, row, await _versions(db, tenant, row), openings.get(row.id, "")) for row in rows]
 
 
 async def _versions(db: Db, tenant: Tenant, row: Row) -> Callable[[], Iterable[Version]]:
     if row.version == 1:
         return tuple
     thought = open_thought(tenant, row)
-    return partial(open_versions, tenant, thought, await sealed_versions(db, thought))
+    sealed = await sealed_versions(db, thought)
+    # A transcript is no edit: its "tomorrow" counts from when it was spoken, however late it was read.
+    first = (thought.file and thought.file.transcribed_in) or 1
+    return lambda: takewhile(lambda each: each.version >= first, open_versions(tenant, thought, sealed))
 
 
-def _subject(tenant: Tenant, row: Row, versions: Callable[[], Iterable[Version]]) -> Subject:
+def _subject(tenant: Tenant, row: Row, versions: Callable[[], Iterable[Version]], opening: str) -> Subject:
     labels = open_labels(tenant, row.id, row.labels)
     # What somebody meant to do in a chat long ago is no open loop today.
     old_chat = row.origin == "import" and labels.speaker is not None
+    text = tenant.keys.unseal(row.text, "thought.text", row.id)
+    own_words = labels.leaves_own_words(text)
+    is_told = own_words and row.form != "note"
     source = Source(
-        text=tenant.keys.unseal(row.text, "thought.text", row.id),
+        text=text,
+        own_words=own_words,
+        read=opening,
         captured_at=row.captured_at,
         undated=labels.undated,
         title=labels.title,
         in_repository=row.space_kind != "personal",
-        may_be_task=row.form == "thought" and row.origin in ("direct", "import") and not old_chat,
+        may_be_task=is_told and row.origin in ("direct", "import") and not old_chat,
         # Nor is a repository's nightly job anybody's appointment.
         may_recur=row.space_kind == "personal" and not old_chat,
         versions=versions,
-        may_split=row.form == "thought" and row.origin == "direct" and labels.thread is None,
+        may_split=is_told and row.origin == "direct" and labels.thread is None,
     )
-    wants_llm = row.use_llm and row.enriched_version < row.version
+    wants_llm = own_words and row.use_llm and row.enriched_version < row.version
     imported, trashed = row.origin != "direct", row.trashed_at is not None
     return Subject(row.id, row.version, row.space_id, source, wants_llm, imported, trashed)

@@ -18,7 +18,7 @@ REVISITED = 4
 LEAST_SLOT_TO_REVISIT = 0.3
 
 # A document is not outdated by a line, and what sleep, a pack or a repository's files say is not news.
-_STATES = "form = 'thought' AND origin IN ('direct', 'import')"
+_STATES = "form <> 'note' AND origin IN ('direct', 'import')"
 
 
 class _Near(NamedTuple):

@@ -20,7 +20,13 @@ from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.baseline import Centre, baseline_of
 from thoughtkeep.memory.index.glosses import load_glosses
-from thoughtkeep.memory.index.sketches import Sketch, word_keys, word_signs, word_vectors
+from thoughtkeep.memory.index.sections import (
+    SECTIONS_AT_ONCE,
+    load_openings,
+    open_section,
+    reanalyse_sections,
+)
+from thoughtkeep.memory.index.sketches import ANY_VERSION, Sketch, word_keys, word_signs, word_vectors
 from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
 from thoughtkeep.memory.index.vectors import Passage, ensure_index, model_key, passages_of, store_passages
 from thoughtkeep.memory.thoughts.labels import open_labels
@@ -37,6 +43,7 @@ PASSAGES_AT_ONCE = 32
 WAIT_WHILE_LOADING = 1
 WAIT_WHILE_MISSING = 15
 _LONGEST_HEADING = 120
+_OPENING_CHARACTERS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +57,9 @@ class _Source:
     glosses: list[str]
     analyser: str
     opens_thread: bool
+    opening: str = ""
+    """How its file begins, which says more of what it is about than a file's name does."""
+    section: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +116,8 @@ async def embed_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
 async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
         sources = await _load_sources(db, tenant, thought_ids)
+    # Such a thought stays pending. Its reading ends by queueing this job again.
+    sources = [each for each in sources if not (each.labels.file and each.labels.file.state == "reading")]
     if not sources:
         return
     stale = [each for each in sources if each.glosses or each.analyser != analyser_name(tenant.language)]
@@ -115,6 +127,9 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
         loading = tenant.runtime.models.loading(tenant.language)
         raise NotYet(WAIT_WHILE_LOADING if loading else WAIT_WHILE_MISSING)
     try:
+        for source in sources:
+            while source.opening and await _embed_sections(tenant, embedder, source):
+                pass
         passages = await _embed(tenant, embedder, sources)
     except LlmError as error:
         if error.retry_after is None:
@@ -125,10 +140,46 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
         await store_passages(db, tenant, [each for each in passages if each.thought_id in kept])
 
 
+async def _embed_sections(tenant: Tenant, embedder: TenantEmbedder, source: _Source) -> bool:
+    """Embed a few sections of a thought's file that lack vectors, so that a restart repeats little."""
+    async with tenant.transaction() as db:
+        rows = await db.all(
+            f"""
+            SELECT thought_id, number, content FROM section s WHERE thought_id = :id AND indexed AND :model
+                IS DISTINCT FROM (
+                    SELECT model FROM passage WHERE thought_id = :id AND number = 1 AND section = s.number)
+            ORDER BY number LIMIT {SECTIONS_AT_ONCE}
+            """,
+            id=source.id,
+            model=model_key(tenant),
+        )
+    if not rows:
+        return False
+    labels = Labels(title=source.labels.file and source.labels.file.title)
+    sections = [
+        _Source(source.id, ANY_VERSION, each.text, labels, [], source.analyser, False, section=each.section)
+        for each in (open_section(tenant, row) for row in rows)
+    ]
+    passages = await _embed(tenant, embedder, sections)
+    async with tenant.transaction() as db:
+        # The file may have been purged or read again meanwhile.
+        await db.run("SELECT FROM thought WHERE id = :id FOR NO KEY UPDATE", id=source.id)
+        kept = await db.column(
+            "SELECT number FROM section"
+            " WHERE thought_id = :id AND number = ANY(:numbers) AND content = ANY(:contents)",
+            id=source.id,
+            numbers=[row.number for row in rows],
+            contents=[row.content for row in rows],
+        )
+        await store_passages(db, tenant, [each for each in passages if each.section in kept])
+    return True
+
+
 async def reanalyse(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """Index the terms of these thoughts and their glosses again."""
     if not thought_ids:
         return
+    await reanalyse_sections(tenant, thought_ids)
     async with tenant.transaction() as db:
         await db.run(
             "SELECT FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE", ids=thought_ids
@@ -151,6 +202,7 @@ async def _load_sources(db: Db, tenant: Tenant, thought_ids: list[UUID]) -> list
         ids=thought_ids,
     )
     glosses = await load_glosses(db, tenant, thought_ids)
+    openings = await load_openings(db, tenant, thought_ids, _OPENING_CHARACTERS)
     return [
         _Source(
             row.id,
@@ -160,6 +212,7 @@ async def _load_sources(db: Db, tenant: Tenant, thought_ids: list[UUID]) -> list
             glosses.get(row.id, []),
             row.analyser,
             row.opens_thread,
+            openings.get(row.id, ""),
         )
         for row in rows
     ]
@@ -190,7 +243,9 @@ def _pieces(tenant: Tenant, source: _Source, spans: Sequence[Range]) -> list[_Pi
     texts = [(span, source.text[span[0] : span[1]]) for span in spans]
     texts += [((0, 0), gloss) for gloss in source.glosses]
     pieces = []
-    for number, (span, text) in enumerate(texts):
+    if source.opening:
+        texts.insert(0, ((0, 0), f"{source.text[:_LONGEST_HEADING]}: {source.opening}"))
+    for number, (span, text) in enumerate(texts, 1 if source.section else 0):
         # A passage is read alone, so it is told whose words it holds and what they are part of.
         labels = (source.labels.title, source.labels.speaker)
         heading = "".join(
@@ -219,7 +274,7 @@ def _passages(
         sketch = Sketch(
             source.version, *piece.span, novelty.get(source.id, 0), source.opens_thread, cues, keys, signs
         )
-        passages.append(Passage(source.id, piece.number, vector, sketch))
+        passages.append(Passage(source.id, piece.number, vector, sketch, source.section))
     return passages
 
 

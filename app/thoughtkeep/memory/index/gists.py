@@ -9,9 +9,13 @@ import numpy as np
 from thoughtkeep.core.inference.gist import Gist, GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index.sections import load_openings
 from thoughtkeep.memory.index.vectors import VectorSet, ensure_index, literal
+from thoughtkeep.memory.thoughts.labels import open_labels
 
 SEALED_AS = "gist.traits"
+# So much of a file gets gists: all of a letter or a photo. The rest has passages only.
+FILE_CHARACTERS = 8_000
 
 
 def gists_of(tenant: Tenant) -> VectorSet | None:
@@ -43,15 +47,16 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
     async with tenant.transaction() as db:
         unread = await db.all(
             """
-            SELECT id, version, text FROM thought t WHERE id = ANY(:ids) AND NOT EXISTS (
+            SELECT id, version, text, labels FROM thought t WHERE id = ANY(:ids) AND NOT EXISTS (
                 SELECT FROM gist WHERE thought_id = t.id AND version = t.version AND model = :model OFFSET 0)
             """,
             ids=list(thought_ids),
             model=gists.model,
         )
+        openings = await load_openings(db, tenant, [row.id for row in unread], FILE_CHARACTERS)
     if not unread:
         return
-    rows = await tenant.runtime.in_background(_read, tenant, model, gists, unread)
+    rows = await tenant.runtime.in_background(_read, tenant, model, gists, unread, openings)
     async with tenant.transaction() as db:
         # One that was purged meanwhile is left out. One that was edited has queued a job of its own.
         kept = await db.column(
@@ -64,15 +69,18 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
 
 
 def _read(
-    tenant: Tenant, model: GistModel, gists: VectorSet, thoughts: Sequence[Row]
+    tenant: Tenant, model: GistModel, gists: VectorSet, thoughts: Sequence[Row], openings: dict[UUID, str]
 ) -> list[dict[str, object]]:
     pieces = []
     for thought in thoughts:
         text = tenant.keys.unseal(thought.text, "thought.text", thought.id)
-        spans = model.split(text)
-        pieces += [
-            (thought, number, len(spans) == 1, text[start:end]) for number, (start, end) in enumerate(spans)
-        ]
+        texts = [text[start:end] for start, end in model.split(text)]
+        # Conclusions rest on gist 0, and on a whole one. Neither a file's name nor its text is ever that.
+        first = 0 if open_labels(tenant, thought.id, thought.labels).leaves_own_words(text) else 1
+        whole = len(texts) == 1
+        if opening := openings.get(thought.id):
+            texts += [opening[start:end] for start, end in model.split(opening)]
+        pieces += [(thought, number, whole and not number, each) for number, each in enumerate(texts, first)]
     read: list[Gist] = model.of_passages([text for *_, text in pieces])
     vectors = tenant.keys.rotate(np.stack([gist.vector for gist in read]))
     return [

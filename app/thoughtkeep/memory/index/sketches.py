@@ -16,6 +16,8 @@ from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.language.words import content_words
 
 SEALED_AS = "passage.sketch"
+ANY_VERSION = 0
+"""The version of a passage of a file, which no edit changes."""
 
 # A run of letters that the model does not know is one token, however many words it holds.
 MOST_WORDS = 512

@@ -36,7 +36,10 @@ class Document:
 
 def document_of(thought_id: UUID, text: str, labels: Labels | Thought) -> Document:
     """What keyword search sees of a thought."""
-    return Document(thought_id, text, [*labels.tags, *filter(None, (labels.title, labels.speaker))])
+    names = [labels.title, labels.speaker]
+    if file := labels.file:
+        names += [file.name, re.sub(r"[\W_]+", " ", file.name), file.title]
+    return Document(thought_id, text, [*labels.tags, *filter(None, names)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,7 @@ class Terms:
     analyser: str
     keys: NDArray[np.int64]
     counts: NDArray[np.uint8]
+    length: int
 
 
 def blind_term(tenant: Tenant, term: str) -> int:
@@ -66,13 +70,16 @@ def blind_terms(tenant: Tenant, document: Document) -> Terms:
     repeats = np.fromiter((min(count, _MOST_REPEATS) for count in counts.values()), np.uint8)
     # Sorted, so that the stored order does not give away the order of the words.
     order = blind.argsort()
-    return Terms(document.id, analyser_name(tenant.language), blind[order], repeats[order])
+    return Terms(
+        document.id, analyser_name(tenant.language), blind[order], repeats[order], int(repeats.sum())
+    )
 
 
 async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) -> None:
     """Make thoughts findable by keyword. With `replace`, forget the terms that they had."""
     if replace:
         ids = [each.id for each in terms]
+        terms = await _with_sections(db, terms)
         await db.run("DELETE FROM document WHERE thought_id = ANY(:ids)", ids=ids)
         # That took along the words that only these thoughts had.
         await enqueue(db, Job.LEARN_WORDS, ids, priority=Priority.BULK if len(ids) > 1 else Priority.LIVE)
@@ -80,6 +87,33 @@ async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) 
         # Only a long thought, which is a portion by itself, takes more than one round.
         for start in range(0, len(portion[0].keys) or 1, _POSTINGS_AT_ONCE):
             await _insert(db, portion, slice(start, start + _POSTINGS_AT_ONCE))
+
+
+async def _with_sections(db: Db, terms: Sequence[Terms]) -> list[Terms]:
+    """Add the terms of what was read from the thoughts' files.
+
+    A file is weighed as its longest section would be, or no word of a long book would count for anything.
+    """
+    rows = await db.all(
+        """
+        SELECT thought_id, array_agg(term) AS terms, array_agg(count) AS counts, max(length) AS length FROM (
+            SELECT thought_id, term, max(count) AS count, max(length) AS length FROM section,
+                LATERAL (SELECT sum(count) AS length FROM unnest(counts) count) whole,
+                unnest(terms, counts) each (term, count)
+            WHERE thought_id = ANY(:ids) AND indexed GROUP BY thought_id, term
+        ) merged GROUP BY thought_id
+        """,
+        ids=[each.id for each in terms],
+    )
+    read = {row.thought_id: row for row in rows}
+    merged = []
+    for each in terms:
+        if row := read.get(each.id):
+            keys, places = np.unique(np.append(each.keys, row.terms), return_inverse=True)
+            counts = np.bincount(places, np.append(each.counts, row.counts)).clip(max=_MOST_REPEATS)
+            each = Terms(each.id, each.analyser, keys, counts.astype(np.uint8), each.length + row.length)
+        merged.append(each)
+    return merged
 
 
 async def _insert(db: Db, terms: Sequence[Terms], postings: slice) -> None:
@@ -100,7 +134,7 @@ async def _insert(db: Db, terms: Sequence[Terms], postings: slice) -> None:
         """,
         ids=[each.id for each in terms],
         analysers=[each.analyser for each in terms],
-        lengths=[int(each.counts.sum()) for each in terms],
+        lengths=[each.length for each in terms],
         packed_terms=[each.keys.astype("<i8").tobytes() for each in documents],
         packed_counts=[each.counts.tobytes() for each in documents],
         terms=[key for each in terms for key in each.keys[postings].tolist()],

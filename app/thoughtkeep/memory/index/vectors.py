@@ -32,6 +32,8 @@ class Passage:
     number: int
     vector: Floats
     sketch: Sketch
+    section: int = 0
+    """Of the thought's file, or 0 for its own text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +66,11 @@ def literal(vector: Floats) -> HalfVector:
 
 
 async def store_passages(db: Db, tenant: Tenant, passages: Sequence[Passage]) -> None:
-    """Replace the passages of the thoughts that these belong to."""
+    """Replace the passages of the texts and the sections that these belong to."""
     await db.run(
-        "DELETE FROM passage WHERE thought_id = ANY(:ids)", ids=list({each.thought_id for each in passages})
+        "DELETE FROM passage WHERE thought_id = ANY(:ids) AND section = ANY(:sections)",
+        ids=list({each.thought_id for each in passages}),
+        sections=list({each.section for each in passages}),
     )
     model = model_key(tenant)
     rows = [
@@ -74,6 +78,7 @@ async def store_passages(db: Db, tenant: Tenant, passages: Sequence[Passage]) ->
             "thought_id": each.thought_id,
             "model": model,
             "number": each.number,
+            "section": each.section,
             "embedding": literal(each.vector),
             "sketch": tenant.keys.seal_bytes(each.sketch.pack(), sketches.SEALED_AS, each.thought_id),
         }

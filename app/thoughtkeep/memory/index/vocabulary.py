@@ -18,9 +18,9 @@ from thoughtkeep.language.spelling import (
     parts_to_try,
     spellings,
 )
+from thoughtkeep.memory.index.sections import all_sections
 from thoughtkeep.memory.index.terms import blind_term, document_of
 from thoughtkeep.memory.thoughts.read import load_thoughts
-from thoughtkeep.memory.thoughts.schemas import Thought
 
 MOST_NEAR_WORDS = 12
 _READ_FOR_A_PART = 200  # Keeps a query's work from growing with the store.
@@ -62,12 +62,22 @@ async def learn_words(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """Add these thoughts' words. They leave by themselves, with the last thought that has their term."""
     async with tenant.transaction() as db:
         thoughts = await load_thoughts(db, tenant, thought_ids)
-    for some in portions(thoughts.values(), lambda each: len(each.text), _CHARACTERS_AT_ONCE):
-        words = await tenant.runtime.in_background(_sealed_words, tenant, some)
-        for rows in portions(words, lambda _: 1, _WORDS_AT_ONCE):
-            columns = zip((*_HASHES, "spelling"), map(list, zip(*rows, strict=True)), strict=True)
-            async with tenant.transaction() as db:
-                await db.run(_LEARN, **dict(columns))
+    documents = (document_of(each.id, each.text, each) for each in thoughts.values())
+    texts = ("\n".join([each.text, *each.fields]) for each in documents)
+    for some in portions(texts, len, _CHARACTERS_AT_ONCE):
+        await _learn(tenant, some)
+    for thought in thoughts.values():
+        if thought.file and not thought.file.transcribed_in:
+            async for sections in all_sections(tenant, thought.id):
+                await _learn(tenant, [each.text for each in sections])
+
+
+async def _learn(tenant: Tenant, texts: Sequence[str]) -> None:
+    words = await tenant.runtime.in_background(_sealed_words, tenant, texts)
+    for rows in portions(words, lambda _: 1, _WORDS_AT_ONCE):
+        columns = zip((*_HASHES, "spelling"), map(list, zip(*rows, strict=True)), strict=True)
+        async with tenant.transaction() as db:
+            await db.run(_LEARN, **dict(columns))
 
 
 async def near_words(db: Db, tenant: Tenant, words: Sequence[Typed]) -> list[list[Near]]:
@@ -83,11 +93,10 @@ async def near_words(db: Db, tenant: Tenant, words: Sequence[Typed]) -> list[lis
     return [near or await _joined(db, tenant, word) for word, near in zip(words, found, strict=True)]
 
 
-def _sealed_words(tenant: Tenant, thoughts: Iterable[Thought]) -> list[tuple[int | bytes, ...]]:
+def _sealed_words(tenant: Tenant, texts: Iterable[str]) -> list[tuple[int | bytes, ...]]:
     terms: dict[str, str] = {}
-    for thought in thoughts:
-        document = document_of(thought.id, thought.text, thought)
-        terms |= spellings("\n".join([document.text, *document.fields]), tenant.language)
+    for text in texts:
+        terms |= spellings(text, tenant.language)
     rows: list[tuple[int | bytes, ...]] = []
     for spelling, term in terms.items():
         word_id, parts = tenant.keys.blind("word", spelling), parts_of(spelling, term)

@@ -125,6 +125,6 @@ async def load_pool(
 def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
     thought_id, version, *_, sealed, gist, traits, successions = columns
     sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
-    sketch = sketch if sketch and sketch.version == version else None
+    sketch = sketch if sketch and sketch.version in (version, sketches.ANY_VERSION) else None
     traits = traits and open_traits(tenant, thought_id, traits)
     return Candidate._make((*columns[:-4], sketch, gist, traits, tuple(map(Succession._make, successions))))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from thoughtkeep.core.fields import AnyCase, Input, LastMoment, Listed, Moment, Name, Output, Share, Tags
+from thoughtkeep.memory.index.sections import Place
 from thoughtkeep.memory.thoughts.schemas import Author, Form, Thought
 
 Mode = Literal["full", "fast"]
@@ -28,7 +29,7 @@ class Query(Input):
     """A result has all of these."""
     author: AnyCase[Author] | None = None
     form: AnyCase[Form] | None = None
-    """Only thoughts, or only notes."""
+    """Only thoughts, only notes, or only files."""
     since: Moment | None = None
     until: LastMoment | None = None
     include_expired: bool = False
@@ -51,6 +52,8 @@ class Result(Thought):
     """The name of its space, if that was searched only as a read-only layer."""
     signals: dict[str, float] | None
     """With `explain`: what each signal added to its relevance, compared with the average candidate."""
+    place: Place | None = None
+    """For a file, where `passage` stands in it."""
 
 
 class Recalled(Output):

@@ -10,6 +10,7 @@ from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.memory.recall import rerank
 from thoughtkeep.memory.recall.evidence import Evidence, gather_evidence, understand
 from thoughtkeep.memory.recall.excerpts import matched_passage
+from thoughtkeep.memory.recall.places import locate
 from thoughtkeep.memory.recall.present import with_successors
 from thoughtkeep.memory.recall.ranking import Ranking, rank, with_rerank
 from thoughtkeep.memory.recall.reinforce import reinforce
@@ -66,6 +67,8 @@ async def _answer(tenant: Tenant, query: Query) -> Recalled:
         thoughts = await _read(db, tenant, evidence, wanted)
     is_long = sum(len(thought.text) for thought in thoughts.values()) > LONG_RESULTS
     passages = await tenant.runtime.in_background_if(is_long, _passages, evidence, thoughts)
+    located = await locate(tenant, evidence, thoughts)
+    passages |= {place: each.in_context for place, each in located.items()}
     if texts := rerank.readings(shortlist, passages, prompts):
         ranking = await _reranked(tenant, evidence, ranking, texts)
     least = query.threshold or 0
@@ -73,6 +76,9 @@ async def _answer(tenant: Tenant, query: Query) -> Recalled:
     if query.reinforce:
         reinforce(tenant, evidence.pool, ranking, shown)
     results = [_result(query, evidence, ranking, place, thoughts[place], passages[place]) for place in shown]
+    for place, result in zip(shown, results, strict=True):
+        if found := located.get(place):
+            result.passage, result.place = found.passage, found.place
     return Recalled(results=results, degraded=evidence.degraded)
 
 

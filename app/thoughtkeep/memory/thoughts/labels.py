@@ -7,7 +7,7 @@ from uuid import UUID
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.thoughts.schemas import Labels
+from thoughtkeep.memory.thoughts.schemas import FileInfo, Labels
 
 
 class LabelColumns(TypedDict):
@@ -55,6 +55,17 @@ def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> LabelColu
         "speaker_key": label_key(tenant, "speaker", labels.speaker),
         "tag_keys": [label_key(tenant, "tag", tag) for tag in labels.tags],
     }
+
+
+async def set_file(db: Db, tenant: Tenant, thought_id: UUID, file: FileInfo) -> None:
+    """Store what is known of a thought's file."""
+    sealed = await db.value("SELECT labels FROM thought WHERE id = :id FOR NO KEY UPDATE", id=thought_id)
+    labels = open_labels(tenant, thought_id, sealed).model_copy(update={"file": file})
+    await db.run(
+        "UPDATE thought SET labels = :labels WHERE id = :id",
+        id=thought_id,
+        labels=label_columns(tenant, thought_id, labels)["labels"],
+    )
 
 
 async def set_categories(db: Db, tenant: Tenant, categories: dict[UUID, str]) -> None:

@@ -10,12 +10,34 @@ from thoughtkeep.core.fields import AnyCase, Input, Moment, Name, Output, Share,
 
 Author = Literal["user", "agent"]
 Status = Literal["open", "completed", "archived"]
-Form = Literal["thought", "note"]
+Form = Literal["thought", "note", "file"]
 Origin = Literal["direct", "import", "intake", "pack", "sleep"]
 Enrichment = Literal["pending", "embedded", "done", "failed"]
 
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE: dict[Author, float] = {"user": 0.7, "agent": 0.6}
+
+
+class FileInfo(Output):
+    """A thought's file. It is sealed among the labels, so stored data depends on these names."""
+
+    name: str
+    media_type: str
+    size: int
+    sha256: str
+    state: Literal["reading", "read", "kept", "failed"] = "reading"
+    """`kept` is a kind that nothing reads. With `failed` the file is kept too, and whatever was read."""
+    problem: str | None = None
+    """With `failed`: the cause and the remedy."""
+    title: str | None = None
+    """What the document calls itself."""
+    pages: int | None = None
+    seconds: float | None = None
+    sections: int = 0
+    """How many pieces of text were read from it."""
+    has_thumbnail: bool = False
+    transcribed_in: int | None = None
+    """The version in which what is spoken in it became the thought's text."""
 
 
 class Draft(Input):
@@ -54,6 +76,7 @@ class FullDraft(Draft):
     source: str | None = None
     redacted: bool = False
     undated: bool = False
+    file: FileInfo | None = None
 
 
 class Editable(Input):
@@ -88,6 +111,11 @@ class Labels(BaseModel):
     redacted: bool = False
     undated: bool = False
     trash_reason: str | None = None
+    file: FileInfo | None = None
+
+    def leaves_own_words(self, text: str) -> bool:
+        """False if the thought's text is only its file's name, from which nothing is to be concluded."""
+        return self.file is None or text != self.file.name
 
 
 class Thought(Output):
@@ -97,6 +125,8 @@ class Thought(Output):
     """The text as it was first sent. No edit changes it."""
     title: str | None
     form: Form
+    file: FileInfo | None = None
+    """With no caption, `text` is the file's name."""
     captured_at: datetime
     space: str
     space_id: UUID

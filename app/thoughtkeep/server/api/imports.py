@@ -1,12 +1,10 @@
 """Import files, and export everything."""
 
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 from litestar import delete, get, post
 from litestar.di import NamedDependency
-from litestar.openapi.spec import OpenAPIMediaType, OpenAPIType, Operation, RequestBody, Schema
 from litestar.params import FromPath
 from litestar.response import Stream
 
@@ -18,21 +16,7 @@ from thoughtkeep.features.transfer.upload import refuse_oversize
 from thoughtkeep.server.admission.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant, HttpRequest
 from thoughtkeep.server.admission.bodies import STREAMS_BODY
 from thoughtkeep.server.admission.queries import QueryModel
-from thoughtkeep.server.admission.uploads import StreamedForm
-
-# Room for the form around a file. The file itself is measured as it arrives.
-FORM_BYTES = 64 * 1024
-
-
-class TakesFile(Operation):
-    """Litestar cannot tell the body of a route that reads its own stream."""
-
-    def __init__(self, **fields: Any) -> None:
-        file = Schema(type=OpenAPIType.STRING, content_media_type="application/octet-stream")
-        form = Schema(type=OpenAPIType.OBJECT, properties={"file": file}, required=["file"])
-        body = RequestBody(content={"multipart/form-data": OpenAPIMediaType(schema=form)}, required=True)
-        super().__init__(**fields)
-        self.request_body = body
+from thoughtkeep.server.admission.uploads import FORM_BYTES, StreamedForm, TakesFile
 
 
 @post(

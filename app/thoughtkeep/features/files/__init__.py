@@ -1,0 +1,1 @@
+"""Files: their sealed bytes, and reading them in the background."""
