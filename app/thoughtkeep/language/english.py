@@ -134,3 +134,22 @@ TELLTALES = word_set(
     "need should "
     "tomorrow yesterday today next last"
 )
+
+# How people speak to an assistant, for `telling`.
+LEAD_INS = r"hi|hey|hello|oh|ok|okay|so|well|and|but|also|btw|fyi|by the way|actually|no|yes|thanks|please"
+REMEMBER = r"(?:remember|keep in mind|don'?t forget)(?: that|:)|remember(?= (?:i|my|we|our)\b)"
+OF_ONESELF = (
+    r"(?:(?:since|as of|last|next|from|these days|nowadays|in \d{4})\b[^,]{0,30},? ?)?(?:i|im|my|we|our)\b"
+    r"|(?!(?:it|that|there|here|let|what|who|where|how|when|he|she|today)'s)\w+'s \w+ (?:is|are)\b"
+)
+STANDING_ORDER = r"always|never|from now on|in future|going forward|call me"
+OF_THE_MOMENT = (
+    r"^(?:i|we)(?:'m|'d|'ve|'re| am| are| would| have| was|m)? (?:just |really |also |still )?"
+    r"(?:need|want|think|thought|guess|mean|meant|said|asked|see|wonder\w*|agree|tried|trying|looking|getting"
+    r"|(?:don'?t|do not) (?:know|understand|get|think|see)|not sure|sorry|confused|stuck"
+    r"|can'?t|an? question)\b"
+    r"|^(?:i|we)(?:'d| would) (?:like|love)\b|^my (?:question|code|bad|point)\b"
+    r"|\b(?:today|tonight|right now|this morning|above|below|following)\b|\b(?:this|that|these|it|one)\W*$"
+)
+ASKING = r"what|what's|which|how|where|when|why|can|could|would|should|do|does|is|are|any|give|suggest|help"
+BACK_REFERENCES = r"he|she|they|his|her|their"

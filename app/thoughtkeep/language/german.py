@@ -99,3 +99,19 @@ TELLTALES = word_set(
     "im vom von "
     "bei beim nach noch muss habe haben wird bis um morgen gestern heute uhr nächste nächsten"
 )
+
+# How people speak to an assistant, for `telling`.
+LEAD_INS = r"hallo|ach|also|und|aber|übrigens|nein|ja|danke|bitte"
+REMEMBER = r"(?:merke? dir|vergiss nicht|denk daran)(?:,? dass|:|,)"
+OF_ONESELF = (
+    r"(?:(?:seit|ab|letzte\w?|nächste\w?|inzwischen|mittlerweile)\b[^,]{0,30} )?"
+    r"(?:ich|wir|mein(?:e[mnr]?)?|unser(?:e[mnr]?)?)\b"
+)
+STANDING_ORDER = r"ab (?:jetzt|sofort)|in zukunft|nenne? mich|\w+ (?:mir |mich |bitte )*(?:immer|nie|niemals)"
+OF_THE_MOMENT = (
+    r"^(?:ich|wir) (?:brauchen?|möchten?|will|wollen|suchen?|denke|glaube|meinte|verstehe"
+    r"|versuche|weiß|hätte)\b"
+    r"|\b(?:eine frage|meine frage|heute|gerade|oben|unten|folgende\w?)\b|\b(?:das|es|dies)\W*$"
+)
+ASKING = r"was|welche\w?|wie|wo|wann|warum|kannst|könntest|hast|gibt|soll|gib|schlag|hilf"
+BACK_REFERENCES = r"er|sie|seine?|ihre?"

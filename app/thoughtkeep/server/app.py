@@ -144,7 +144,7 @@ async def start_features(runtime: Runtime) -> None:
 
 def _render_error(request: HttpRequest, error: Exception) -> Response[Any]:
     problem = as_problem(error)
-    is_page = not request.url.path.startswith(("/api/", "/mcp", "/.well-known/"))
+    is_page = not request.url.path.startswith(("/api/", "/v1/", "/mcp", "/.well-known/"))
     if is_page and isinstance(problem, Unauthorized) and request.method == "GET":
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return Redirect(f"/login?{urlencode({'next': wanted})}", status_code=303)

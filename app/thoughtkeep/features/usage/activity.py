@@ -36,6 +36,7 @@ _KINDS: dict[str, Kind] = {
     "eidet_store": "capture",
     "POST /api/recall": "recall",
     "POST /api/chat": "recall",
+    "POST /v1/chat/completions": "recall",
     "GET /search/results": "recall",
     "retrieve_thoughts": "recall",
     "get_context": "recall",

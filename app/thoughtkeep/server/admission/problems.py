@@ -1,4 +1,4 @@
-"""Every error as `application/problem+json`."""
+"""Every error as `application/problem+json`, or to a chat app in OpenAI's format."""
 
 import logging
 from http import HTTPStatus
@@ -10,12 +10,15 @@ from pydantic import ValidationError
 
 from thoughtkeep.core.errors import Invalid, Problem, Unauthorized
 from thoughtkeep.core.fields import Output, explain
+from thoughtkeep.core.llm.connection import Refused
+from thoughtkeep.core.llm.cut_prompts import PromptCut
 from thoughtkeep.server.admission.access import HttpRequest
 from thoughtkeep.server.admission.origins import base_url, repo_query
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+OPENAI_PATHS = "/v1/"
 
 
 class ProblemDetails(Output):
@@ -66,12 +69,24 @@ def as_problem(error: Exception) -> Problem:
     return problem
 
 
+def as_openai_error(problem: Problem) -> tuple[int, dict[str, Any]]:
+    """The status and the body that OpenAI's clients understand. They try again after a 5xx."""
+    status, code = HTTPStatus.BAD_REQUEST if isinstance(problem, Refused) else problem.status, problem.code
+    if isinstance(problem, PromptCut) or (isinstance(problem, Refused) and problem.too_long):
+        status, code = HTTPStatus.BAD_REQUEST, "context_length_exceeded"
+    kind = "server_error" if status >= HTTPStatus.INTERNAL_SERVER_ERROR else "invalid_request_error"
+    return status, {"error": {"message": problem.detail, "type": kind, "param": None, "code": code}}
+
+
 def problem_response(request: HttpRequest, problem: Problem) -> Response[Any]:
     headers = {}
     if problem.retry_after is not None:
         headers["Retry-After"] = str(problem.retry_after)
     if isinstance(problem, Unauthorized):
         headers["WWW-Authenticate"] = _challenge(request)
+    if request.url.path.startswith(OPENAI_PATHS):
+        status, body = as_openai_error(problem)
+        return Response(body, status_code=status, media_type="application/json", headers=headers)
     return Response(
         details_of(problem).model_dump_json(),
         status_code=problem.status,
