@@ -41,6 +41,7 @@ class Uploads:
     def __init__(self, tenant: Tenant) -> None:
         self._tenant = tenant
         self._ids: list[UUID] = []
+        self._sizes: dict[UUID, int] = {}
 
     async def __aenter__(self) -> "Uploads":
         return self
@@ -53,7 +54,11 @@ class Uploads:
         """Store bytes as they come. `least_size` lets a file that is past a limit be refused at once."""
         tenant, file_id = self._tenant, uuid4()
         async with tenant.transaction() as db:
-            used = await _used_bytes(db)
+            claimed = await db.column(
+                "SELECT id FROM file WHERE id = ANY(:ids) AND thought_id IS NOT NULL", ids=list(self._sizes)
+            )
+            self._sizes = {each: size for each, size in self._sizes.items() if each not in claimed}
+            used = await _used_bytes(db) + sum(self._sizes.values())
             _refuse_oversize(tenant, least_size, used)
             await db.insert("file", id=file_id)
         self._ids.append(file_id)
@@ -72,6 +77,7 @@ class Uploads:
             raise Invalid("file: it is empty. Send one that holds something.", code="empty_file")
         if waiting:
             await _save_chunk(tenant, file_id, number, bytes(waiting))
+        self._sizes[file_id] = size
         return Upload(file_id, size, digest.hexdigest(), head)
 
     async def _drop_unclaimed(self) -> None:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.jobs.kinds import NotYet
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.coding.intake import adopt_sections
+from thoughtkeep.features.files.chunks import Upload, Uploads
+from thoughtkeep.features.files.keep import attach_file
+from thoughtkeep.features.transfer.attachments import receive_attachment
 from thoughtkeep.features.transfer.drafts import CHAT_SPACE, Incoming
 from thoughtkeep.features.transfer.holds import Held, Hold, add_holds
 from thoughtkeep.features.transfer.matching import ALREADY_THERE, Candidates, Match, find_candidates, match
@@ -38,22 +41,49 @@ class Found(NamedTuple):
 class Sorted:
     new: list[tuple[Incoming, PreparedDraft]] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
+    files: dict[UUID, Upload] = field(default_factory=dict)
 
 
 async def sort_batch(
-    tenant: Tenant, import_id: UUID, batch: Sequence[Incoming], options: ImportOptions, report: Report
+    tenant: Tenant,
+    import_id: UUID,
+    batch: Sequence[Incoming],
+    options: ImportOptions,
+    report: Report,
+    uploads: Uploads | None,
 ) -> Sorted:
-    """Decide on each record, and pass the new ones through the gates. A preview does just the same."""
+    """Decide on each record, and pass the new ones through the gates. A preview takes no `uploads`."""
     async with tenant.transaction() as db:
         candidates = await find_candidates(db, tenant, import_id, batch)
     new, found = await tenant.runtime.in_background(_sort, tenant, batch, candidates, options, report)
-    result = Sorted(found=found)
-    for each, prepared in zip(new, await prepare_many(tenant, [each.draft for each in new]), strict=True):
+    result, received = Sorted(found=found), await _received(tenant, new, uploads, report)
+    checked = await prepare_many(tenant, [each.draft for each, _ in received])
+    for (each, upload), prepared in zip(received, checked, strict=True):
         if isinstance(prepared, Problem):
             report.add_refusal(each.place, prepared.detail)
         else:
             result.new.append((each, prepared))
+            result.files |= {prepared.id: upload} if upload else {}
     return result
+
+
+async def _received(
+    tenant: Tenant, new: Sequence[Incoming], uploads: Uploads | None, report: Report
+) -> list[tuple[Incoming, Upload | None]]:
+    """A record whose file is refused is left out whole, so that another import can still bring both."""
+    received = []
+    for each in new:
+        upload = None
+        try:
+            if uploads and each.attachment:
+                upload = await receive_attachment(tenant, uploads, each.attachment, each.draft)
+        except DatabaseUnavailable:
+            raise
+        except Problem as problem:
+            report.add_refusal(each.place, problem.detail)
+        else:
+            received.append((each, upload))
+    return received
 
 
 async def preview_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, report: Report) -> None:
@@ -85,6 +115,9 @@ async def store_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, re
             report.add_new(each.draft, dry_run=False)
         else:  # Another import has just brought it, and the next reading will find it.
             raise NotYet(0)
+    for _, thought in created:
+        if thought.file:
+            await attach_file(db, tenant, thought.id, batch.files[thought.id], thought.file, bulk=True)
     restored = [(each.saved, thought) for each, thought in created if each.saved]
     await restore_past(db, tenant, {thought.id: saved for saved, thought in restored})
     await adopt_sections(

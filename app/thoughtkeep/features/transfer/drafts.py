@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.transfer.readers.records import KnownBy, Place, Record, content_key
+from thoughtkeep.features.transfer.readers.records import Attachment, KnownBy, Place, Record, content_key
 from thoughtkeep.features.transfer.report import ImportOptions
 from thoughtkeep.language.pieces import split_text
 from thoughtkeep.memory.capture.secrets import mask_secrets
@@ -36,6 +36,7 @@ class Incoming(NamedTuple):
     known_by: KnownBy
     states_date: bool
     saved: SavedThought | None
+    attachment: Attachment | None = None
 
 
 def clean(text: str) -> tuple[str, bool]:
@@ -49,7 +50,7 @@ def incoming_of(
     tenant: Tenant, record: Record, options: ImportOptions, categories: set[str]
 ) -> Iterator[Incoming]:
     """One for the record, or one for each piece of a long text."""
-    for draft in (
+    for number, draft in enumerate(
         [_saved_draft(record.saved)] if record.saved else _drafts(tenant, record, options, categories)
     ):
         # An export carries the `client_id`, so the file that a thought came from is still known after one.
@@ -62,6 +63,7 @@ def incoming_of(
             record.known_by,
             record.states_date,
             record.saved,
+            None if number else record.attachment,
         )
 
 

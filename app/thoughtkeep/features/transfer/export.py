@@ -4,19 +4,24 @@ import io
 import json
 import zipfile
 from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import IO, Any
+from uuid import UUID
 
 from pydantic_core import to_json
 
+from thoughtkeep.core.errors import Gone
 from thoughtkeep.core.exports import Line, Part, files
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.files.chunks import read_bytes
+from thoughtkeep.features.files.exported import exported_path
 from thoughtkeep.features.transfer.markdown_copy import Vault
 from thoughtkeep.features.transfer.readers.thoughtkeep import FORMAT, MANIFEST, VERSION
 from thoughtkeep.memory.thoughts.exported import read_thoughts
 from thoughtkeep.memory.thoughts.schemas import Form
 
-_FORMS: tuple[Form, ...] = ("thought", "note")
+_FORMS: tuple[Form, ...] = ("thought", "note", "file")
 
 
 class _Outbox(io.RawIOBase):
@@ -52,10 +57,19 @@ async def export_zip(tenant: Tenant) -> AsyncIterator[bytes]:
             with table_file(name) as file:
                 await in_background(_write_joined, file, shares)
             yield outbox.take()
+        kept: dict[UUID, str] = {}
         for form in _FORMS:
             with table_file(f"{form}s") as file:
                 async for page in read_thoughts(tenant, form):
                     await in_background(_write_lines, file, page)
+                    kept |= {each.id: exported_path(each.id, each.file) for each in page if each.file}
+                    yield outbox.take()
+        for thought_id, path in kept.items():
+            # Not packed: most files are already. One that is purged meanwhile must not spoil the rest.
+            entry = zipfile.ZipInfo(path, now.timetuple()[:6])
+            with archive.open(entry, "w", force_zip64=True) as file, suppress(Gone):
+                async for chunk in read_bytes(tenant, thought_id):
+                    await in_background(file.write, chunk)
                     yield outbox.take()
         vault = Vault()
         for form in _FORMS:

@@ -8,6 +8,7 @@ from datetime import date
 import yaml
 
 from thoughtkeep.core.fields import fold
+from thoughtkeep.features.files.exported import exported_path
 from thoughtkeep.memory.thoughts.exported import SavedThought
 
 LONGEST_NAME_BYTES = 180
@@ -76,7 +77,12 @@ def _entry(thought: SavedThought) -> str:
         None, [f"{thought.captured_at:%H:%M}", thought.category, status, thought.thread, thought.speaker]
     )
     tags = " ".join(f"#{_tag(tag)}" for tag in thought.tags)
-    return "\n\n".join(filter(None, ["## " + " ".join(" · ".join(facts).split()), thought.text, tags])) + "\n"
+    file = (
+        thought.file
+        and f"[{_file_name(thought.file.name)}](../../../{exported_path(thought.id, thought.file)})"
+    )
+    heading = "## " + " ".join(" · ".join(facts).split())
+    return "\n\n".join(filter(None, [heading, thought.text, file, tags])) + "\n"
 
 
 def _tag(tag: str) -> str:

@@ -14,6 +14,7 @@ from thoughtkeep.core.exports import THOUGHTS_ORDER
 from thoughtkeep.core.jobs.kinds import Job, NotYet
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.files.chunks import Uploads
 from thoughtkeep.features.transfer.batch import preview_batch, sort_batch, store_batch
 from thoughtkeep.features.transfer.drafts import Incoming, incoming_of
 from thoughtkeep.features.transfer.readers.detect import KNOWN_FORMATS, read_upload
@@ -104,8 +105,11 @@ async def _work_through(tenant: Tenant, row: Row, upload: UploadFile) -> None:
     turn = max(TURN_SECONDS, TURN_PER_RESUME * (time.monotonic() - started))
     while True:
         batch = await tenant.runtime.in_background(_next_batch, tenant, items, options, categories, report)
-        if not batch.items or not await _commit(tenant, row, batch, report, position, upload.position):
-            return
+        async with Uploads(tenant) as files:
+            if not batch.items or not await _commit(
+                tenant, row, batch, files, report, position, upload.position
+            ):
+                return
         position += batch.items
         if time.monotonic() - started > turn:
             if await _others_wait(tenant):
@@ -140,11 +144,11 @@ def _next_batch(
 
 
 async def _commit(
-    tenant: Tenant, row: Row, batch: _Batch, report: Report, position: int, read_bytes: int
+    tenant: Tenant, row: Row, batch: _Batch, files: Uploads, report: Report, position: int, read_bytes: int
 ) -> bool:
     """Store a batch. False means that the import is being undone."""
     options = open_request(tenant, row.id, row.request).options
-    records = await sort_batch(tenant, row.id, batch.drafts, options, report)
+    records = await sort_batch(tenant, row.id, batch.drafts, options, report, None if row.dry_run else files)
     before = [line for line in batch.saved if line.shares[0][0].order < THOUGHTS_ORDER]
     after = [line for line in batch.saved if line.shares[0][0].order > THOUGHTS_ORDER]
     async with tenant.transaction() as db:

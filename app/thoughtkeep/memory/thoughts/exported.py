@@ -13,7 +13,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.thoughts.labels import label_columns, open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
-from thoughtkeep.memory.thoughts.schemas import Author, Form, Origin, Status
+from thoughtkeep.memory.thoughts.schemas import Author, FileInfo, Form, Origin, Status
 from thoughtkeep.memory.thoughts.versions import open_past, version_rows
 
 PAGE = 200
@@ -61,6 +61,7 @@ class SavedThought(Line):
     source: Name | None = None
     redacted: bool = False
     undated: bool = False
+    file: FileInfo | None = None
     versions: list[SavedVersion] = []
     use: SavedUse | None = None
 

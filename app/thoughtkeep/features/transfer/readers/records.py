@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from typing import Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -46,6 +46,13 @@ class Place(NamedTuple):
         return Place(self.file, f"{self.within}, {part}" if self.within else part)
 
 
+class Attachment(NamedTuple):
+    """A file that comes with a record. It is opened only if it is new, after the reader has moved on."""
+
+    name: str
+    open: Callable[[], IO[bytes]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     """One thought, or with a title one note. `key` is the same each time its source is imported."""
@@ -69,6 +76,8 @@ class Record:
     from_chat: bool = False
     states_date: bool = False
     """Whether `captured_at` is written in the record, and so corrects the date of an earlier import."""
+    attachment: Attachment | None = None
+    """Makes it a file, with `text` as its caption. With no caption, `text` is the file's name."""
     saved: SavedThought | None = None
     """From our own export: all its other fields, and its past."""
 

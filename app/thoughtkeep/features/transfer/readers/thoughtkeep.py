@@ -5,10 +5,12 @@ import json
 from collections.abc import Iterator
 
 from thoughtkeep.core.exports import THOUGHTS_ORDER, files
+from thoughtkeep.features.files.exported import exported_path
 from thoughtkeep.features.transfer.readers.json_values import json_values
 from thoughtkeep.features.transfer.readers.records import (
     NOT_UTF8,
     UNDECODED,
+    Attachment,
     Fault,
     Item,
     Place,
@@ -24,7 +26,7 @@ from thoughtkeep.memory.thoughts.exported import SavedThought
 FORMAT = "thoughtkeep"
 VERSION = 1
 MANIFEST = "manifest.json"
-THOUGHTS = ("thoughts", "notes")
+THOUGHTS = ("thoughts", "notes", "files")
 
 
 def find_export(archive: Archive) -> str | None:
@@ -60,13 +62,21 @@ def _table(archive: Archive, name: str, table: str) -> Iterator[Item]:
         elif UNDECODED.search(json.dumps(found[1], ensure_ascii=False)):
             yield Fault(found[0], NOT_UTF8)
         else:
-            yield from contained(found[0], _line(found[0], table, json.dumps(found[1])))
+            yield from contained(found[0], _line(archive, found[0], table, json.dumps(found[1])))
 
 
-def _line(place: Place, table: str, line: str) -> Iterator[Item]:
+def _line(archive: Archive, place: Place, table: str, line: str) -> Iterator[Item]:
     if table in THOUGHTS:
         saved = SavedThought.model_validate_json(line)
-        yield Record(format=FORMAT, place=place, key=str(saved.id), text=saved.text, saved=saved)
+        attachment = None
+        if saved.file:
+            path = place.file.removesuffix(f"{table}.jsonl") + exported_path(saved.id, saved.file)
+            if path not in archive:
+                raise Unreadable(f"Its file {path} is missing. Import the whole zip.")
+            attachment = Attachment(saved.file.name, lambda: archive.open(path).stream)
+        yield Record(
+            format=FORMAT, place=place, key=str(saved.id), text=saved.text, saved=saved, attachment=attachment
+        )
     else:
         shares = [(part, part.line.model_validate_json(line)) for part in files()[table]]
         yield Saved(FORMAT, place, shares, len(line))
