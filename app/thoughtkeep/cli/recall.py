@@ -2,6 +2,8 @@
 
 import json
 import textwrap
+from datetime import timedelta
+from typing import Any
 
 import click
 
@@ -29,6 +31,14 @@ def command(query: tuple[str, ...], as_json: bool, **fields: object) -> None:
         click.secho(warning, fg="yellow", err=True)
     for result in recalled["results"]:
         click.secho(f"{result['captured_at'][:10]}  {result['score']:.2f}  {result['id']}", dim=True)
+        if file := result.get("file"):
+            click.secho(printable(f"  {file['name']}{_place(result['place'] or {})}"), dim=True)
         click.echo(textwrap.indent(printable(result.get("passage") or result["text"]), "  "))
     if not recalled["results"]:
         click.echo("Nothing found.", err=True)
+
+
+def _place(place: dict[str, Any]) -> str:
+    if place.get("seconds") is not None:
+        return f", at {timedelta(seconds=int(place['seconds']))}"
+    return f", page {place['page']}" if place.get("page") else ""

@@ -14,6 +14,8 @@ FLAGS = [
     # A name for loopback that is no secure context, as on a home network.
     "--host-resolver-rules=MAP thoughtkeep.local 127.0.0.1",
     "--no-proxy-server",
+    # A microphone that beeps, and needs no permission.
+    *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
 ]
 
 expect.set_options(timeout=PATIENCE_MS)

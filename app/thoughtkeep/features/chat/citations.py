@@ -7,6 +7,7 @@ from markdown_it.rules_inline import StateInline
 
 from thoughtkeep.features.chat.schemas import Answer, Source
 from thoughtkeep.features.notes.markdown import safe_markdown
+from thoughtkeep.memory.recall.schemas import Result
 from thoughtkeep.memory.thoughts.schemas import Thought
 
 PASSAGE_CHARACTERS = 1_200
@@ -35,6 +36,8 @@ class Sources:
             title=thought.title,
             passage=passage[:PASSAGE_CHARACTERS],
             captured_at=thought.captured_at,
+            file=thought.file.name if thought.file else None,
+            place=thought.place if isinstance(thought, Result) else None,
         )
         self.seen.setdefault(thought.id, thought)
         return self.retrieved.setdefault(thought.id, source).number
@@ -71,10 +74,10 @@ def without_citations(text: str) -> str:
 
 def _link_citation(state: StateInline, silent: bool) -> bool:
     match = _CITATION.match(state.src, state.pos, state.posMax)
-    if not (match and (thought_id := state.env["sources"].get(int(match[1])))):
+    if not (match and (address := state.env["sources"].get(int(match[1])))):
         return False
     if not silent:
-        state.push("link_open", "a", 1).attrs = {"class": "citation", "href": f"/thoughts/{thought_id}"}
+        state.push("link_open", "a", 1).attrs = {"class": "citation", "href": address}
         state.push("text", "", 0).content = match[0]
         state.push("link_close", "a", -1)
     state.pos = match.end()
@@ -88,4 +91,8 @@ _PARSER.inline.ruler.push("citation", _link_citation)
 
 def render_answer(answer: Answer) -> str:
     """The answer as HTML that loads nothing, and links only to the thoughts that it cites."""
-    return str(_PARSER.render(answer.text, {"sources": {each.number: each.id for each in answer.sources}}))
+    addresses = {
+        each.number: f"/thoughts/{each.id}{each.place.address if each.place else ''}"
+        for each in answer.sources
+    }
+    return str(_PARSER.render(answer.text, {"sources": addresses}))

@@ -9,6 +9,7 @@ from thoughtkeep.core.exports import Line, Made, Part, Restoring, opened
 from thoughtkeep.core.fields import Moment
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.index.sections import Place
 
 
 class SavedSource(Line):
@@ -17,6 +18,8 @@ class SavedSource(Line):
     title: str | None = None
     passage: str
     captured_at: Moment
+    file: str | None = None
+    place: Place | None = None
 
 
 class SavedAnswer(Line):

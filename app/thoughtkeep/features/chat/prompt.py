@@ -11,6 +11,7 @@ from thoughtkeep.features.chat.schemas import Exchange
 from thoughtkeep.memory.recall.schemas import Result
 
 EARLIER_CHARACTERS = 1_500
+CAPTION_CHARACTERS = 200
 
 INSTRUCTIONS = """You are the voice of the user's own memory. It is now {now}.
 Each question comes as JSON, with the memories that were found for it.
@@ -44,6 +45,11 @@ def asking(question: str, results: Sequence[Result], sources: Sources) -> Json:
             "date": result.captured_at.date(),
             "text": result.passage[:PASSAGE_CHARACTERS],
             **result.model_dump(include={"id", "title", "speaker", "outdated_by"}, exclude_none=True),
+            **(
+                {"file": result.cited_file(), "caption": result.text[:CAPTION_CHARACTERS]}
+                if result.file
+                else {}
+            ),
             **({} if result.status == "open" else {"status": result.status}),
         }
         for result in results

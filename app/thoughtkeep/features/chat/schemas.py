@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field, StringConstraints
 
 from thoughtkeep.core.fields import Input, Name, Output
+from thoughtkeep.memory.index.sections import Place
 
 
 class Question(Input):
@@ -25,6 +26,9 @@ class Source(Output):
     title: str | None
     passage: str
     captured_at: datetime
+    file: str | None = None
+    """The name of the file that it is from."""
+    place: Place | None = None
 
 
 class Action(Output):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from thoughtkeep.core.fields import AnyCase, Input, LastMoment, Moment, Name, Share
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.tools.research import url_of
 from thoughtkeep.features.tools.tool import EDITS, READS, CamelOutput, Offered, Tool
 from thoughtkeep.memory.enrich.classify import FALLBACK
 from thoughtkeep.memory.recall import feedback
@@ -68,6 +69,10 @@ class Retrieved(CamelOutput):
     """It comes from a mounted layer, which someone else may have written."""
     outdated_by: UUID | None = None
     """The later thought that leaves this one no longer true. A search returns that too."""
+    file: str | None = None
+    """The file that the snippet is from, with its page or time. Cite this."""
+    url: str | None = None
+    """Opens that file there."""
 
 
 class RetrieveResult(CamelOutput):
@@ -81,7 +86,9 @@ async def retrieve_thoughts(tenant: Tenant, arguments: RetrieveArguments) -> Ret
     searching = arguments.query and arguments.query.strip()
     thoughts, degraded = await (_search if searching else _newest)(tenant, arguments)
     statuses = await temporal_statuses(tenant, [each.id for each in thoughts])
-    results = [_retrieved(each, statuses[each.id], whole=arguments.detail == "full") for each in thoughts]
+    results = [
+        _retrieved(tenant, each, statuses[each.id], whole=arguments.detail == "full") for each in thoughts
+    ]
     return RetrieveResult(
         count=len(results), results=results, note=None if results else NOTHING_FOUND, degraded=degraded
     )
@@ -124,7 +131,7 @@ async def _newest(tenant: Tenant, arguments: RetrieveArguments) -> tuple[list[Th
     return (await browse.list_thoughts(tenant, wanted)).items, []
 
 
-def _retrieved(thought: Thought, status: TemporalStatus, *, whole: bool) -> Retrieved:
+def _retrieved(tenant: Tenant, thought: Thought, status: TemporalStatus, *, whole: bool) -> Retrieved:
     result = thought if isinstance(thought, Result) else None
     snippet = result.passage if result else thought.text[:SNIPPET_CHARACTERS]
     return Retrieved.model_validate(
@@ -137,6 +144,8 @@ def _retrieved(thought: Thought, status: TemporalStatus, *, whole: bool) -> Retr
             "score_normalized": result and round(result.score, 2),
             "temporal_status": status,
             "read_only": bool(result and result.layer),
+            "file": result.cited_file() if result else thought.file and thought.file.name,
+            "url": url_of(tenant, thought) if thought.file else None,
         }
     )
 

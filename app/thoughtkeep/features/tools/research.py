@@ -3,11 +3,14 @@
 import textwrap
 from uuid import UUID
 
+from pydantic import Field
+
 from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.settings.core import LOCAL_URL
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.files.contents import get_contents
 from thoughtkeep.features.tools.tool import READS, Offered, Tool
-from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.recall.schemas import Query, Result
 from thoughtkeep.memory.recall.search import recall
 from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD
 from thoughtkeep.memory.thoughts.read import get_thought
@@ -33,6 +36,8 @@ class SearchResults(Output):
 
 class FetchArguments(Input):
     id: UUID
+    section: int = Field(1, ge=1)
+    """Of a long file."""
 
 
 class Fetched(Citation):
@@ -53,16 +58,31 @@ async def fetch(tenant: Tenant, arguments: FetchArguments) -> Fetched:
     thought = await get_thought(tenant, arguments.id)
     described = {"captured_at", "space", "category", "author", "status", "superseded_by", "trashed_at"}
     metadata = thought.model_dump(mode="json", include=described, exclude_none=True)
-    return Fetched(**dict(_cite(tenant, thought)), text=thought.text, metadata=metadata)
+    texts = [thought.text]
+    if thought.file and not thought.file.transcribed_in:
+        contents = await get_contents(tenant, thought.id, arguments.section)
+        texts += (f"[{each.cited() or thought.file.name}]\n{each.text}" for each in contents.sections)
+        more = {
+            "file": thought.file.name,
+            "sections": thought.file.sections,
+            "next_section": contents.next_section,
+        }
+        metadata |= {name: str(value) for name, value in more.items() if value}
+    return Fetched(**dict(_cite(tenant, thought)), text="\n\n".join(texts), metadata=metadata)
+
+
+def url_of(tenant: Tenant, thought: Thought) -> str:
+    """The thought's page. For a hit in a file, it opens at the passage."""
+    place = thought.place.address if isinstance(thought, Result) and thought.place else ""
+    return f"{tenant.settings.public_url or LOCAL_URL}/thoughts/{thought.id}{place}"
 
 
 def _cite(tenant: Tenant, thought: Thought) -> Citation:
     opening = " ".join(thought.text[: TITLE_LENGTH * 2].split())
-    return Citation(
-        id=thought.id,
-        title=thought.title or textwrap.wrap(opening or "…", TITLE_LENGTH)[0],
-        url=f"{tenant.settings.public_url or LOCAL_URL}/thoughts/{thought.id}",
-    )
+    title = thought.title or textwrap.wrap(opening or "…", TITLE_LENGTH)[0]
+    if isinstance(thought, Result) and (cited := thought.cited_file()):
+        title = cited if cited.startswith(title) else f"{title} ({cited})"
+    return Citation(id=thought.id, title=title, url=url_of(tenant, thought))
 
 
 TOOLS = [

@@ -27,6 +27,11 @@ class Place(Output):
     part: str | None = None
     """The attachment or the message, in a file that holds several."""
 
+    @property
+    def address(self) -> str:
+        """What follows the address of the thought's page, for it to open here."""
+        return f"?section={self.section}#{'read' if self.seconds is None else 'file'}"
+
     def cited(self) -> str | None:
         """In words, such as "page 12" or "at 3:07"."""
         named = [self.part, self.page and f"page {self.page}"]

@@ -55,6 +55,12 @@ class Result(Thought):
     place: Place | None = None
     """For a file, where `passage` stands in it."""
 
+    def cited_file(self) -> str | None:
+        """Such as "lease.pdf, page 12"."""
+        return (
+            ", ".join(filter(None, [self.file and self.file.name, self.place and self.place.cited()])) or None
+        )
+
 
 class Recalled(Output):
     results: list[Result]

@@ -63,7 +63,7 @@ class StreamedForm:
             elif event is None and value:
                 self.values.setdefault(name, []).append(value.decode(errors="replace"))
         if not self.file_name:
-            raise Invalid(f"file: it is missing. {_HOW}")
+            raise Invalid(f"file: it is missing. {_HOW}", code="missing_file")
 
     async def _events(self) -> AsyncIterator[MultipartSegment | bytes | bytearray | None]:
         media_type, parameters = self._request.content_type

@@ -22,7 +22,7 @@ from thoughtkeep.server.admission.access import EDITS, READS, WRITES, CurrentTen
 from thoughtkeep.server.admission.bodies import STREAMS_BODY
 from thoughtkeep.server.admission.uploads import FORM_BYTES, StreamedForm, TakesFile
 
-FIELDS = ("text", "space", "tags", "client_id", "captured_at")
+FIELDS = ("text", "space", "tags", "client_id", "captured_at", "category")
 BYTES_A_CHARACTER = 4
 
 # A browser shows these without running anything in them. All else is only ever a download.

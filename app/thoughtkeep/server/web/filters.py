@@ -1,17 +1,20 @@
 """Template filters that write times, numbers and terms as the reader would."""
 
+import math
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 from zlib import crc32
 
 from babel.dates import format_date, format_time, format_timedelta
 from babel.numbers import format_decimal
+from babel.units import format_unit
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
 from thoughtkeep.features.notes.markdown import plain_text
 from thoughtkeep.language.addresses import split_at_addresses
+from thoughtkeep.memory.index import sections
 from thoughtkeep.server.web.highlight import highlight
 from thoughtkeep.server.web.languages import translations
 from thoughtkeep.server.web.wording import field_name, say
@@ -107,6 +110,16 @@ def field(context: Context, name: str) -> str:
     return field_name(name, context["language"])
 
 
+def playtime(seconds: float) -> str:
+    return sections.clock(seconds)
+
+
+@pass_context
+def file_size(context: Context, size: int) -> str:
+    unit, each = ("kilobyte", 1e3) if size < 1e6 else ("megabyte", 1e6)
+    return format_unit(math.ceil(size / each), f"digital-{unit}", "short", locale=context["language"])
+
+
 def tone(name: str) -> str:
     """The CSS class that gives a name its colour, the same on every page."""
     return f"tone-{NAMED_TONES.get(name, crc32(name.encode()) % TONES)}"
@@ -114,5 +127,20 @@ def tone(name: str) -> str:
 
 FILTERS = {
     function.__name__: function
-    for function in (day, clock, when, number, term, preview, excerpt, linked, addresses, said, field, tone)
+    for function in (
+        day,
+        clock,
+        when,
+        number,
+        term,
+        preview,
+        excerpt,
+        linked,
+        addresses,
+        said,
+        field,
+        tone,
+        playtime,
+        file_size,
+    )
 }

@@ -15,7 +15,9 @@ PACKAGE = Path(__file__).parents[2]
 UNSEEN = {"bridge", "cli", "mcp", "migrations", "settings", "tools", "backup", "doctor", "service"}
 UNSEEN |= {"config", "custody", "master_key", "embedded"}
 # Beside Problems, these hold sentences for the user: an exception's class, a function, or a list's name.
-TELLING = re.compile(r"Abandoned|Unreadable|degraded|deviations|\w+_(notice|trouble)|cap_reached")
+TELLING = re.compile(
+    r"Abandoned|Unreadable|NotReady|End|degraded|deviations|\w+_(notice|trouble)|cap_reached"
+)
 
 _BREAK = re.compile(r"(?<=[.!?]) |; (?=[\w.]+: )")
 _FIELD = re.compile(r"([a-z][\w.]*): (.+)", re.DOTALL)
@@ -65,10 +67,10 @@ def _name(node: ast.AST) -> str:
 
 
 def _messages(node: ast.AST, problems: set[str]) -> Iterator[str]:
-    if isinstance(node, ast.Call) and node.args:
+    if isinstance(node, ast.Call) and (node.args or node.keywords):
         called = node.func.value if isinstance(node.func, ast.Attribute) else node.func
         if _name(node.func) in problems or TELLING.fullmatch(_name(called)):
-            yield from _texts(node.args[0])
+            yield from _texts([*node.args, *node.keywords][0])
     elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and TELLING.fullmatch(node.name):
         for statement in node.body[bool(ast.get_docstring(node)) :]:
             yield from (text for text in _texts(statement) if ". " in f"{text} ")

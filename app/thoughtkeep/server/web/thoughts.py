@@ -1,13 +1,14 @@
 """Browsing thoughts, and one thought's page."""
 
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import get
 from litestar.di import NamedDependency
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.files.contents import get_contents
 from thoughtkeep.memory.enrich.understanding import understand
 from thoughtkeep.memory.ontology.kinds import category_names
 from thoughtkeep.memory.spaces.spaces import list_spaces
@@ -47,7 +48,11 @@ async def browse_page(
 
 @get("/thoughts/{id:uuid}")
 async def thought_page(
-    request: PageRequest, tenant: CurrentTenant, id: FromPath[UUID], cursor: FromQuery[str | None] = None
+    request: PageRequest,
+    tenant: CurrentTenant,
+    id: FromPath[UUID],
+    cursor: FromQuery[str | None] = None,
+    section: Annotated[int, QueryParameter(ge=1)] = 1,
 ) -> Page:
     thought = await get_thought(tenant, id)
     understanding = await understand(tenant, id)
@@ -58,6 +63,7 @@ async def thought_page(
         request,
         "thought.html",
         thought=thought,
+        contents=await get_contents(tenant, id, section) if thought.file else None,
         history=await get_history(tenant, id, cursor=cursor),
         understanding=understanding,
         neighbours=neighbours,

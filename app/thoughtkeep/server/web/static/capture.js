@@ -1,6 +1,7 @@
 // The capture page. Saving writes to the outbox and returns; sender.js does the rest.
 import { account } from "./account.js";
 import { tagsIn } from "./app.js";
+import { Attachments, cannotStore, fileLabel } from "./attach.js";
 import { el, toast } from "./dom.js";
 import { Drafts, dropDraft } from "./drafts.js";
 import { _, locale, ngettext } from "./i18n.js";
@@ -16,13 +17,16 @@ const shown = new Set();
 let obstacle = null;
 let saving = false;
 let drafts;
+let attachments;
 
 async function save() {
   const text = box.value;
-  if (!text.trim() || saving) return;
+  if (saving) return;
   saving = true;
   try {
-    await outbox.add(account, { text, tags: tagsIn(tags.value) });
+    const files = await attachments.finish();
+    if (!text.trim() && !files.length) return;
+    await outbox.add(account, { text, tags: tagsIn(tags.value) }, files);
   } catch {
     return toast(_("This browser would not store the thought. Free some space, or leave private browsing."), "error");
   } finally {
@@ -36,10 +40,10 @@ async function save() {
   sendSoon();
 }
 
-function waitingItem({ draft }) {
+function waitingItem({ draft, file }) {
   const time = new Date(draft.captured_at).toLocaleString(locale, { weekday: "short", hour: "numeric", minute: "2-digit" });
-  const meta = el("div", { class: "meta" }, el("span", { class: "badge warning" }, _("On this device")), time);
-  return el("li", { class: "thought" }, el("p", { class: "words" }, draft.text), meta);
+  const meta = el("div", { class: "meta" }, el("span", { class: "badge warning" }, _("On this device")), time, file && el("span", {}, fileLabel(file)));
+  return el("li", { class: "thought" }, el("p", { class: "words" }, draft.text || file.name), meta);
 }
 
 function refusedItem(entry) {
@@ -47,7 +51,10 @@ function refusedItem(entry) {
   const labels = el("input", { value: entry.draft.tags.join(", "), "aria-label": _("Tags, separated by commas"), hidden: !entry.draft.tags.length });
   const retry = () => outbox.amend(entry, { text: editor.value, tags: tagsIn(labels.value) }).then(sendSoon);
   const discard = () => confirm(_("Discard this thought? It was never saved.")) && outbox.discard(entry);
-  return el("li", { class: "stack" }, el("p", { class: "notice error", role: "alert" }, entry.refusal), editor, labels,
+  const reason = entry.refusal === outbox.TOO_LARGE ? _("It is too large for the proxy in front of the server.") : entry.refusal;
+  // A photo or a recording may exist nowhere else.
+  const copy = entry.file && el("a", { href: URL.createObjectURL(new Blob([entry.file], { type: "application/octet-stream" })), download: entry.file.name }, fileLabel(entry.file));
+  return el("li", { class: "stack" }, el("p", { class: "notice error", role: "alert" }, reason), copy, editor, labels,
     el("div", { class: "row" }, el("button", { onclick: retry }, _("Try again")), el("button", { class: "quiet", onclick: discard }, _("Discard"))));
 }
 
@@ -96,6 +103,7 @@ function onNews({ data }) {
     document.getElementById("unreached").hidden = true;
     keptList.prepend(keptItem(data.sent));
   }
+  attachments.show();
   showOutbox();
 }
 
@@ -112,14 +120,16 @@ function takeShared() {
   for (const part of ["title", "text", "url"].map((name) => query.get(name)?.trim()).filter(Boolean)) {
     if (!parts.some((earlier) => holds(earlier, part))) parts = [...parts.filter((earlier) => !holds(part, earlier)), part];
   }
-  if (!parts.length) return;
-  box.value = parts.join("\n");
+  if (query.has("unstored")) cannotStore();
+  if (parts.length) box.value = parts.join("\n");
   history.replaceState(null, "", location.pathname);
 }
 
 async function start() {
+  const isShare = new URLSearchParams(location.search).has("shared");
   takeShared();
   drafts = new Drafts(account, box, tags);
+  attachments = new Attachments(account, save);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     save();
@@ -132,7 +142,9 @@ async function start() {
     showOutbox();
   });
   new BroadcastChannel(outbox.CHANNEL).onmessage = onNews;
-  await drafts.resume();
+  await attachments.show().catch(console.info);
+  // An older draft must not become the caption of a file that was just shared.
+  if (!isShare) await drafts.resume();
   await showDrafts();
   addEventListener("storage", showDrafts);
   document.getElementById("save").disabled = false;

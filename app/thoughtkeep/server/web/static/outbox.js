@@ -5,6 +5,9 @@
 const SEND_TIMEOUT_MS = 20000;
 const REFUSALS = [400, 409, 413, 422];
 const PURGED = 410;
+const SLOWEST_BYTES_A_MS = 10;
+/** The refusal of a proxy, which gives no reason of its own. */
+export const TOO_LARGE = "too_large";
 
 /** Tells every tab about a change. A message holds `sent`, the thought, when one arrived. */
 export const CHANNEL = "outbox";
@@ -45,17 +48,39 @@ export function randomId() {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("");
 }
 
-/** Every entry, oldest first: {key, account, draft, refusal?}. */
-export const entries = () => transact("readonly", (store) => store.getAll());
+const everything = () => transact("readonly", (store) => store.getAll());
+const draftOf = (fields) => ({ ...fields, client_id: randomId(), captured_at: new Date().toISOString() });
+const isHeldFor = (account) => (entry) => !entry.draft && (entry.account ?? account) === account;
 
-export function add(account, fields) {
-  const draft = { ...fields, client_id: randomId(), captured_at: new Date().toISOString() };
-  return change((store) => store.add({ account, draft }));
+/** Every entry that was saved, oldest first: {key, account, draft, file?, refusal?}. */
+export const entries = async () => (await everything()).filter((entry) => entry.draft);
+
+/** The files that lie in the box: {key, account?, file}. One that was shared while signed out has no account. */
+export const held = async (account) => (await everything()).filter(isHeldFor(account));
+
+/** Put a file in the box, in place of the one under `key`. Gives its key. */
+export async function hold(account, file, key) {
+  const kept = await transact("readwrite", (store) => store.put({ account, file, ...(key && { key }) }));
+  changes.postMessage({});
+  return kept;
+}
+
+/** Save a thought, or with `keys` one for each of those held files. The first of them gets the text. */
+export function add(account, fields, keys = []) {
+  return change((store) => {
+    const request = store.getAll();
+    request.onsuccess = () => {
+      const files = request.result.filter(isHeldFor(account)).filter(({ key }) => keys.includes(key));
+      files.forEach((entry, place) => store.put({ ...entry, account, draft: draftOf({ ...fields, ...(place && { text: "" }) }) }));
+      if (!files.length && fields.text.trim()) store.add({ account, draft: draftOf(fields) });
+    };
+    return request;
+  });
 }
 
 /** Try a refused thought again with other words. It keeps its time and its place. */
-export function amend({ key, account, draft }, fields) {
-  return change((store) => store.put({ key, account, draft: { ...draft, ...fields, client_id: randomId() } }));
+export function amend({ key, account, draft, file }, fields) {
+  return change((store) => store.put({ key, account, file, draft: { ...draft, ...fields, client_id: randomId() } }));
 }
 
 export const discard = (entry) => change((store) => store.delete(entry.key));
@@ -64,22 +89,29 @@ export const discard = (entry) => change((store) => store.delete(entry.key));
 function settle(entry, work, news) {
   return change((store) => {
     const request = store.get(entry.key);
-    request.onsuccess = () => request.result?.draft.client_id === entry.draft.client_id && work(store);
+    request.onsuccess = () => request.result?.draft?.client_id === entry.draft.client_id && work(store);
     return request;
   }, news);
+}
+
+function formOf({ draft: { tags, ...fields }, file }) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries({ ...fields, tags: JSON.stringify(tags) })) form.append(name, value);
+  form.append("file", file);
+  return form;
 }
 
 /** Send one entry. Gives null when it is dealt with, else why sending has to pause. */
 async function send(entry) {
   let response, reply;
   try {
-    // The address names the author, so the server can refuse it under anyone else's session.
-    response = await fetch(`/capture/${entry.account}`, {
+    // It names its author, so the server can refuse it under anyone else's session.
+    response = await fetch(entry.file ? "/api/files" : `/capture/${entry.account}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", Accept: "application/json", "Thoughtkeep-Account": entry.account },
-      body: JSON.stringify(entry.draft),
+      headers: { ...(!entry.file && { "Content-Type": "application/json" }), Accept: "application/json", "Thoughtkeep-Account": entry.account },
+      body: entry.file ? formOf(entry) : JSON.stringify(entry.draft),
       redirect: "manual",
-      signal: AbortSignal.timeout(SEND_TIMEOUT_MS),
+      signal: AbortSignal.timeout(SEND_TIMEOUT_MS + Math.ceil((entry.file?.size ?? 0) / SLOWEST_BYTES_A_MS)),
     });
   } catch {
     return "offline";
@@ -88,7 +120,9 @@ async function send(entry) {
   try {
     reply = await response.json();
   } catch {
-    return "server"; // A proxy's error page, or a captive portal's 200.
+    // A proxy's error page, or a captive portal's 200.
+    if (response.status !== 413) return "server";
+    reply = { detail: TOO_LARGE };
   }
   if (response.ok && reply.id) await settle(entry, (store) => store.delete(entry.key), { sent: reply, account: entry.account });
   else if (response.status === PURGED) await settle(entry, (store) => store.delete(entry.key));
@@ -100,7 +134,9 @@ async function send(entry) {
 /** Send an account's thoughts in order. Gives null, or "offline", "signed_out" or "server" if some remain. */
 export async function drain(account) {
   for (;;) {
-    const next = (await entries()).find((entry) => entry.account === account && !entry.refusal);
+    const waiting = (await entries()).filter((entry) => entry.account === account && !entry.refusal);
+    // Words go first: on a weak connection a file may take many tries.
+    const next = waiting.find((entry) => !entry.file) ?? waiting[0];
     if (!next) return null;
     const obstacle = await send(next);
     if (obstacle) return obstacle;

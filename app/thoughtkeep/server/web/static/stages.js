@@ -1,5 +1,5 @@
 // Following a thought through enrichment, as the server streams its stages.
-import { request } from "./api.js";
+import { api, request, worded } from "./api.js";
 import { cleanUp } from "./cleanup.js";
 import { el } from "./dom.js";
 import { _, locale, term } from "./i18n.js";
@@ -30,7 +30,7 @@ function findings({ category, entities, events }) {
   ];
 }
 
-async function follow(id, progress, found) {
+async function follow(id, progress, found, whenEmbedded) {
   const reached = { embedded: _("Searchable by meaning"), understood: _("Understood") };
   const spinner = el("span", { class: "spinner" });
   let last;
@@ -38,6 +38,7 @@ async function follow(id, progress, found) {
   try {
     for await (const { stage, understanding } of stagesOf(id)) {
       last = stage;
+      if (stage === "embedded") await whenEmbedded?.();
       if (reached[stage]) spinner.before(el("span", { class: "done" }, reached[stage]));
       if (understanding) found.replaceChildren(...findings(understanding));
     }
@@ -61,7 +62,12 @@ export function keptItem(thought) {
     const changed = await cleanUp(thought.id);
     if (changed) words.textContent = changed.text;
   };
-  following = following.then(() => follow(thought.id, progress, found));
+  const showRead = async () => {
+    const { text, file } = await api("GET", `/api/thoughts/${thought.id}`);
+    words.textContent = text;
+    if (file.problem) words.after(el("p", { class: "notice warning" }, await worded([file.problem])));
+  };
+  following = following.then(() => follow(thought.id, progress, found, thought.file && showRead));
   const actions = el("div", { class: "row" }, progress, el("button", { class: "small quiet", onclick: tidy }, _("Clean up")));
   return el("li", { class: "thought" }, words, actions, found);
 }

@@ -1,5 +1,5 @@
 // The service worker. It caches the capture page, which holds nothing private, and that page's files.
-import { drain, entries } from "{{ static('outbox.js') }}";
+import { drain, entries, hold } from "{{ static('outbox.js') }}";
 
 const STATIC = "{{ static('') }}";
 const FILES = {{ files | tojson }};
@@ -52,6 +52,20 @@ async function pageOrCapture(request) {
   return reached ? response : Response.redirect(`${PAGE}?unreached`);
 }
 
+/** What another app shares lands in the box. It is kept only by Save, since any site can post here. */
+async function takeShare(request) {
+  const form = await request.formData();
+  const account = (await self.cookieStore?.get("tk_account"))?.value;
+  const words = new URLSearchParams(["title", "text", "url"].filter((name) => form.get(name)).map((name) => [name, form.get(name)]));
+  words.set("shared", "");
+  try {
+    for (const file of form.getAll("file")) if (file.size) await hold(account, file);
+  } catch {
+    words.set("unstored", "");
+  }
+  return Response.redirect(`${PAGE}?${words}`, 303);
+}
+
 const cached = async (key, request) => (await caches.match(key, { cacheName: STATIC, ignoreVary: true })) ?? fetch(request);
 
 addEventListener("install", (event) => event.waitUntil(install()));
@@ -62,6 +76,7 @@ addEventListener("message", (event) => event.waitUntil(refreshPage()));
 addEventListener("fetch", (event) => {
   const { request } = event;
   const { pathname } = new URL(request.url);
+  if (request.method === "POST" && pathname === PAGE) return event.respondWith(takeShare(request));
   if (request.method !== "GET") return;
   if (pathname === PAGE) {
     // The cache comes first: on a train the network does not fail, it hangs.
