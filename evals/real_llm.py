@@ -1,6 +1,8 @@
-"""Runs the gateway and the chat against a real llama-server. The model is tiny, so this proves only wiring.
+"""Runs enrichment, the rerank, the chat and a tool call through a real llama-server.
 
-python -m evals.real_llm PATH/TO/llama-server
+python -m evals.real_llm PATH/TO/llama-server [MODEL.gguf]
+
+The default model is tiny, so it proves only the wiring.
 """
 
 import json
@@ -10,6 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import httpx2
 
@@ -18,14 +21,20 @@ from evals.measure import wait_until
 from evals.server import START_SECONDS, free_port, serve
 from evals.user import User
 
-THOUGHT = "Maria Keller has the spare key to the flat in Bristol."
-# Little more than the longest prompt, so that a reply which rambles is soon cut off.
-CONTEXT_TOKENS = 1_600
+ENRICHED = "Maria Keller has the spare key to the flat in Bristol."
+OTHERS = ("The spare tyre is in the shed.", "I lost the key to the bike lock.", "The flat has a spare room.")
+QUESTION = "Who has the spare key?"
+TEMPLATE = Path(__file__).with_name("tools_template.jinja")
+# The context is little more than the longest prompt, so that a reply which rambles is soon cut off. Without
+# the penalty so small a model repeats itself up to the cap.
+TINY_OPTIONS = ("-c", "1600", "-t", "1", "--repeat-penalty", "1.3", "--chat-template-file", str(TEMPLATE))
+CITY = {"type": "object", "properties": {"city": {"enum": ["Bristol", "Leeds"]}}, "required": ["city"]}
+WEATHER = {"name": "get_weather", "description": "The weather in a city.", "parameters": CITY}
 
 
 @contextmanager
-def llama_server(program: str) -> Iterator[str]:
-    """Serve SmolLM2 on loopback, and give its base URL."""
+def llama_server(program: str, model: str | None) -> Iterator[str]:
+    """Serve the model, or else SmolLM2, on loopback, and give its base URL."""
     port = free_port()
 
     def ready() -> bool:
@@ -35,22 +44,12 @@ def llama_server(program: str) -> Iterator[str]:
             return False
 
     with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "smol.gguf")
-        smol_gguf.convert(model)
-        options = [
-            "--host",
-            "127.0.0.1",
-            "--port",
-            str(port),
-            "-c",
-            str(CONTEXT_TOKENS),
-            "-np",
-            "1",
-            "-t",
-            "1",
-        ]
-        options += ["--repeat-penalty", "1.3"]  # Or so small a model repeats itself up to the cap.
-        with subprocess.Popen([program, "-m", model, *options], stderr=subprocess.DEVNULL) as process:
+        tiny = Path(folder, "smol.gguf")
+        if not model:
+            smol_gguf.convert(tiny)
+        options = ["-m", model, "-c", "16384"] if model else ["-m", str(tiny), *TINY_OPTIONS]
+        command = [program, *options, "--host", "127.0.0.1", "--port", str(port), "-np", "1"]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
             try:
                 wait_until(ready, "llama-server", START_SECONDS, every=0.5)
                 yield f"http://127.0.0.1:{port}/v1"
@@ -58,37 +57,86 @@ def llama_server(program: str) -> Iterator[str]:
                 process.terminate()
 
 
-def check(user: User) -> bool:
-    """Print how a test call, an enrichment and a chat went, and say whether each reached the model."""
-    trial = user.call("POST", "/api/llm/test")
-    print("test call:", trial)
-
-    def usage() -> dict[str, dict[str, float]]:
-        return {item["purpose"]: item for item in user.call("GET", "/api/llm/usage")["items"]}
-
-    thought_id = user.capture(THOUGHT)
+def enrich(user: User) -> None:
+    thought_id = user.capture(ENRICHED)
     wait_until(lambda: not user.status()["pending"], "the LLM's enrichment", START_SECONDS, every=0.5)
     print("enrichment:", user.call("GET", f"/api/thoughts/{thought_id}/understanding"))
-    print("degraded:", user.status()["degraded"])
-    user.call("PUT", "/api/llm", {"purposes": ["chat"]})  # Or a bad reply is asked for again.
-    reply = user.client.post("/api/chat", json={"message": "Who has the spare key?"}).raise_for_status()
-    *pieces, done = map(json.loads, reply.text.splitlines())
-    answer = done["exchange"]["answer"]
-    print(f"chat, in {len(pieces) - 1} pieces:", answer)
-    print("ledger:", *usage().values(), sep="\n  ")
-    print("degraded:", user.status()["degraded"])
-    used = {purpose for purpose, item in usage().items() if item["output_tokens"]}
-    return bool(trial["ok"] and answer["text"] and used >= {"enrich", "chat"})
 
 
-def main(program: str) -> bool:
+def rerank(user: User) -> None:
+    for text in OTHERS:
+        user.capture(text)
+    wait_until(lambda: not user.status()["pending"], "the other notes", START_SECONDS, every=0.5)
+    # The rerank runs only when the first ranking is in doubt, so one question has no clear answer.
+    for question in (QUESTION, "Where did I put the spare?"):
+        found = user.recall(question)
+        print("rerank:", question, [each["text"] for each in found["results"]], found["degraded"])
+
+
+def chat(user: User) -> None:
+    reply = user.client.post("/api/chat", json={"message": QUESTION}).raise_for_status()
+    *events, done = map(json.loads, reply.text.splitlines())
+    tools = [each["text"] for each in events if each["event"] == "tool"]
+    print(f"chat, in {len(events) - 1} pieces, with the tools {tools}:", done["exchange"]["answer"])
+
+
+def call_a_tool(user: User) -> bool:
+    """As a chat app does: the model must call its tool, and is then given the result."""
+
+    def answer(messages: list[Any], choice: str) -> Any:
+        tools = [{"type": "function", "function": WEATHER}]
+        request = {"messages": messages, "tools": tools, "tool_choice": choice, "temperature": 0}
+        message = user.call("POST", "/v1/chat/completions", request | {"max_tokens": 80})["choices"][0][
+            "message"
+        ]
+        print("chat app:", message)
+        return message
+
+    # A small model needs to be shown a call once.
+    shown = {
+        "id": "shown",
+        "type": "function",
+        "function": {"name": "get_weather", "arguments": '{"city": "Leeds"}'},
+    }
+    messages: list[Any] = [
+        {"role": "user", "content": "What is the weather in Leeds?"},
+        {"role": "assistant", "content": "", "tool_calls": [shown]},
+        {"role": "tool", "tool_call_id": "shown", "content": "Sun, 20 degrees."},
+        {"role": "assistant", "content": "It is sunny in Leeds."},
+        {"role": "user", "content": "What is the weather in Bristol?"},
+    ]
+    calling = answer(messages, "required")
+    results = [
+        {"role": "tool", "tool_call_id": call["id"], "content": "Rain, 9 degrees."}
+        for call in calling.get("tool_calls", ())
+    ]
+    return bool(results and answer([*messages, calling, *results], "none")["content"])
+
+
+def check(user: User) -> bool:
+    """Print how each use went, and say whether each reached the model."""
+    trial = user.call("POST", "/api/llm/test")
+    print("test call:", trial)
+    for purpose, use in (("enrich", enrich), ("rerank", rerank), ("chat", chat)):
+        user.call("PUT", "/api/llm", {"purposes": [purpose]})  # One at a time, or a bad reply is retried.
+        use(user)
+        print("degraded:", user.status()["degraded"])
+    called = call_a_tool(user)
+    usage = user.call("GET", "/api/llm/usage")["items"]
+    print("ledger:", *usage, sep="\n  ")
+    used = {item["purpose"] for item in usage if item["output_tokens"]}
+    return bool(trial["ok"] and called and used >= {"enrich", "rerank", "chat"})
+
+
+def main(program: str, model: str | None = None) -> bool:
     """Start both servers, and run the check."""
-    with llama_server(program) as url:
-        llm = {"URL": url, "MODEL": "smol", "TIMEOUT": str(START_SECONDS)}
+    with llama_server(program, model) as url:
+        llm = {"URL": url, "MODEL": "local", "PURPOSES": "enrich,rerank,chat"}
+        llm |= {"TIMEOUT": str(START_SECONDS), "RERANK_DEADLINE": str(START_SECONDS)}
         with serve(env={f"THOUGHTKEEP_LLM_{name}": value for name, value in llm.items()}) as server:
             server.wait_for_models()
             return check(server.user("llm"))
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(sys.argv[1]) else "The wiring is broken: see above.")
+    sys.exit(0 if main(*sys.argv[1:]) else "The wiring is broken: see above.")
