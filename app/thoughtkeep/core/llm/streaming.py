@@ -100,7 +100,7 @@ async def read_chunks(
                 received += len(chunk.choice.delta.content or "")
                 yield body, chunk
     finally:
-        meter.add(counted and counted.usage, len(response.request.content), received)
+        meter.add(counted.usage if counted else None, len(response.request.content), received)
     if not ended:
         raise LlmError("The provider's answer broke off. Ask again.", retry_after=BUSY_SECONDS)
     await refuse_cut_prompt(tenant, request, counted)

@@ -18,6 +18,7 @@ from thoughtkeep.features.coding.brief import (
 )
 from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS, context_tokens
 from thoughtkeep.features.coding.repository import TYPES, MemoryType, find_repository
+from thoughtkeep.features.coding.ways import ways_of_working
 from thoughtkeep.memory.recall.weights import LAYER_FACTOR
 from thoughtkeep.memory.spaces.layers import load_layers
 from thoughtkeep.memory.spaces.spaces import Space, find_space
@@ -25,6 +26,7 @@ from thoughtkeep.memory.thoughts.labels import label_key
 
 HALF_LIFE_DAYS = 7
 FULL_USE = 10
+SHARE_OF_WAYS = 0.25
 # Enough of each type to fill the context alone, after repeats are dropped.
 CANDIDATES_A_TYPE = MAX_LINES + 10
 
@@ -81,11 +83,12 @@ async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
             layers = [layer.space for layer in await load_layers(db, tenant, space.id)]
             counts, candidates = await _best_memories(db, tenant, space, layers)
     head = fit([count_line(counts)], max_tokens)
-    lines = choose_lines(candidates, max_tokens - count_tokens(f"{head[0]}\n")) if head else {}
-    text = "\n".join([*head, *lines])
-    return Context(
-        text=text, tokens=count_tokens(text), counts=counts, ids=[each.id for each in lines.values()]
-    )
+    left = max_tokens - count_tokens(f"{head[0]}\n") if head else 0
+    ways = await ways_of_working(tenant, int(left * SHARE_OF_WAYS))
+    lines = choose_lines(candidates, left - sum(count_tokens(f"{line}\n") for line in ways))
+    text = "\n".join([*head, *lines, *ways])
+    ids = [*(each.id for each in lines.values()), *ways.values()]
+    return Context(text=text, tokens=count_tokens(text), counts=counts, ids=ids)
 
 
 async def personal_highlights(tenant: Tenant) -> list[Candidate]:

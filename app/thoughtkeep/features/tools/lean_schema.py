@@ -1,6 +1,5 @@
 """A tool's arguments as a model reads them, in every conversation: with nothing that it does not need."""
 
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +9,6 @@ _LEFT_OUT = {"title", "additionalProperties", "minLength", "maxLength", "minimum
 _NULL = {"type": "null"}
 
 
-@cache
 def lean_schema(arguments: type[BaseModel]) -> dict[str, Any]:
     schema = arguments.model_json_schema()
     schema.pop("description", None)

@@ -4,12 +4,12 @@ import shutil
 
 from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.inference.gist import ADAPTERS
-from thoughtkeep.core.inference.models import OFF
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
 from thoughtkeep.core.llm.connection import post
 from thoughtkeep.core.llm.providers import Provider
 from thoughtkeep.core.outbound import fetch
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.settings.models import OFF
 from thoughtkeep.ops.doctor.finding import Finding
 
 LEAST_FREE_BYTES = 2**30
