@@ -8,6 +8,7 @@ from tests.features.files.samples import keep, pdf_of, send, silence
 from tests.users import until
 from thoughtkeep.features.files import process, reading
 from thoughtkeep.features.files.readers.findings import End, Progress, Text
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD
 
 PAGES = [f"Clause {number} concerns the general duties of both parties" for number in range(1, 31)]
 PAGES[11] = "Dogs and cats may live in the flat with written consent"
@@ -47,6 +48,8 @@ async def test_a_hit_names_its_page_also_after_an_edit(user):
             reply = await user.call("POST", "/api/recall", {"query": query})
             (hit,) = [each for each in reply["results"] if each["id"] == thought["id"]]
             assert (hit["place"]["page"], hit["passage"], reply["degraded"]) == (page, PAGES[page - 1], [])
+        (sure,) = await user.recall("When is the boiler serviced?", threshold=DEFAULT_THRESHOLD)
+        assert sure["place"]["page"] == 28
         assert (await user.recall("KX4471"))[0]["id"] == thought["id"]
         await user.call("PATCH", url, {"text": "Our tenancy agreement", "tags": ["home"]})
         await user.settled()
@@ -140,3 +143,19 @@ async def test_the_reader_serves_one_file_after_another_and_ends_when_idle(user,
     await keep(user, "b.txt", b"The second file")
     await reader.process.wait()
     assert reader not in process._idle
+
+
+async def test_a_spoken_note_outdates_an_earlier_thought_and_a_document_does_not(user, scripted):
+    old = await user.capture("I live in Hamburg", captured_at="2025-01-01")
+    moved = "I moved to Lisbon, and live there now"
+    await keep(user, moved, moved.encode())
+    assert (await user.call("GET", f"/api/thoughts/{old['id']}"))["outdated_by"] is None
+    scripted(Text(text=moved, seconds=0), End())
+    spoken = await keep(user, "voice.wav", silence(1))
+    assert (await user.call("GET", f"/api/thoughts/{old['id']}"))["outdated_by"] == spoken["id"]
+
+
+async def test_a_spoken_task_is_an_open_loop(user, scripted):
+    scripted(Text(text="I need to renew my passport", seconds=0), End())
+    spoken = await keep(user, "voice.wav", silence(1))
+    assert spoken["id"] in str(await user.call("GET", "/api/open-loops"))

@@ -34,7 +34,8 @@ async def keep_file(
     tenant.require(Scope.WRITE)
     file = describe(upload, name)
     text = draft.text if draft.text.strip() else file.name
-    whole = FullDraft.model_construct(**vars(draft) | {"text": text, "form": "file", "file": file})
+    whole = FullDraft.model_construct(**vars(draft))
+    whole.text, whole.form, whole.file = text, "file", file
     (prepared,) = await prepare_many(tenant, [whole])
     if isinstance(prepared, Problem):
         raise prepared

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import AsyncGenerator, AsyncIterable
@@ -32,8 +33,9 @@ class _Reader:
     def end(self) -> None:
         if self in _idle:
             _idle.remove(self)
-        with suppress(ProcessLookupError):
-            self.process.kill()
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)  # With any program that it has called.
         self.input.close()
 
 

@@ -94,7 +94,7 @@ async def split_captures(tenant: Tenant, limit: int | None = None) -> list[Split
             """
             SELECT t.id, t.captured_at FROM interpretation i,
                 LATERAL (SELECT * FROM live_thought WHERE id = i.thought_id OFFSET 0) t
-            WHERE i.parts > 0 AND t.version = i.version AND t.form = 'thought'
+            WHERE i.parts > 0 AND t.version = i.version AND t.form <> 'note'
             ORDER BY t.captured_at DESC, t.seq DESC LIMIT :limit
             """,
             limit=page_size(tenant.settings, limit),

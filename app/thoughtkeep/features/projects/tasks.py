@@ -40,7 +40,7 @@ SELECT * FROM (
     FROM live_thought t
     LEFT JOIN LATERAL (SELECT * FROM project_task WHERE thought_id = t.id OFFSET 0) put ON true
     LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = t.id OFFSET 0) used ON true
-    WHERE (t.category_key = :task AND t.form = 'thought' OR t.id IN (SELECT thought_id FROM project_task))
+    WHERE (t.category_key = :task AND t.form <> 'note' OR t.id IN (SELECT thought_id FROM project_task))
       AND t.status <> 'archived' AND t.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
     OFFSET 0
 ) task

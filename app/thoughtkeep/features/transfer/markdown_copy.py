@@ -77,10 +77,9 @@ def _entry(thought: SavedThought) -> str:
         None, [f"{thought.captured_at:%H:%M}", thought.category, status, thought.thread, thought.speaker]
     )
     tags = " ".join(f"#{_tag(tag)}" for tag in thought.tags)
-    file = (
-        thought.file
-        and f"[{_file_name(thought.file.name)}](../../../{exported_path(thought.id, thought.file)})"
-    )
+    file = ""
+    if thought.file:
+        file = f"[{_file_name(thought.file.name)}](../../../{exported_path(thought.id, thought.file)})"
     heading = "## " + " ".join(" · ".join(facts).split())
     return "\n\n".join(filter(None, [heading, thought.text, file, tags])) + "\n"
 

@@ -21,10 +21,11 @@ from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.baseline import Centre, baseline_of
 from thoughtkeep.memory.index.glosses import load_glosses
 from thoughtkeep.memory.index.sections import (
-    SECTIONS_AT_ONCE,
     load_openings,
+    lock_unchanged,
     open_section,
     reanalyse_sections,
+    without_vectors,
 )
 from thoughtkeep.memory.index.sketches import ANY_VERSION, Sketch, word_keys, word_signs, word_vectors
 from thoughtkeep.memory.index.terms import Terms, blind_terms, count_new_terms, document_of, index_terms
@@ -129,7 +130,7 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
     try:
         for source in sources:
             while source.opening and await _embed_sections(tenant, embedder, source):
-                pass
+                await ensure_index(tenant, passages_of(tenant))
         passages = await _embed(tenant, embedder, sources)
     except LlmError as error:
         if error.retry_after is None:
@@ -141,18 +142,9 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
 
 
 async def _embed_sections(tenant: Tenant, embedder: TenantEmbedder, source: _Source) -> bool:
-    """Embed a few sections of a thought's file that lack vectors, so that a restart repeats little."""
+    """Embed a few sections of a thought's file. False means that none was left."""
     async with tenant.transaction() as db:
-        rows = await db.all(
-            f"""
-            SELECT thought_id, number, content FROM section s WHERE thought_id = :id AND indexed AND :model
-                IS DISTINCT FROM (
-                    SELECT model FROM passage WHERE thought_id = :id AND number = 1 AND section = s.number)
-            ORDER BY number LIMIT {SECTIONS_AT_ONCE}
-            """,
-            id=source.id,
-            model=model_key(tenant),
-        )
+        rows = await without_vectors(db, passages_of(tenant), source.id)
     if not rows:
         return False
     labels = Labels(title=source.labels.file and source.labels.file.title)
@@ -162,15 +154,7 @@ async def _embed_sections(tenant: Tenant, embedder: TenantEmbedder, source: _Sou
     ]
     passages = await _embed(tenant, embedder, sections)
     async with tenant.transaction() as db:
-        # The file may have been purged or read again meanwhile.
-        await db.run("SELECT FROM thought WHERE id = :id FOR NO KEY UPDATE", id=source.id)
-        kept = await db.column(
-            "SELECT number FROM section"
-            " WHERE thought_id = :id AND number = ANY(:numbers) AND content = ANY(:contents)",
-            id=source.id,
-            numbers=[row.number for row in rows],
-            contents=[row.content for row in rows],
-        )
+        kept = await lock_unchanged(db, source.id, rows)
         await store_passages(db, tenant, [each for each in passages if each.section in kept])
     return True
 

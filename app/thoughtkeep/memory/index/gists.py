@@ -1,7 +1,8 @@
 """Each thought's gists: a second vector, trained on personal notes, and the traits that were read from it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -9,13 +10,12 @@ import numpy as np
 from thoughtkeep.core.inference.gist import Gist, GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.index.sections import load_openings
+from thoughtkeep.memory.index.sections import lock_unchanged, open_section, without_vectors
+from thoughtkeep.memory.index.sketches import ANY_VERSION
 from thoughtkeep.memory.index.vectors import VectorSet, ensure_index, literal
 from thoughtkeep.memory.thoughts.labels import open_labels
 
 SEALED_AS = "gist.traits"
-# So much of a file gets gists: all of a letter or a photo. The rest has passages only.
-FILE_CHARACTERS = 8_000
 
 
 def gists_of(tenant: Tenant) -> VectorSet | None:
@@ -42,6 +42,16 @@ async def load_traits(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> di
     return {row.thought_id: open_traits(tenant, row.thought_id, row.traits) for row in rows}
 
 
+class _Text(NamedTuple):
+    """A thought's text, or a section of its file."""
+
+    thought_id: UUID
+    version: int
+    section: int
+    text: str
+    own_words: bool
+
+
 async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought_ids: Sequence[UUID]) -> None:
     """Read those of the thoughts whose present text this model has not read."""
     async with tenant.transaction() as db:
@@ -53,45 +63,76 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
             ids=list(thought_ids),
             model=gists.model,
         )
-        openings = await load_openings(db, tenant, [row.id for row in unread], FILE_CHARACTERS)
+        files = await db.column(
+            "SELECT thought_id FROM section WHERE thought_id = ANY(:ids) AND number = 1",
+            ids=list(thought_ids),
+        )
+    for thought_id in files:
+        while await _read_sections(tenant, model, gists, thought_id):
+            await ensure_index(tenant, gists)
     if not unread:
         return
-    rows = await tenant.runtime.in_background(_read, tenant, model, gists, unread, openings)
+    rows = await tenant.runtime.in_background(
+        _read, tenant, model, gists, (_own(tenant, row) for row in unread)
+    )
     async with tenant.transaction() as db:
         # One that was purged meanwhile is left out. One that was edited has queued a job of its own.
         kept = await db.column(
             "SELECT id FROM thought WHERE id = ANY(:ids) ORDER BY id FOR KEY SHARE",
             ids=[row.id for row in unread],
         )
-        await db.run("DELETE FROM gist WHERE thought_id = ANY(:ids)", ids=kept)
+        await db.run("DELETE FROM gist WHERE thought_id = ANY(:ids) AND section = 0", ids=kept)
         await db.insert_many("gist", [row for row in rows if row["thought_id"] in kept])
     await ensure_index(tenant, gists)
 
 
+async def _read_sections(tenant: Tenant, model: GistModel, gists: VectorSet, thought_id: UUID) -> bool:
+    """Read a few sections of a thought's file. False means that none was left."""
+    async with tenant.transaction() as db:
+        unread = await without_vectors(db, gists, thought_id)
+    if not unread:
+        return False
+    texts = (
+        _Text(thought_id, ANY_VERSION, row.number, open_section(tenant, row).text, False) for row in unread
+    )
+    rows = await tenant.runtime.in_background(_read, tenant, model, gists, texts)
+    async with tenant.transaction() as db:
+        kept = await lock_unchanged(db, thought_id, unread)
+        await db.run(
+            "DELETE FROM gist WHERE thought_id = :id AND section = ANY(:kept)", id=thought_id, kept=kept
+        )
+        await db.insert_many("gist", [row for row in rows if row["section"] in kept])
+    return True
+
+
+def _own(tenant: Tenant, row: Row) -> _Text:
+    text = tenant.keys.unseal(row.text, "thought.text", row.id)
+    return _Text(row.id, row.version, 0, text, open_labels(tenant, row.id, row.labels).leaves_own_words(text))
+
+
 def _read(
-    tenant: Tenant, model: GistModel, gists: VectorSet, thoughts: Sequence[Row], openings: dict[UUID, str]
+    tenant: Tenant, model: GistModel, gists: VectorSet, texts: Iterable[_Text]
 ) -> list[dict[str, object]]:
     pieces = []
-    for thought in thoughts:
-        text = tenant.keys.unseal(thought.text, "thought.text", thought.id)
-        texts = [text[start:end] for start, end in model.split(text)]
+    for each in texts:
+        spans = model.split(each.text)
         # Conclusions rest on gist 0, and on a whole one. Neither a file's name nor its text is ever that.
-        first = 0 if open_labels(tenant, thought.id, thought.labels).leaves_own_words(text) else 1
-        whole = len(texts) == 1
-        if opening := openings.get(thought.id):
-            texts += [opening[start:end] for start, end in model.split(opening)]
-        pieces += [(thought, number, whole and not number, each) for number, each in enumerate(texts, first)]
+        pieces += [
+            (each, number, each.own_words and len(spans) == 1, each.text[start:end])
+            for number, (start, end) in enumerate(spans, 0 if each.own_words else 1)
+        ]
     read: list[Gist] = model.of_passages([text for *_, text in pieces])
     vectors = tenant.keys.rotate(np.stack([gist.vector for gist in read]))
     return [
         {
-            "thought_id": thought.id,
+            "thought_id": each.thought_id,
+            "section": each.section,
             "number": number,
-            "version": thought.version,
+            "version": each.version,
             "model": gists.model,
             "whole": whole,
             "embedding": literal(vector),
-            "traits": tenant.keys.seal_bytes(gist.traits.pack(), SEALED_AS, thought.id),
+            "traits": tenant.keys.seal_bytes(gist.traits.pack(), SEALED_AS, each.thought_id),
         }
-        for (thought, number, whole, _), gist, vector in zip(pieces, read, vectors, strict=True)
+        for (each, number, whole, _), gist, vector in zip(pieces, read, vectors, strict=True)
     ]

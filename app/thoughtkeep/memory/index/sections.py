@@ -9,6 +9,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.terms import Document, blind_terms
+from thoughtkeep.memory.index.vectors import VectorSet
 
 LONGEST_SECTION = 4_000
 SECTIONS_AT_ONCE = 25
@@ -34,7 +35,7 @@ class Place(Output):
 
     def cited(self) -> str | None:
         """In words, such as "page 12" or "at 3:07"."""
-        named = [self.part, self.page and f"page {self.page}"]
+        named = [self.part, f"page {self.page}" if self.page else None]
         if self.seconds is not None:
             named.append(f"at {clock(self.seconds)}")
         return ", ".join(filter(None, named)) or None
@@ -77,7 +78,7 @@ def open_section(tenant: Tenant, row: Row) -> Section:
 
 async def clear_sections(db: Db, thought_id: UUID) -> None:
     await db.run("DELETE FROM passage WHERE thought_id = :id AND section > 0", id=thought_id)
-    await db.run("DELETE FROM gist WHERE thought_id = :id", id=thought_id)
+    await db.run("DELETE FROM gist WHERE thought_id = :id AND section > 0", id=thought_id)
     await db.run("DELETE FROM section WHERE thought_id = :id", id=thought_id)
 
 
@@ -128,6 +129,33 @@ async def load_openings(
         if len(so_far := openings.get(row.thought_id, "")) < characters:
             openings[row.thought_id] = f"{so_far}\n\n{open_section(tenant, row).text}".lstrip()[:characters]
     return openings
+
+
+async def without_vectors(db: Db, vectors: VectorSet, thought_id: UUID) -> Sequence[Row]:
+    """The next few sections that lack these vectors. A few at a time, so that a restart repeats little."""
+    return await db.all(
+        f"""
+        SELECT thought_id, number, content FROM section s WHERE thought_id = :id AND indexed AND :model
+            IS DISTINCT FROM (
+                SELECT model FROM {vectors.table}
+                WHERE thought_id = :id AND number = 1 AND section = s.number)
+        ORDER BY number LIMIT {SECTIONS_AT_ONCE}
+        """,
+        id=thought_id,
+        model=vectors.model,
+    )
+
+
+async def lock_unchanged(db: Db, thought_id: UUID, rows: Sequence[Row]) -> list[int]:
+    """The numbers of those of these sections whose file was neither purged nor read again meanwhile."""
+    await db.run("SELECT FROM thought WHERE id = :id FOR NO KEY UPDATE", id=thought_id)
+    return await db.column(
+        "SELECT number FROM section"
+        " WHERE thought_id = :id AND number = ANY(:numbers) AND content = ANY(:contents)",
+        id=thought_id,
+        numbers=[row.number for row in rows],
+        contents=[row.content for row in rows],
+    )
 
 
 async def reanalyse_sections(tenant: Tenant, thought_ids: Sequence[UUID]) -> None:

@@ -17,7 +17,7 @@ from thoughtkeep.language.words import content_words
 
 SEALED_AS = "passage.sketch"
 ANY_VERSION = 0
-"""The version of a passage of a file, which no edit changes."""
+"""The version of a vector of a file, which no edit changes."""
 
 # A run of letters that the model does not know is one token, however many words it holds.
 MOST_WORDS = 512

@@ -98,7 +98,8 @@ FROM member
     ) p ON true
     LEFT JOIN LATERAL (
         SELECT embedding, traits FROM gist
-        WHERE thought_id = member.id AND model = :gist_model AND version = t.version
+        WHERE thought_id = member.id AND model = :gist_model
+            AND version IN (t.version, {sketches.ANY_VERSION})
         ORDER BY embedding <#> :gist::halfvec LIMIT 1
     ) g ON true
 """

@@ -57,9 +57,8 @@ class Result(Thought):
 
     def cited_file(self) -> str | None:
         """Such as "lease.pdf, page 12"."""
-        return (
-            ", ".join(filter(None, [self.file and self.file.name, self.place and self.place.cited()])) or None
-        )
+        where = self.place.cited() if self.place else None
+        return ", ".join(filter(None, [self.file.name, where])) if self.file else None
 
 
 class Recalled(Output):

@@ -3,6 +3,7 @@
 import io
 import os
 import resource
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +22,8 @@ def main(memory_bytes: int) -> None:
     with suppress(ValueError, OSError):  # A lower limit may be in force, and macOS takes none.
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     os.nice(NICENESS)
+    # A service manager sends this to all of the server's processes. Dying would look like a damaged file.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     # The pipes move aside, so that no library's print and no program that a reader calls can touch them.
     source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in (0, 1):

@@ -44,6 +44,8 @@ CREATE TABLE section (
 ALTER TABLE section ALTER terms SET STORAGE MAIN;  -- Finding a hit's page reads these of every section.
 CALL protect('section');
 
--- Section 0 is the thought's own text. The passages of any other are numbered from 1.
+-- Section 0 is the thought's own text. The vectors of any other are numbered from 1.
 ALTER TABLE passage ADD section integer NOT NULL DEFAULT 0,
   DROP CONSTRAINT passage_pkey, ADD PRIMARY KEY (user_id, thought_id, number, section);
+ALTER TABLE gist ADD section integer NOT NULL DEFAULT 0,
+  DROP CONSTRAINT gist_pkey, ADD PRIMARY KEY (user_id, thought_id, number, section);
