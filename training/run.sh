@@ -11,3 +11,4 @@ for name in english multilingual; do
   PYTHONPATH=app "$torch/bin/python" -m training.adapter "$name" "app/thoughtkeep/core/inference/adapters/$name.npz"
 done
 python -m training.judges
+python -m training.remarks

@@ -17,7 +17,7 @@ from thoughtkeep.memory.capture.noise_gate import refuse_noise
         ("tests passed", "status report"),
         ("All 42 tests passed successfully in 3.2s.", "status report"),
         ("Build succeeded with 0 warnings", "status report"),
-        ("Uses tabs", "under 20 characters"),
+        ("I fixed the bug and all 412 tests pass now.", "status report"),
         ('{"status": "ok", "items": [1, 2, 3]}', "tool output"),
         ('Traceback (most recent call last):\n  File "a.py", line 1\n    x()\nNameError: x', "tool output"),
         ("total 8\ndrwxr-xr-x 2 ana ana 4096 .\n-rw-r--r-- 1 ana ana 12 a.py", "tool output"),
@@ -32,7 +32,9 @@ def test_noise_is_refused_with_its_reason(text, reason):
 @pytest.mark.parametrize(
     "text",
     [
+        "Use uv, not pip",
         "Run migrations before starting the worker.",
+        "Done, the tests pass. They only pass when TZ is set to UTC.",
         "Let's not use mocks for Postgres: they once hid a dead vector search",
         "Die Tests laufen nur durch, wenn TZ auf UTC steht",
         "Tests pass only when TZ is set to UTC",

@@ -3,32 +3,17 @@
 import re
 
 from thoughtkeep.core.errors import Invalid
+from thoughtkeep.core.inference.embedder import Embedder
+from thoughtkeep.language.remarks import READ_CHARACTERS
+from thoughtkeep.language.sentences import split_sentences
+from thoughtkeep.memory.capture.judges import holds
 
-MIN_LENGTH = 20
+MIN_LETTERS = 6
+MOST_SENTENCES = 4
 MIN_DUMP_LINES = 3
 DUMP_SHARE = 0.7
 
-_SELF_TALK = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|now|next|first|alright|great|good|perfect|hmm+|so|wait)[\s,.!]++){0,3}"
-    r"(?:let me\b|(?:let's|i(?:'ll|'m going to| will| am going to| need to| should)) "
-    r"(?:now |first |just |also )?(?:remember|check|look|see|try|start|read|run|search|store|save|note|think"
-    r"|investigate|examine|open|continue|proceed|fix|update|make a note|take a|move on|get started"
-    r"|begin|verify|dig)\b|lass mich\b|ich (?:schaue|sehe) (?:mir|mal|nach)\b"
-    r"|ich (?:werde|prüfe|schaue|lese|suche|starte) (?:jetzt|nun|zuerst|zunächst|mal|kurz)\b"
-    r"|(?:jetzt|nun|zuerst|zunächst|als nächstes) (?:werde|prüfe|schaue|lese|suche|starte) ich\b)"
-)
-# A report is bare when it has no word but these: it says that something happened, and not what was learned.
-_STATUS_WORDS = re.compile(
-    r"(?i)(?:(?:all|the|a|and|is|are|was|were|has|have|been|now|still|again|i|it|with|without|no|in|as|to|of"
-    r"|everything|unit|integration|tests?|suite|builds?|ci|lint(?:ing|er)?|checks?|tasks?|changes?|files?|code"
-    r"|work(?:s|ed|ing)?|commands?|compilation|deploy(?:ed|ment)?|errors?|warnings?|issues?|nothing|found|made"
-    r"|pass(?:es|ed|ing)?|fail(?:s|ed|ing|ures?)?|succe(?:eded|ss|ssful|ssfully)|complete[d]?|done|finished|green"
-    r"|ok|okay|fine|good|looks?|ran|run|running|updated|saved|modified|created|fixed|committed|pushed|applied"
-    r"|alles?|der|die|das|und|ist|sind|war(?:en)?|wurden?|jetzt|wieder|ohne|keine?|fehler|warnungen|änderungen"
-    r"|datei(?:en)?|erfolgreich|bestanden|fehlgeschlagen|abgeschlossen|erledigt|fertig|grün|läuft|laufen|durch"
-    r"|durchgelaufen|funktioniert|aktualisiert|gespeichert|behoben|gefunden|sekunden"
-    r"|compile[ds]|cleanly|correctly|expected|skipped|seconds|\d++m?s?)\b|[\W_]++)++"
-)
+_LETTER = re.compile(r"[^\W\d_\x00-\u024f]")
 _OUTPUT_LINE = re.compile(
     r"""(?x)
     Traceback\ \( | File\ ".*",\ line\ \d | at\ \S.*:(?:line\ )?\d++\)?$              # stack traces
@@ -44,25 +29,27 @@ _DATA = re.compile(
 )
 
 
-def refuse_noise(text: str) -> None:
-    """Refuse self-talk, bare status reports, raw tool output and fragments, and say which it was."""
-    if reason := _noise(text.strip().replace("’", "'")):
+def refuse_noise(text: str, embedder: Embedder | None = None) -> None:
+    """Refuse self-talk, bare status reports and raw tool output, and say which it was."""
+    if reason := _noise(text.strip(), embedder):
         raise Invalid(
             f"Not stored: {reason}. State what was learned, so that it makes sense in a later session.",
             code="low_signal",
         )
 
 
-def _noise(text: str) -> str | None:
-    if _SELF_TALK.match(text):
-        return "this is self-talk about what you will do next"
-    if _STATUS_WORDS.fullmatch(text):
-        return "this is a bare status report"
-    if len(text) < MIN_LENGTH:
-        return f"this is too short, at under {MIN_LENGTH} characters"
+def _noise(text: str, embedder: Embedder | None) -> str | None:
     if _is_dump(text):
         return "this is raw tool output"
-    return None
+    opening = text[:READ_CHARACTERS]
+    # The judge has seen only English and German, so it has no say over another script.
+    if len(_LETTER.findall(opening)) >= MIN_LETTERS:
+        return None
+    # A report may lead up to its lesson.
+    sentences = [each.text for each in split_sentences(opening)[1:MOST_SENTENCES]]
+    if holds(embedder, "worth", opening) or any(holds(embedder, "told", each) for each in sentences):
+        return None
+    return "this reads as self-talk or a status report"
 
 
 def _is_dump(text: str) -> bool:

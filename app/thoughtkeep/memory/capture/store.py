@@ -7,6 +7,7 @@ from uuid import UUID
 
 from thoughtkeep.core import hooks
 from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound, Problem
+from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db, Row
@@ -112,7 +113,7 @@ async def _admit(db: Db, tenant: Tenant, prepared: PreparedDraft, context: _Cont
         check_writable(space.kind)
     is_agents = space.kind == "repository" and draft.author == "agent" and context.arrival.origin == "direct"
     if is_agents:
-        await tenant.runtime.in_background_if_long(draft.text, refuse_noise, draft.text)
+        await tenant.runtime.in_background(refuse_noise, draft.text, tenant.runtime.models.embedder(ENGLISH))
     if draft.supersedes:
         _check_replaceable(tenant, context.replaceable.pop(draft.supersedes, None))
     elif is_agents:
