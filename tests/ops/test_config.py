@@ -4,7 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from thoughtkeep.cli import main
-from thoughtkeep.core.settings import config_file, load_settings
+from thoughtkeep.core.folders import config_file
+from thoughtkeep.core.settings import load_settings
 
 
 @pytest.fixture(autouse=True)

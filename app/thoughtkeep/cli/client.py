@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
-
-import httpx2
+from typing import TYPE_CHECKING, Any
 
 from thoughtkeep.core.errors import Problem, Unauthorized, Unavailable
+from thoughtkeep.core.folders import config_file
+
+if TYPE_CHECKING:
+    import httpx2
 
 DEFAULT_URL = "http://127.0.0.1:8421"
 ADDRESS_FILE = "address"
@@ -61,15 +63,15 @@ def current_login() -> Login:
         return Login(saved["url"], key or saved["api_key"])
     if url:
         raise Unauthorized("Set THOUGHTKEEP_API_KEY too, or run `thoughtkeep login URL`.")
-    from thoughtkeep.core.settings import config_file
-
     data_dir = config_file().parent
     return Login(local_address(data_dir), key or _terminal_key(data_dir))
 
 
 @contextmanager
-def connect(login: Login | None = None) -> Iterator[httpx2.Client]:
+def connect(login: Login | None = None) -> Iterator["httpx2.Client"]:
     """A client for the server, on which a refusal or a lost connection raises a Problem."""
+    import httpx2  # A hook needs the login too, and has no time for this import.
+
     login = login or current_login()
     try:
         with httpx2.Client(
@@ -104,7 +106,7 @@ def printable(text: str) -> str:
     return "".join(" " if (ord(c) < 32 and c not in "\n\t") or 127 <= ord(c) < 160 else c for c in text)
 
 
-def _raise_refusal(reply: httpx2.Response) -> None:
+def _raise_refusal(reply: "httpx2.Response") -> None:
     if reply.is_success:
         return
     reply.read()

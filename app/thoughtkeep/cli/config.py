@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from thoughtkeep.core.settings import config_file, variable_name
+from thoughtkeep.core.folders import config_file
+from thoughtkeep.core.settings import variable_name
 from thoughtkeep.ops import config
 
 

@@ -13,7 +13,8 @@ from tomlkit.exceptions import ParseError
 
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import explain
-from thoughtkeep.core.settings import Settings, config_file, load_settings, variable_name
+from thoughtkeep.core.folders import config_file
+from thoughtkeep.core.settings import Settings, load_settings, variable_name
 
 HIDDEN = "(hidden)"
 # The first says where the file is; the second has a file of its own, which can live on another disk.

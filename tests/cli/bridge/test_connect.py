@@ -7,12 +7,19 @@ import pytest
 from click.testing import CliRunner
 
 from thoughtkeep.cli.connect import command
+from thoughtkeep.cli.disconnect import command as disconnect
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for variable in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for variable in (
+        "XDG_CONFIG_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "XDG_STATE_HOME",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+    ):
         monkeypatch.delenv(variable, raising=False)
     return tmp_path
 
@@ -57,9 +64,35 @@ def test_the_hook_and_the_rules_are_added_once(home):
     assert again.output.count("set up already") == 3
     theirs, ours = json.loads(settings.read_text())["hooks"]["SessionStart"]
     assert theirs == {"hooks": []}
-    assert ours["hooks"][0]["command"].endswith("thoughtkeep repo context")
+    assert ours["hooks"][0]["command"].endswith("thoughtkeep hook claude-code")
     assert rules.read_text().startswith("Be brief.\n\n")
     assert rules.read_text().count("eidet_recall") == 1
+
+
+def test_disconnect_leaves_what_was_there_before(home):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "theme": "dark"}
+    settings = [write(home / each / "settings.json", json.dumps(theirs)) for each in (".claude", ".gemini")]
+    codex = write(home / ".codex/config.toml", '# mine\nmodel = "o"\n')
+    rules = write(home / ".codex/AGENTS.md", "Be brief.\n")
+    assert (
+        "no tool output" in connect("claude-code", "codex", "gemini", "opencode", "--hook", "--rules").output
+    )
+    assert '"hook", "opencode"' in (home / ".config/opencode/plugins/thoughtkeep.js").read_text()
+
+    assert CliRunner().invoke(disconnect).exit_code == 0
+
+    assert [json.loads(each.read_text()) for each in settings] == [theirs, theirs]
+    assert (codex.read_text().strip(), rules.read_text()) == ('# mine\nmodel = "o"', "Be brief.\n")
+    left = [each for each in home.rglob("*") if each.is_file() and each.suffix != ".bak"]
+    assert not [each for each in left if "thoughtkeep" in each.read_text()]
+
+
+def test_the_hook_that_only_printed_the_context_is_replaced(home):
+    old = {"hooks": [{"type": "command", "command": "/opt/bin/thoughtkeep repo context"}]}
+    settings = write(home / ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [old]}}))
+    connect("claude-code", "--hook")
+    (group,) = json.loads(settings.read_text())["hooks"]["SessionStart"]
+    assert group["hooks"][0]["command"].endswith("hook claude-code")
 
 
 @pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor", "vscode", "codex"])

@@ -67,7 +67,7 @@ async def test_a_day_over_stdio(user, other_user, checkout, tmp_path, mode):
         await work(agent)
         written = await agent("pack_export", pack_id="keep", output_path="out/keep.eidet")
         (checkout / "AGENTS.md").write_text("# Rules\nNever log a user's words.")
-        assert "[H] Rules: Never log a user's words." in await agent.lines()
+        assert (await agent.recall("never log a user's words"))[0]["source"] == "AGENTS.md"
         assert "no file" in await agent.refused("pack_import", path="missing.eidet")
     assert json.loads((checkout / "out/keep.eidet").read_text())["id"] == "keep"
     async with bridged(other_user, tmp_path, mode) as agent:

@@ -26,7 +26,10 @@ class Agent:
         return (await self("recall", query=query, **arguments))["results"]
 
     async def lines(self, **arguments):
-        return (await self("context", **arguments))["text"].splitlines()
+        """The context's lines, without their ids."""
+        return [
+            line.partition(" (id ")[0] for line in (await self("context", **arguments))["text"].splitlines()
+        ]
 
 
 @asynccontextmanager

@@ -9,12 +9,19 @@ from tests.features.coding.agents import REPO, agent_of
 from thoughtkeep.features.coding.brief import Candidate, choose_lines, count_tokens
 from thoughtkeep.features.coding.repository import TYPES
 
+FACTS = [
+    "The queue delivers each message at least once.",
+    "Passwords are hashed with scrypt.",
+    "Thumbnails are made on first request.",
+    "The pricing service owns all discounts.",
+]
+
 
 def marks(**counts):
     candidates = [
         Candidate(uuid4(), name, f"{name} {n}") for name, count in counts.items() for n in range(count)
     ]
-    return Counter(line[1] for line in choose_lines(candidates, 600))
+    return Counter(line[1] for line in choose_lines(candidates, 2_000))
 
 
 def test_places_are_shared_by_type_and_unused_ones_go_to_the_others_and_then_to_observations():
@@ -39,7 +46,7 @@ async def test_the_score_weighs_importance_recency_and_use(user):
         await agent.store("Plain: stored today and never used.")  # 0.15 + 0.09 + 0.25
         await agent.store("Important: stored today as well.", importance=0.9)  # 0.27 + 0.09 + 0.25
         for _ in range(6):
-            await agent.store("Repeated: stored again and again.")  # 0.15 + 0.1275 + 0.25 + 0.15
+            await agent.store("Repeated: the queue delivers at least once.")  # 0.15 + 0.1275 + 0.25 + 0.15
         for text, days in (("Week old: and very important.", 7), ("Ancient: and very important.", 90_000)):
             captured_at = (datetime.now(UTC) - timedelta(days=days)).isoformat()
             await user.capture(text, space=REPO, category="insight", importance=1, captured_at=captured_at)
@@ -55,12 +62,22 @@ async def test_the_score_weighs_importance_recency_and_use(user):
     ]
 
 
+async def test_what_the_user_said_comes_first_and_whole_with_an_id_that_the_tools_take(user):
+    rule = "Never round prices before the total, " + "in the cart or in the invoice, " * 10 + "ever."
+    async with agent_of(user) as agent:
+        await agent.store("The queue delivers each message at least once.", importance=1)
+        await agent.store(rule, "heuristic", provenance="user_stated", importance=0.1)
+        line, _, given = (await agent("context"))["text"].splitlines()[1].partition(" (id ")
+        assert line == f"[H] {rule}"
+        assert (await agent("forget", id=given.removesuffix(")")))["content"] == rule
+
+
 async def test_the_repositorys_setting_is_the_default_size(user):
     async with agent_of(user) as agent:
-        for number in range(8):
-            await agent.store(f"Service number {number} keeps its settings in a file of its own.")
-        await user.call("PATCH", "/api/repos/settings", {"context_tokens": 60}, repo=REPO)
-        assert 1 < len(await agent.lines()) < len(await agent.lines(max_tokens=600)) == 9
+        for fact in FACTS:
+            await agent.store(fact)
+        await user.call("PATCH", "/api/repos/settings", {"context_tokens": 100}, repo=REPO)
+        assert 1 < len(await agent.lines()) < len(await agent.lines(max_tokens=600)) == 1 + len(FACTS)
 
 
 async def test_the_personal_context_has_open_loops_and_what_is_coming_up(user):

@@ -68,7 +68,7 @@ async def test_automatic_intake_is_for_empty_repositories_and_those_that_had_it(
     assert not await automatic(REPO)
 
 
-async def test_what_was_written_for_agents_leads_the_context_and_manifests_come_last(user):
+async def test_the_context_has_what_was_learned_then_prose_then_manifests_and_no_rule_file(user):
     files = {
         "pyproject.toml": "[build-system]\nrequires = []\n"
         + "".join(f"[tool.t{n}]\na = 1\n" for n in range(30)),
@@ -78,9 +78,9 @@ async def test_what_was_written_for_agents_leads_the_context_and_manifests_come_
     }
     async with agent_of(user) as agent:
         await agent("intake", content=files)
-        assert (await agent.lines())[1:5] == [
-            "[I] Orders: They are events.",
-            "[I] Prices: They are cents.",
+        await agent.store("The queue delivers each message at least once.", "observation", importance=0.1)
+        assert (await agent.lines())[1:4] == [
+            "[O] The queue delivers each message at least once.",
             "[I] Shop: Sells tea.",
             "[I] pyproject.toml [build-system]: requires = []",
         ]

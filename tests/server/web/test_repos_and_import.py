@@ -73,3 +73,20 @@ async def test_a_dropped_file_is_previewed_imported_and_undone(page, user, check
     await page.get_by_role("button", name="Undo").click()
     await expect(page.locator("#imports")).to_contain_text("undone")
     assert await thoughts(user) == []
+
+
+async def test_a_repositorys_page_shows_what_a_conversation_left_and_removes_it(
+    page, user, check_accessibility
+):
+    turns = {
+        "agent": "codex",
+        "session": "1",
+        "turns": [{"role": "user", "text": "Never use <b> for headings."}],
+    }
+    await user.call("POST", "/api/repos/conversations", turns, repo=REPO)
+    await page.goto("/repos")
+    await page.get_by_role("link", name=REPO).click()
+    await expect(page.locator("#conversations")).to_contain_text("Never use <b> for headings.")
+    await check_accessibility(page)
+    await page.locator("#conversations").get_by_role("button", name="Remove").click()
+    await expect(page.locator("#context")).not_to_contain_text("headings")

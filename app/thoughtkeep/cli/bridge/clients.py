@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
 import tempfile
 from collections.abc import MutableMapping
 from datetime import UTC, datetime
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,7 @@ RULES = f"""{RULES_START}
   If it replaces a memory, pass that one's id as `supersedes`.
 - Call `eidet_feedback` on a recalled memory that helped, or that misled you.
 """
+_OUR_HOOK = re.compile(r"thoughtkeep(?:\.exe)?'? (?:hook [\w-]+|repo context)$")
 
 
 class Client(NamedTuple):
@@ -36,6 +39,10 @@ class Client(NamedTuple):
     arguments: tuple[str, ...] = ()
     hooks: Path | None = None
     rules: Path | None = None
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop")
+    hook_timeout: int = 10
+    """In the client's own unit."""
+    transcripts: tuple[Path, ...] = ()
 
     @property
     def is_installed(self) -> bool:
@@ -53,6 +60,8 @@ def known_clients() -> dict[str, Client]:
     moved = os.environ.get("CLAUDE_CONFIG_DIR")
     claude = Path(moved or home / ".claude")
     codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
+    gemini = Path(os.environ.get("GEMINI_CLI_HOME") or home, ".gemini")
+    opencode = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "opencode")
     # These editors start a user-wide server outside the project, and fill in this variable.
     workspace = ("--folder", "${workspaceFolder}")
     return {
@@ -61,6 +70,7 @@ def known_clients() -> dict[str, Client]:
             Path(moved or home, ".claude.json"),
             hooks=claude / "settings.json",
             rules=claude / "CLAUDE.md",
+            transcripts=(claude / "projects",),
         ),
         # It has no project, so it gets the personal memory.
         "claude-desktop": Client(
@@ -68,7 +78,26 @@ def known_clients() -> dict[str, Client]:
         ),
         "cursor": Client(home / ".cursor", home / ".cursor/mcp.json", arguments=workspace),
         "vscode": Client(apps / "Code/User", apps / "Code/User/mcp.json", "servers", workspace),
-        "codex": Client(codex, codex / "config.toml", "mcp_servers", rules=codex / "AGENTS.md"),
+        "codex": Client(
+            codex,
+            codex / "config.toml",
+            "mcp_servers",
+            hooks=codex / "hooks.json",
+            rules=codex / "AGENTS.md",
+            transcripts=(codex / "sessions", codex / "archived_sessions"),
+        ),
+        "gemini": Client(
+            gemini,
+            gemini / "settings.json",
+            hooks=gemini / "settings.json",
+            rules=gemini / "GEMINI.md",
+            events=("SessionStart", "BeforeAgent", "AfterAgent"),
+            hook_timeout=10_000,
+        ),
+        # It has no rules here, since an AGENTS.md of its own would stop it from reading the user's CLAUDE.md.
+        "opencode": Client(
+            opencode, opencode / "opencode.json", "mcp", hooks=opencode / "plugins/thoughtkeep.js"
+        ),
     }
 
 
@@ -82,7 +111,9 @@ def own_command() -> list[str]:
 def with_server(client: Client, text: str) -> str:
     """A client's configuration with the bridge in it, and all else as it was."""
     program, *arguments = own_command()
-    entry = {"command": program, "args": [*arguments, "mcp", *client.arguments]}
+    entry: dict[str, Any] = {"command": program, "args": [*arguments, "mcp", *client.arguments]}
+    if client.section == "mcp":
+        entry = {"type": "local", "command": [program, *entry["args"]]}
     is_toml = client.config.suffix == ".toml"
     document = _parse(client.config, text)
     server = _child(client.config, _child(client.config, document, client.section), SERVER)
@@ -94,17 +125,56 @@ def with_server(client: Client, text: str) -> str:
     return tomlkit.dumps(document) if is_toml else _dump(document)
 
 
-def with_hook(path: Path, text: str) -> str:
-    """Claude Code's settings with a hook that loads the context when a session starts."""
-    document = _parse(path, text)
-    groups = _child(path, document, "hooks").setdefault("SessionStart", [])
-    if not isinstance(groups, list):
-        raise Invalid(f"SessionStart in {path} is not a list, so the file was left alone. Mend it first.")
-    ours = {"hooks": [{"type": "command", "command": shlex.join([*own_command(), "repo", "context"])}]}
-    if any("thoughtkeep" in str(group) and " repo context" in str(group) for group in groups):
+def without_server(client: Client, text: str) -> str:
+    document = _parse(client.config, text)
+    servers = _child(client.config, document, client.section)
+    if servers.pop(SERVER, None) is None:
         return text
-    groups.append(ours)
+    if not servers:
+        del document[client.section]
+    return tomlkit.dumps(document) if client.config.suffix == ".toml" else _dump(document)
+
+
+def with_hooks(name: str, client: Client, path: Path, text: str) -> str:
+    """A client's hooks with ours among them, or the plugin that stands in for them."""
+    command = [*own_command(), "hook", name]
+    if path.suffix == ".js":
+        plugin = files("thoughtkeep.cli.hooks").joinpath("opencode.js").read_text()
+        return plugin.replace("COMMAND", json.dumps(command))
+    ours = {"hooks": [{"type": "command", "command": shlex.join(command), "timeout": client.hook_timeout}]}
+    present = _child(path, _parse(path, text), "hooks")
+    if all(ours in _groups(path, present, event) for event in client.events):
+        return text
+    document = _parse(path, without_hooks(path, text))
+    hooks = _child(path, document, "hooks")
+    for event in client.events:
+        hooks[event] = [*_groups(path, hooks, event), ours]
     return _dump(document)
+
+
+def without_hooks(path: Path, text: str) -> str:
+    if path.suffix == ".js":
+        return ""
+    document = _parse(path, text)
+    hooks = _child(path, document, "hooks")
+    before = _dump(document)
+    for event in [event for event, groups in hooks.items() if isinstance(groups, list)]:
+        for group in [each for each in hooks[event] if isinstance(each, dict) and each.get("hooks")]:
+            commands = [(each, str(_mapping(path, each).get("command"))) for each in group["hooks"]]
+            group["hooks"] = [each for each, command in commands if not _OUR_HOOK.search(command)]
+            if not group["hooks"]:
+                hooks[event].remove(group)
+                if not hooks[event]:
+                    del hooks[event]
+    if _dump(document) == before:
+        return text
+    if not hooks:
+        del document["hooks"]
+    return _dump(document)
+
+
+def without_rules(text: str) -> str:
+    return text.replace(f"\n{RULES}", "").replace(RULES, "")
 
 
 def with_rules(text: str) -> str:
@@ -152,6 +222,13 @@ def _child(path: Path, parent: MutableMapping[str, Any], key: str) -> MutableMap
     if key not in parent:
         parent[key] = {}
     return _mapping(path, parent[key])
+
+
+def _groups(path: Path, hooks: MutableMapping[str, Any], event: str) -> list[Any]:
+    groups = hooks.get(event, [])
+    if not isinstance(groups, list):
+        raise Invalid(f"{event} in {path} is not a list, so the file was left alone. Mend it first.")
+    return groups
 
 
 def _mapping(path: Path, value: object) -> MutableMapping[str, Any]:

@@ -1,20 +1,18 @@
 """Every setting. The environment overrides `config.toml` in the data folder."""
 
-import os
 import tomllib
-from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.folders import config_file
 from thoughtkeep.core.settings.core import (
     HookSettings,
     LimitSettings,
     NetworkSettings,
     StorageSettings,
-    default_data_dir,
 )
 from thoughtkeep.core.settings.enrich import EnrichSettings
 from thoughtkeep.core.settings.files import FileSettings
@@ -68,10 +66,6 @@ def variable_name(field: str) -> str:
     known = Settings.model_fields.get(field)
     alias = known.validation_alias if known else None
     return alias if isinstance(alias, str) else f"THOUGHTKEEP_{field.upper()}"
-
-
-def config_file() -> Path:
-    return Path(os.environ.get("THOUGHTKEEP_DATA_DIR") or default_data_dir()).expanduser() / "config.toml"
 
 
 def load_settings() -> Settings:

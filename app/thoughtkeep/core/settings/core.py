@@ -1,6 +1,5 @@
 """Where things are kept, how the server is reached, and the limits."""
 
-import os
 import re
 from ipaddress import ip_network
 from pathlib import Path
@@ -10,27 +9,14 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 from pydantic_settings import NoDecode
 
+from thoughtkeep.core.folders import default_cache_dir, default_data_dir
+
 LOCAL_URL = "http://127.0.0.1:8421"
 
 _HOST_AND_PORT = r"(?:\[[^]@]+\]|[^][:/?#@,]*)(?::\d+)?"
 _POSTGRES_URL = re.compile(
     rf"postgres(?:ql)?://(?:[^][/?#@]*@)?{_HOST_AND_PORT}(?:,{_HOST_AND_PORT})*(?:/[^?#@]*)?(?:\?[^#]*)?"
 )
-
-
-def _default_folder(system: str, xdg_variable: str, in_home: str) -> Path:
-    # Root's home is closed to the system user that Postgres runs as.
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        return Path(system, "thoughtkeep")
-    return Path(os.environ.get(xdg_variable) or Path.home() / in_home, "thoughtkeep")
-
-
-def default_data_dir() -> Path:
-    return _default_folder("/var/lib", "XDG_DATA_HOME", ".local/share")
-
-
-def default_cache_dir() -> Path:
-    return _default_folder("/var/cache", "XDG_CACHE_HOME", ".cache")
 
 
 def _split(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
 from textwrap import shorten
 from typing import NamedTuple
 from uuid import UUID
@@ -12,10 +13,24 @@ from thoughtkeep.features.coding.repository import MemoryType
 MAX_LINES = 20
 SHARES: dict[MemoryType, float] = {"insight": 0.5, "procedure": 0.3, "heuristic": 0.2}
 LONGEST_LINE = 200
-SHORTEST_LINE = 80
+LONGEST_WHOLE = 600
+LONGEST_LABEL = 80
+# The latest account is worth more than any line but the first few.
+ACCOUNT_PLACE = 5
+ACCOUNT_SOURCE = "where work stopped"
+RULE_FILES = ("claude.md", "agents.md", "gemini.md")
 
 _PIECE = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|\n|[^\x00-\x7f]|[^\sA-Za-z0-9]")
 _MARKUP = re.compile(r"```\w*|\*\*|^\s*(?:#+|[-*>|])\s", re.MULTILINE)
+
+
+class Rank(IntEnum):
+    """Where a memory comes from, in the order in which the context gives them room."""
+
+    TOLD = 0
+    LEARNED = 1
+    ACCOUNT = 2
+    FILE = 3
 
 
 class Candidate(NamedTuple):
@@ -25,6 +40,7 @@ class Candidate(NamedTuple):
     type: MemoryType
     text: str
     label: str | None = None
+    rank: Rank = Rank.LEARNED
 
 
 def count_tokens(text: str) -> int:
@@ -55,42 +71,39 @@ def fit(lines: Iterable[str], max_tokens: int) -> list[str]:
     return kept
 
 
+def is_rule_file(source: str | None) -> bool:
+    """Whether a memory was taken from a file that agents load by themselves."""
+    return (source or "").rpartition("/")[2].lower() in RULE_FILES
+
+
+def line_of(candidate: Candidate) -> str:
+    """A memory on one line, with the id that the tools take. Only a file's section or an essay is cut."""
+    words = one_liner(candidate.text, LONGEST_LINE if candidate.rank == Rank.FILE else LONGEST_WHOLE)
+    label = f"({one_liner(candidate.label, LONGEST_LABEL)}) " if candidate.label else ""
+    return f"[{candidate.type[0].upper()}] {label}{words} (id {candidate.id})"
+
+
 def choose_lines(candidates: Sequence[Candidate], max_tokens: int) -> dict[str, Candidate]:
-    """Up to 20 distinct lines with their memories, by type. The candidates come best first."""
-    ranked = _by_share(candidates)
-    # Lines are shortened before any is dropped.
-    for width in (LONGEST_LINE, (LONGEST_LINE + SHORTEST_LINE) // 2, SHORTEST_LINE):
-        lines = _distinct_lines(ranked, width)
-        kept = fit(lines, max_tokens)
-        if len(kept) == len(lines):
-            break
-    order = [*SHARES, "observation"]
-    return {line: lines[line] for line in sorted(kept, key=lambda line: order.index(lines[line].type))}
+    """Up to 20 distinct lines with their memories, by rank. The candidates come best first."""
+    told, learned, accounts, files = (
+        _by_share([each for each in candidates if each.rank == rank]) for rank in Rank
+    )
+    ranked = told + learned
+    ranked[ACCOUNT_PLACE:ACCOUNT_PLACE] = accounts[:1]
+    distinct: dict[str, Candidate] = {}
+    for candidate in ranked + files:
+        distinct.setdefault(one_liner(candidate.text, LONGEST_WHOLE).casefold(), candidate)
+    lines = {line_of(each): each for each in distinct.values()}
+    kept = fit(lines, max_tokens)[:MAX_LINES]
+    return {line: lines[line] for line in sorted(kept, key=lambda line: lines[line].rank)}
 
 
 def _by_share(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Interleave the types so that any opening stretch holds about their shares, observations last."""
-    distinct: dict[str, Candidate] = {}
-    for candidate in candidates:
-        distinct.setdefault(" ".join(candidate.text[: 4 * LONGEST_LINE].casefold().split()), candidate)
     turns = [
         (place / share, candidate)
         for name, share in SHARES.items()
-        for place, candidate in enumerate(each for each in distinct.values() if each.type == name)
+        for place, candidate in enumerate(each for each in candidates if each.type == name)
     ]
     ranked = [candidate for _, candidate in sorted(turns, key=lambda turn: turn[0])]
-    return ranked + [each for each in distinct.values() if each.type not in SHARES]
-
-
-def _distinct_lines(ranked: Sequence[Candidate], width: int) -> dict[str, Candidate]:
-    lines: dict[str, Candidate] = {}
-    seen = set()
-    for candidate in ranked:
-        words = one_liner(candidate.text, width)
-        if words.casefold() not in seen:
-            seen.add(words.casefold())
-            label = f"({one_liner(candidate.label, SHORTEST_LINE)}) " if candidate.label else ""
-            lines[f"[{candidate.type[0].upper()}] {label}{words}"] = candidate
-        if len(lines) == MAX_LINES:
-            break
-    return lines
+    return ranked + [each for each in candidates if each.type not in SHARES]

@@ -9,12 +9,15 @@ from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.coding.brief import (
+    ACCOUNT_SOURCE,
     MAX_LINES,
     Candidate,
+    Rank,
     choose_lines,
     count_line,
     count_tokens,
     fit,
+    is_rule_file,
 )
 from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS, context_tokens
 from thoughtkeep.features.coding.repository import TYPES, MemoryType, find_repository
@@ -22,7 +25,8 @@ from thoughtkeep.features.coding.ways import ways_of_working
 from thoughtkeep.memory.recall.weights import LAYER_FACTOR
 from thoughtkeep.memory.spaces.layers import load_layers
 from thoughtkeep.memory.spaces.spaces import Space, find_space
-from thoughtkeep.memory.thoughts.labels import label_key
+from thoughtkeep.memory.thoughts.labels import label_key, open_labels
+from thoughtkeep.memory.thoughts.schemas import Labels
 
 HALF_LIFE_DAYS = 7
 FULL_USE = 10
@@ -36,7 +40,7 @@ LONG_AGO_DAYS = 20 * HALF_LIFE_DAYS
 _TYPE_PLACES = " ".join(f"WHEN :{name} THEN {place}" for place, name in enumerate(TYPES))
 _BEST = f"""
     WITH scored AS MATERIALIZED (
-        SELECT t.id, t.seq, t.captured_at,
+        SELECT t.id, t.seq, t.captured_at, t.origin = 'intake' AS from_file,
             CASE t.category_key {_TYPE_PLACES} ELSE 0 END AS type,
             (0.30::float8 * t.importance + 0.15::float8 * t.confidence
              + CASE WHEN t.captured_at < (SELECT now() - interval '{LONG_AGO_DAYS} days') THEN 0
@@ -46,14 +50,16 @@ _BEST = f"""
             ) * CASE t.space_id WHEN :own THEN 1 ELSE {LAYER_FACTOR}::float8 END AS score
         FROM live_thought t LEFT JOIN thought_use u ON u.thought_id = t.id
         WHERE t.space_id = ANY(:spaces) AND t.status = 'open' AND (t.category_key = :without) IS NOT TRUE
+            AND t.id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
     )
-    SELECT counted.type, counted.total, t.id, t.space_id, t.text
-    FROM (SELECT type, count(*) AS total FROM scored GROUP BY type) counted,
+    SELECT counted.type, counted.from_file, counted.total, t.id, t.space_id, t.text, t.labels
+    FROM (SELECT type, from_file, count(*) AS total FROM scored GROUP BY type, from_file) counted,
         LATERAL (
-            SELECT id, seq, captured_at, score FROM scored WHERE type = counted.type
+            SELECT id, seq, captured_at, score FROM scored
+            WHERE type = counted.type AND from_file = counted.from_file
             ORDER BY score DESC, captured_at DESC, seq LIMIT {CANDIDATES_A_TYPE}
         ) best,
-        LATERAL (SELECT id, space_id, text FROM thought WHERE id = best.id OFFSET 0) t
+        LATERAL (SELECT id, space_id, text, labels FROM thought WHERE id = best.id OFFSET 0) t
     ORDER BY best.score DESC, best.captured_at DESC, best.seq
 """
 
@@ -73,7 +79,7 @@ class Context(Output):
 
 
 async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
-    """A line of counts, then up to 20 one-liners from the repository and its layers."""
+    """A line of counts, then up to 20 memories from the repository and its layers."""
     counts: dict[MemoryType, int] = dict.fromkeys(TYPES, 0)
     candidates: Sequence[Candidate] = []
     max_tokens = budget.max_tokens or DEFAULT_CONTEXT_TOKENS
@@ -112,13 +118,25 @@ async def _best_memories(
         spaces=[space.id, *names],
         **{name: label_key(tenant, "category", name) for name in TYPES},
     )
-    counts = dict.fromkeys(TYPES, 0) | {TYPES[row.type]: row.total for row in rows}
+    counts = dict.fromkeys(TYPES, 0)
+    for place, _, total in {(row.type, row.from_file, row.total) for row in rows}:
+        counts[TYPES[place]] += total
+    labelled = [(row, open_labels(tenant, row.id, row.labels)) for row in rows]
     return counts, [
         Candidate(
             row.id,
             TYPES[row.type],
             tenant.keys.unseal(row.text, "thought.text", row.id),
             names.get(row.space_id),
+            Rank.FILE if row.from_file else _rank(labels, own=row.space_id == space.id),
         )
-        for row in rows
+        for row, labels in labelled
+        if not (row.from_file and is_rule_file(labels.source))
     ]
+
+
+def _rank(labels: Labels, *, own: bool) -> Rank:
+    if labels.source == ACCOUNT_SOURCE:
+        return Rank.ACCOUNT
+    # A pack can claim any provenance.
+    return Rank.TOLD if own and labels.provenance == "user_stated" else Rank.LEARNED

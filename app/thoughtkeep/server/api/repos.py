@@ -9,7 +9,9 @@ from litestar.params import FromPath, JSONBody, QueryParameter
 from thoughtkeep.core.fields import Input, Output, Page, Reason
 from thoughtkeep.core.tenant import Scope
 from thoughtkeep.features.coding import (
+    briefing,
     context,
+    conversations,
     export,
     intake,
     linked_repos,
@@ -51,6 +53,36 @@ async def get_repository_context(
 ) -> context.Context:
     """What an agent reads first."""
     return await context.get_context(tenant, repo, context.Budget(max_tokens=max_tokens))
+
+
+@post("/api/repos/briefing", status_code=200, opt=READS)
+async def brief_agent(
+    tenant: CurrentTenant, repo: Repo, data: JSONBody[briefing.Occasion]
+) -> briefing.Briefing:
+    """What a hook tells an agent: at the start of a conversation, or for a prompt."""
+    return await briefing.brief_agent(tenant, repo, data)
+
+
+@post("/api/repos/conversations", status_code=200, opt=EDITS)
+async def keep_turns(
+    tenant: CurrentTenant, repo: Repo, data: JSONBody[conversations.Turns]
+) -> conversations.Kept:
+    """Keep the lessons in some turns of a conversation with a coding agent. The turns are not kept."""
+    return await conversations.keep_turns(tenant, repo, data)
+
+
+@get("/api/repos/conversations", opt=READS)
+async def list_agent_conversations(
+    tenant: CurrentTenant, repo: Repo
+) -> Page[conversations.AgentConversation]:
+    """List the latest 30 conversations, with what each left."""
+    return Page(items=await conversations.list_conversations(tenant, repo))
+
+
+@delete("/api/repos/conversations/{id:uuid}", opt=EDITS)
+async def forget_agent_conversation(tenant: CurrentTenant, repo: Repo, id: FromPath[UUID]) -> None:
+    """Move all that a conversation left to the trash."""
+    await conversations.forget_conversation(tenant, repo, id)
 
 
 @post("/api/repos/recall", status_code=200, opt=READS)
@@ -193,6 +225,10 @@ async def change_repository_settings(
 routes = [
     list_repositories,
     get_repository_context,
+    brief_agent,
+    keep_turns,
+    list_agent_conversations,
+    forget_agent_conversation,
     recall_memories,
     store_memory,
     judge_memory,

@@ -7,6 +7,7 @@ from litestar.params import FromPath
 
 from thoughtkeep.core.errors import NotFound
 from thoughtkeep.features.coding.context import Budget, get_context
+from thoughtkeep.features.coding.conversations import list_conversations
 from thoughtkeep.features.coding.linked_repos import list_links
 from thoughtkeep.features.coding.listing import list_repositories
 from thoughtkeep.features.coding.packs import list_packs
@@ -43,6 +44,7 @@ async def repository_page(request: PageRequest, tenant: CurrentTenant, id: FromP
         "repo.html",
         name=name,
         context=await get_context(tenant, name, Budget()),
+        conversations=await list_conversations(tenant, name),
         quality=await assess_quality(tenant, name),
         preferences=await get_preferences(tenant, name),
         links=await list_links(tenant, name),

@@ -1,0 +1,121 @@
+"""What a hook does at the start of a conversation, at a prompt, and when the agent stops."""
+
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from pathlib import Path
+from threading import Thread
+from typing import Any, Literal
+from urllib.parse import urlencode, urlsplit
+
+from thoughtkeep.cli.bridge.checkout import find_checkout
+from thoughtkeep.cli.client import current_login
+from thoughtkeep.cli.hooks import spool
+from thoughtkeep.cli.hooks.transcripts import recent_outputs
+from thoughtkeep.cli.hooks.turns import TOPIC_CHARACTERS, Turn, has_opted_out, sendable, without_echoes
+from thoughtkeep.core.errors import Invalid, Problem, Unavailable
+
+PATIENCE_SECONDS = 2.0
+MOST_SHOWN = 500
+# Sending it again would change nothing.
+_FINAL_REFUSALS = (400, 403, 413, 422)
+
+Json = dict[str, Any]
+
+
+def handle(agent: str, event: Json) -> Json:
+    """The reply to an agent's event. A turn is on disk before the server is tried."""
+    folder = Path(event.get("cwd") or Path.cwd())
+    # What a subagent is told comes from its parent, not from the user.
+    if has_opted_out(folder) or event.get("agent_id"):
+        return {}
+    name, repo = event["hook_event_name"], find_checkout(folder).name
+    reply: Json = {}
+    if name == "SessionStart":
+        spool.drop_old_sessions()
+        # What waits is sent first, so that the context holds it, but it may not use up the context's time.
+        _patiently(deliver)
+        if trouble := _patiently(lambda: reply.update(_briefing(repo, event, None))):
+            return {"systemMessage": f"Thoughtkeep: {trouble} What is learned here waits on this machine."}
+    elif name in ("UserPromptSubmit", "BeforeAgent"):
+        if prompt := sendable(event["prompt"]):
+            _record(agent, repo, event, "user", prompt)
+            _patiently(lambda: reply.update(_briefing(repo, event, prompt)))
+    elif name in ("Stop", "AfterAgent"):
+        answer = event.get("last_assistant_message") or event.get("prompt_response") or ""
+        outputs = event.get("tool_outputs") or recent_outputs(Path(event.get("transcript_path") or ""))
+        if answer := sendable(without_echoes(answer, outputs)):
+            _record(agent, repo, event, "agent", answer)
+        _patiently(deliver)
+    return dict(reply)
+
+
+def deliver() -> None:
+    """Send the turns that wait. The server adds nothing for one that it gets twice."""
+    for path, parcel in spool.waiting():
+        try:
+            _post("conversations", parcel.pop("repo"), parcel)
+        except Invalid:
+            path.replace(path.with_suffix(".refused"))
+        path.unlink(missing_ok=True)
+
+
+def _record(agent: str, repo: str, event: Json, role: Literal["user", "agent"], text: str) -> None:
+    session = event["session_id"]
+    state = spool.load_session(session)
+    if role == "user" and "topic" not in state:
+        state["topic"] = text[:TOPIC_CHARACTERS]
+        spool.save_session(session, state)
+    turn = Turn(role=role, text=text, at=datetime.now(UTC).isoformat())
+    topic = state.get("topic", "")
+    spool.add_waiting({"repo": repo, "agent": agent, "session": session, "topic": topic, "turns": [turn]})
+
+
+def _briefing(repo: str, event: Json, prompt: str | None) -> Json:
+    state = spool.load_session(event["session_id"])
+    # A start also follows a compaction, after which the agent has lost what it was shown.
+    shown = state.get("shown", []) if prompt else []
+    briefing = _post("briefing", repo, {"prompt": prompt, "shown": shown})
+    spool.save_session(event["session_id"], state | {"shown": (shown + briefing["ids"])[-MOST_SHOWN:]})
+    output = {"hookEventName": event["hook_event_name"], "additionalContext": briefing["text"]}
+    reply: Json = {"hookSpecificOutput": output} if briefing["text"] else {}
+    if briefing["degraded"] and not prompt:
+        reply["systemMessage"] = " ".join(["Thoughtkeep:", *briefing["degraded"]])
+    return reply
+
+
+def _patiently(work: Callable[[], None]) -> str | None:
+    """What went wrong, if anything. A socket's timeout would not cover a name lookup or a slow reply."""
+    trouble: list[str | None] = ["The server did not answer in time."]
+
+    def attempt() -> None:
+        try:
+            work()
+            trouble[0] = None
+        except Problem as problem:
+            trouble[0] = problem.detail
+
+    thread = Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(PATIENCE_SECONDS)
+    return trouble[0]
+
+
+def _post(path: str, repo: str, body: Json) -> Any:
+    login = current_login()
+    url = urlsplit(login.url)
+    headers = {"Authorization": f"Bearer {login.api_key}", "Content-Type": "application/json"}
+    try:
+        connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(url.netloc)
+        address = f"{url.path}/api/repos/{path}?{urlencode({'repo': repo})}"
+        connection.request("POST", address, json.dumps(body).encode(), headers)
+        with connection.getresponse() as reply:
+            content = json.load(reply)
+        connection.close()
+    except (OSError, HTTPException, ValueError):
+        raise Unavailable(f"Cannot reach {login.url}. Start it with `thoughtkeep serve`.") from None
+    if reply.status != 200:
+        refusal = Invalid if reply.status in _FINAL_REFUSALS else Unavailable
+        raise refusal(content.get("detail", f"{login.url} answered {reply.status}."))
+    return content

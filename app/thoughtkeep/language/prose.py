@@ -1,0 +1,23 @@
+"""The part of a message in a coding conversation that its sender wrote, without what they pasted."""
+
+import re
+
+# An agent wraps what it adds to a prompt in tags such as <system-reminder> or <hook_context>.
+_WRAPPED = re.compile(r"(?ms)^[ \t]*<([a-z]+[_-][\w-]+|[A-Z]{4,})\b[^>\n]{0,500}>.*?(?:</\1>|\Z)")
+_FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~|\"\"\").*?(?:\1|\Z)")
+_ATTACHED = "--- Content from referenced files ---"
+_NOT_PROSE = re.compile(
+    r"""(?x)
+    [>|$#] | (?:\ {4}|\t)\s*+(?![-*]\ )     # quotes, tables, commands, headings, indented code
+    | .*[{};]\s*$ | \s*(?://|/\*|<\w)       # code
+    | \[?\d{4}-\d\d-\d\d | \[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FAIL(?:ED)?|E\ )\b | npm\ (?:ERR|WARN)
+    | [\w.]*(?:Error|Exception|Warning): | (?:error|warning|hint|note|fatal)(?:\[\w+\])?: | [\w./\\-]++:\d++:
+    """
+)
+
+
+def own_words(text: str) -> str:
+    """Without code, quotes, logs, and what the agent's program added. Paragraphs stay apart."""
+    text = text.replace("\r\n", "\n").partition(_ATTACHED)[0]
+    text = _FENCED.sub("", _WRAPPED.sub("", text))
+    return "\n".join("" if _NOT_PROSE.match(line) else line for line in text.split("\n")).strip()
