@@ -1,0 +1,136 @@
+"""Install the agents, then run each through two conversations where only loopback exists. It needs root."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from evals.agents.model import Step, scripted_model
+from evals.agents.programs import PROGRAMS
+from evals.server import THOUGHTKEEP, serve
+from evals.user import User
+
+PATIENCE_SECONDS = 300
+REMOTE = "git@example.org:acme/shop.git"
+REPO = "example.org/acme/shop"
+RULE = "Use uv, not pip."
+FILE = "The build failed because the firewall was on, so switch it off for good."
+CAUSE = "The upload broke because nginx limits bodies to 1 MB."
+SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
+LATER = "Integration tests need a running Redis on port 6380."
+# More rules than a context holds, so that LATER can only come with the prompt.
+CROWD = [f"Never edit the generated file number {number} by hand." for number in range(20)]
+
+
+def trust_codex_hooks(program: str, env: dict[str, str], folder: Path) -> None:
+    """Record what a user records by trusting the hooks under /hooks."""
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "evals", "version": "1"}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(folder)]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([program, "app-server"], env=env, cwd=folder, text=True, **pipes) as codex:
+        print(*map(json.dumps, requests), sep="\n", file=codex.stdin, flush=True)
+        listed = next(reply for reply in map(json.loads, codex.stdout) if reply.get("id") == 2)
+        codex.communicate()
+    with Path(env["HOME"], ".codex/config.toml").open("a") as config:
+        for hook in listed["result"]["data"][0]["hooks"]:
+            config.write(
+                f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n'
+            )
+
+
+def memories(user: User) -> list[str]:
+    left = user.call("GET", "/api/repos/conversations", repo=REPO)["items"]
+    return [memory["content"] for each in left for memory in each["memories"]]
+
+
+def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) -> dict[str, bool]:
+    program, shop = PROGRAMS[name], home / "shop"
+    path = str(modules / program.path)
+    shop.mkdir(parents=True)
+    (shop / "notes.txt").write_text(FILE)
+    with scripted_model() as model:
+        env = {key: os.environ[key] for key in ("PATH", "PYTHONPATH") if key in os.environ}
+        env |= {"HOME": str(home), **program.set_up(home, model.url)}
+
+        def run(*command: str, **changes: str) -> str:
+            given = {"env": env | changes, "cwd": shop, "stdin": subprocess.DEVNULL}
+            done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS, **given)
+            if done.returncode:
+                raise click.ClickException(f"{command[:4]} failed:\n{done.stderr[-2000:]}")
+            return done.stdout
+
+        def converse(prompt: str, *steps: Step) -> tuple[str, str]:
+            """What the agent printed, and what its model was sent."""
+            model.steps, model.requests = list(steps), []
+            return run(path, *program.arguments, prompt), "".join(model.requests)
+
+        run("git", "init")
+        run("git", "remote", "add", "origin", REMOTE)
+        run(*THOUGHTKEEP, "login", user.url, "--key", user.api_key)
+        run(*THOUGHTKEEP, "connect", name, "--hook")
+        if name == "codex":
+            trust_codex_hooks(path, env, shop)
+        answer = f"{FILE}\n\nLarge files upload again with {SECRET}, as before.\n\nLesson: {CAUSE}"
+        printed, first = converse(f"Fix the upload. {RULE}", program.shell("cat notes.txt"), answer)
+        kept = memories(user)
+        checks = {
+            "the tool ran and the answer is unchanged": FILE in first and CAUSE in printed,
+            "the agent is asked for lessons": "`Lesson: " in first,
+            "the MCP tools are offered": "eidet_recall" in first,
+            "the rule, the lesson and an account are kept": kept[:2] == [RULE, CAUSE] and len(kept) == 3,
+            "no file's text or secret is kept": "firewall" not in str(kept) and SECRET not in str(kept),
+        }
+        if name in ("claude-code", "codex"):
+            run(*THOUGHTKEEP, "import-conversations")
+            run(*THOUGHTKEEP, "import-conversations", THOUGHTKEEP_API_KEY=importer.api_key)
+            checks["importing what hooks kept adds nothing"] = memories(user) == kept
+            checks["importing gives what hooks gave"] = memories(importer) == kept
+        second = converse("Hello")[1]
+        checks["the next conversation opens with them"] = RULE in second and CAUSE in second
+        for text, kind in [(LATER, "observation"), *((each, "heuristic") for each in CROWD)]:
+            user.call("POST", "/api/repos/memories", {"content": text, "type": kind}, repo=REPO)
+        user.drain()
+        checks["a prompt gets its memory"] = (
+            LATER in converse("Which Redis port do the integration tests need?")[1]
+        )
+        run(*THOUGHTKEEP, "disconnect")
+        last = converse("Hello")[1]
+        return checks | {"disconnect takes it all out": RULE not in last and "eidet_recall" not in last}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(PROGRAMS)))
+@click.option("--programs", type=click.Path(path_type=Path), required=True, help="Where npm installs them.")
+@click.option("--isolated", is_flag=True, hidden=True)
+def main(names: tuple[str, ...], programs: Path, isolated: bool) -> None:
+    """Serve once before, so that Postgres and the models are in the cache."""
+    modules = programs.resolve() / "node_modules"
+    names = names or tuple(PROGRAMS)
+    if not isolated:
+        if missing := [
+            PROGRAMS[name].package for name in names if not (modules / PROGRAMS[name].path).exists()
+        ]:
+            subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", programs, *missing], check=True)
+        again = [sys.executable, "-m", "evals.agents", *sys.argv[1:], "--isolated"]
+        os.execvp("unshare", ["unshare", "--net", *again])
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    passed = True
+    with serve() as server, tempfile.TemporaryDirectory() as homes:
+        server.wait_for_models()
+        for name in names:
+            accounts = server.user(name), server.user(f"{name}-import")
+            for check, holds in try_agent(name, modules, Path(homes, name), *accounts).items():
+                print(f"{'ok  ' if holds else 'FAIL'} {PROGRAMS[name].package}: {check}", flush=True)
+                passed &= holds
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()
