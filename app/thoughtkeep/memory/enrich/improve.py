@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import get_args
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -12,11 +13,13 @@ from thoughtkeep.core.fields import YEARS, fold
 from thoughtkeep.core.llm.gateway import Purpose, ask
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase
+from thoughtkeep.language.traits import TOPICS
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.enrich.analysis import Analysis, Source
 from thoughtkeep.memory.enrich.happenings import MOST_EVENTS, Happening
 from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.enrich.readings import Part, Reading, load_readings
+from thoughtkeep.memory.enrich.subjects import Subject
 from thoughtkeep.memory.graph.events import EventKind
 from thoughtkeep.memory.graph.links import Relation
 from thoughtkeep.memory.graph.mentions import MOST_MENTIONS
@@ -28,6 +31,8 @@ from thoughtkeep.memory.ontology.kinds import Kind, Ontology
 # With the instructions and the reply, this fits Ollama's default context of 4,096 tokens.
 READ_LENGTH = 5_000
 EARLIER_SHOWN = 3
+# Beside those, the thoughts that it most likely outdates or finishes.
+SUSPECTS_SHOWN = 3
 _LONGEST_SUMMARY = 600
 _MOST_PARTS = 20
 _RELATION_NAME = re.compile(r"[a-z]{2,12}(?:_[a-z]{2,12}){0,2}")
@@ -43,7 +48,11 @@ You file a note in its writer's memory. Write in the note's language, and invent
 YYYY-MM-DDTHH:MM, counted from `written_at`. `kind` is one of {", ".join(get_args(EventKind))}.
 - parts: only if the note is several unrelated notes in one, each of them, copied word for word.
 - links: the `earlier` notes that this one bears on, by number, with one of \
-{", ".join(get_args(Relation)[1:])}."""
+{", ".join(get_args(Relation)[1:])}.
+- lasting: "fact" or "preference" if it states something that holds until it changes, else "no". Then its \
+`topic`, one of {", ".join(TOPICS)}; and `of_another`, if it is of somebody other than the writer.
+- outdates: the `earlier` notes that are no longer true because of this one. A second payment, a second run \
+or another person's doctor outdates nothing. finishes: the `earlier` tasks that it reports as done."""
 
 
 class _Entity(BaseModel):
@@ -80,18 +89,48 @@ class Filing(BaseModel):
     events: list[_Event] = []
     parts: list[Part] = []
     links: list[_Link] = []
+    lasting: str | None = None
+    topic: str | None = None
+    of_another: bool = False
+    outdates: list[int] | None = None
+    finishes: list[int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusions:
+    """What the LLM made of a thought, for `facts` to keep. Of what it left out, it has no opinion."""
+
+    lasting: str | None
+    topic: str | None
+    of_another: bool
+    shown: dict[UUID, int]
+    """The versions of the other thoughts that it read."""
+    successions: dict[str, set[UUID]]
+    """For each kind of succession, those of them that it named."""
 
 
 async def ask_about(
-    tenant: Tenant, source: Source, analysis: Analysis, nearest: Sequence[Neighbour], ontology: Ontology
-) -> bool:
-    """Add the LLM's reading to an analysis. False means that the LLM has been turned off meanwhile."""
+    tenant: Tenant, subject: Subject, analysis: Analysis, nearest: Sequence[Neighbour], ontology: Ontology
+) -> Conclusions | None:
+    """Add the LLM's reading to an analysis. None if the thought is in the trash, or the LLM is turned off."""
+    if subject.trashed:
+        return None
+    source = subject.source
     async with tenant.transaction() as db:
-        shareable = await db.column(
-            "SELECT id FROM thought WHERE id = ANY(:ids) AND use_llm", ids=[each.id for each in nearest]
+        suspects = await db.column(
+            "SELECT earlier_id FROM succession WHERE later_id = :id AND source <> 'user'"
+            " ORDER BY chance DESC LIMIT :most",
+            id=subject.id,
+            most=SUSPECTS_SHOWN,
         )
-        readings = await load_readings(db, tenant, shareable)
+        shareable = await db.all(
+            "SELECT id, version FROM live_thought WHERE id = ANY(:ids) AND use_llm",
+            ids=[*suspects, *(each.id for each in nearest)],
+        )
+        versions = {row.id: row.version for row in shareable}
+        readings = await load_readings(db, tenant, list(versions))
     earlier = [neighbour.id for neighbour in nearest if neighbour.id in readings][:EARLIER_SHOWN]
+    earlier += [each for each in suspects if each in readings and each not in earlier]
     # What every prompt shares comes first, where a provider can cache it.
     data = {
         "categories": _described(ontology.categories),
@@ -103,7 +142,7 @@ async def ask_about(
     }
     filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data)
     if filing is None:
-        return False
+        return None
     allowed = {name for name in ontology.categories if source.may_be_task or name != "task"}
     if fold(filing.category) in allowed:
         analysis.category = fold(filing.category)
@@ -115,7 +154,18 @@ async def ask_about(
         for link in filing.links
         if 1 <= link.number <= len(earlier) and link.relation in get_args(Relation)
     }
-    return True
+    named = {"outdates": filing.outdates, "finishes": filing.finishes}
+    return Conclusions(
+        lasting=filing.lasting and fold(filing.lasting),
+        topic=filing.topic and fold(filing.topic),
+        of_another=filing.of_another,
+        shown={each: versions[each] for each in earlier},
+        successions={
+            kind: {each for number, each in enumerate(earlier, 1) if number in numbers}
+            for kind, numbers in named.items()
+            if numbers is not None
+        },
+    )
 
 
 def new_relation_types(analysis: Analysis, ontology: Ontology) -> set[str]:

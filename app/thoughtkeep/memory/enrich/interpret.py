@@ -25,6 +25,7 @@ INSTRUCTIONS = (
 )
 # A rewording that keeps fewer of the terms than this says something else.
 _LEAST_SHARED = 0.6
+REWORDED = "Much of the wording differs."
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _NEGATION = re.compile(
@@ -133,6 +134,6 @@ def deviations(original: str, proposed: str, names: list[str], language: str) ->
         "A name is missing.": any(
             fold(n) in folded_original and fold(n) not in folded_proposal for n in names
         ),
-        "Much of the wording differs.": len(before & after) < _LEAST_SHARED * max(len(before), len(after)),
+        REWORDED: len(before & after) < _LEAST_SHARED * max(len(before), len(after)),
     }
     return [sentence for sentence, holds in checks.items() if holds]

@@ -1,7 +1,7 @@
 """The lanes of tier 2. Each kind has its own, so that a slow step never delays a quicker one."""
 
 from thoughtkeep.core.jobs.kinds import Job, JobKind
-from thoughtkeep.memory.enrich.pipeline import enrich_thoughts, improve_thoughts
+from thoughtkeep.memory.enrich.pipeline import enrich_thoughts
 from thoughtkeep.memory.graph.projection import drop_purged
 from thoughtkeep.memory.graph.vectors import embed_derived
 from thoughtkeep.memory.index.embed import EMBED, reanalyse
@@ -12,7 +12,6 @@ KINDS = [
     JobKind(Job.REANALYSE, reanalyse, batch=32),
     JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
     JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.CONCLUDE,), yields_to=Job.CONCLUDE),
-    JobKind(Job.IMPROVE, improve_thoughts),
     JobKind(
         Job.EMBED_DERIVED,
         embed_derived,

@@ -1,15 +1,16 @@
 """Enriching thoughts: by local methods at once, and then by an LLM, in a lane of its own, if there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from uuid import UUID
 
 from thoughtkeep.core.jobs.kinds import Job, NotYet
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.core.llm.ledger import CapReached
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Reader, analyse_all, anchors_of
-from thoughtkeep.memory.enrich.improve import ask_about, new_relation_types
+from thoughtkeep.memory.enrich.improve import Conclusions, ask_about, new_relation_types
 from thoughtkeep.memory.enrich.record import Finding, record
 from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
 from thoughtkeep.memory.graph.links import closeness_for
@@ -38,16 +39,16 @@ async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
             )
 
 
-async def improve_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
+async def improve_thoughts(
+    tenant: Tenant, thought_ids: list[UUID], keep: Callable[[Db, Tenant, Subject, Conclusions], Awaitable[None]]
+) -> None:
     """Have the LLM improve the local result. If it fails, that result stays and the job is tried again."""
     findings, ontology = await _find(tenant, thought_ids)
     for finding in findings:
         try:
-            asked = not finding.subject.trashed and await ask_about(
-                tenant, finding.subject.source, finding.analysis, finding.nearest, ontology
-            )
+            asked = await ask_about(tenant, finding.subject, finding.analysis, finding.nearest, ontology)
         except CapReached:
-            asked = False
+            asked = None
         except LlmError:
             await _note_failure(tenant, finding.subject)
             raise
@@ -55,6 +56,8 @@ async def improve_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
         async with tenant.transaction() as db:
             if await record(db, tenant, [finding], anchors, closeness, "llm" if asked else "local"):
                 await mark_done(db, "enriched_version", {finding.subject.id: finding.subject.version})
+                if asked:
+                    await keep(db, tenant, finding.subject, asked)
                 for name in new_relation_types(finding.analysis, ontology):
                     await store_kind(db, tenant, "relation_type", name, Definition(), made_by="llm")
 

@@ -1,1 +1,1 @@
-"""What is true now: which later thought outdates an earlier one, or reports it done."""
+"""What is true now: the lasting facts, which later thought outdates an earlier one or reports it done."""

@@ -153,10 +153,14 @@ def _judge(
     return links
 
 
+async def lock_successions(db: Db) -> None:
+    await db.run("SELECT pg_advisory_xact_lock(hashtextextended('successions' || current_tenant(), 0))")
+
+
 async def _replace_links(db: Db, later_ids: Sequence[UUID], links: Sequence[dict[str, Any]]) -> None:
     """What the user or an LLM said of a pair stays."""
     # Two lanes may revisit one thought, and a purge may take either end of a link.
-    await db.run("SELECT pg_advisory_xact_lock(hashtextextended('successions' || current_tenant(), 0))")
+    await lock_successions(db)
     ends = {link[end] for link in links for end in ("earlier_id", "later_id")}
     kept = set(
         await db.column("SELECT id FROM thought WHERE id = ANY(:ids) ORDER BY id FOR KEY SHARE", ids=[*ends])

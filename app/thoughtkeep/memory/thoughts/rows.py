@@ -123,8 +123,11 @@ async def update_thought(
     if (text, labels.title) != (old.text, old.title):
         columns |= await _next_version(db, tenant, old, text)
         await enqueue(db, Job.EMBED, [old.id])
-    elif "captured_at" in columns or columns.get("category_given") is False:
-        columns["enriched_version"] = 0  # Its dates, or its category, have to be read again.
+    elif "captured_at" in columns or labels.speaker != old.speaker:
+        columns["enriched_version"] = 0  # What it follows and outdates, and its dates, have to be read again.
+        await enqueue(db, Job.CONCLUDE, [old.id])
+    elif columns.get("category_given") is False:
+        columns["enriched_version"] = 0
         await enqueue(db, Job.ENRICH, [old.id])
     assignments = ", ".join(f"{name} = :{name}" for name in columns)
     await db.run(f"UPDATE thought SET {assignments}, updated_at = now() WHERE id = :id", id=old.id, **columns)
