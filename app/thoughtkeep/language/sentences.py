@@ -18,6 +18,7 @@ _MONTH_OR_RANGE = re.compile(
     r"(?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Geburtstag|Stock|[a-zäöü\d])"
 )
 _LONGEST_ABBREVIATION = 12
+_PAUSE = re.compile(r"[,;] | [-–—] ")
 
 _WORD = re.compile(r"[^\W\d_]+")
 _TELLTALES = {"en": english.TELLTALES, "de": german.TELLTALES}
@@ -44,6 +45,17 @@ def split_sentences(text: str) -> list[Sentence]:
         start = boundary.end()
     _append(sentences, text, start, len(text))
     return sentences
+
+
+def split_clauses(text: str, longest: int) -> list[Sentence]:
+    """Return the sentences of a text, those longer than this cut at their commas, semicolons and dashes."""
+    clauses: list[Sentence] = []
+    for _, start, stop in split_sentences(text):
+        for pause in _PAUSE.finditer(text, start, stop) if stop - start > longest else ():
+            _append(clauses, text, start, pause.start())
+            start = pause.end()
+        _append(clauses, text, start, stop)
+    return clauses
 
 
 def language_of(text: str, language: str) -> str:

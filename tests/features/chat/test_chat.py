@@ -48,11 +48,21 @@ async def model(user, llm):
 
 async def test_with_no_llm_the_answer_is_dated_excerpts_or_nothing(user, key):
     answer = (await ask(user))["answer"]
-    assert (answer["kind"], answer["text"]) == ("excerpts", "")
+    assert (answer["kind"], answer["text"]) == ("excerpts", f"{KEY} (2024-05-01)")
     assert [(each["passage"], each["captured_at"][:10]) for each in answer["sources"]] == [
         (KEY, "2024-05-01")
     ]
     assert (await ask(user, "What is the boiling point of tungsten?"))["answer"]["kind"] == "nothing"
+
+
+async def test_with_no_llm_it_leads_with_the_current_sentence(user):
+    now = "I moved, my new address is 4 Station Road in Otley."
+    await user.capture("My address is 12 Mill Lane in Leeds", captured_at="2025-01-10")
+    await user.capture(
+        f"What a day it has been. {now} The van was two hours late, and it rained.", captured_at="2025-06-10"
+    )
+    await user.settled()
+    assert (await ask(user, "What is my address?"))["answer"]["text"] == f"{now} (2025-06-10)"
 
 
 async def test_excerpts_leave_out_what_is_far_behind_a_clear_answer(user, key):

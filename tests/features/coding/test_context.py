@@ -84,6 +84,7 @@ async def test_the_personal_context_has_open_loops_and_what_is_coming_up(user):
     await user.capture("I need to renew my passport")
     await user.capture("The dentist appointment is tomorrow at 3pm", category="reference")
     await user.capture("I prefer window seats on long flights")
+    await user.capture("Saw a heron by the canal")
     await user.capture("Run migrations before the worker", space=REPO, category="heuristic")
     await user.settled()
     async with user.mcp() as client:
@@ -91,7 +92,8 @@ async def test_the_personal_context_has_open_loops_and_what_is_coming_up(user):
             (await client.call_tool("get_context", given)).content[0].text
             for given in ({}, {"max_tokens": 50})
         ]
-    _, coming, dentist, loops, passport, mind, seats = whole.splitlines()
+    _, about, seats, coming, dentist, loops, passport, mind, heron = whole.splitlines()
+    assert (about, "heron" in heron) == ("About them, in their words:", True)
     assert (coming, loops, mind) == ("Coming up:", "Open loops:", "On their mind:")
     assert ("15:00" in dentist, "passport" in passport, "window" in seats) == (True, True, True)
     assert 0 < count_tokens(small) <= 50

@@ -14,6 +14,7 @@ from thoughtkeep.core.llm.streaming import NoTools, Said, stream_turn
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.chat import conversations, prompt
 from thoughtkeep.features.chat.citations import Sources
+from thoughtkeep.features.chat.quote import lead_with_quote
 from thoughtkeep.features.chat.schemas import Answer, ChatEvent, Exchange, Question
 from thoughtkeep.features.chat.tool_calls import tool_definitions, use_tool
 from thoughtkeep.features.tools.tool import Offered, tools_offered
@@ -109,6 +110,8 @@ async def _events(
         except LlmError as error:
             answer.degraded.append(error.detail)
         _conclude(answer, turn.sources, recalled)
+        if answer.kind == "excerpts":
+            await lead_with_quote(tenant, exchange.question, answer)
     finally:
         # A reader who leaves mid-answer still finds what was said and done.
         answer.sources = answer.sources or turn.sources.cited()

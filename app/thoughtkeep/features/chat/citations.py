@@ -38,6 +38,7 @@ class Sources:
             captured_at=thought.captured_at,
             file=thought.file.name if thought.file else None,
             place=thought.place if isinstance(thought, Result) else None,
+            outdated_by=thought.outdated_by,
         )
         self.seen.setdefault(thought.id, thought)
         return self.retrieved.setdefault(thought.id, source).number

@@ -29,6 +29,7 @@ class Source(Output):
     file: str | None = None
     """The name of the file that it is from."""
     place: Place | None = None
+    outdated_by: UUID | None = None
 
 
 class Action(Output):
@@ -48,9 +49,11 @@ class Action(Output):
 
 class Answer(Output):
     kind: Literal["cited", "uncited", "excerpts", "nothing", "unfinished", "erased"]
-    """`cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those.
-    `erased` drew on a thought that has since been purged."""
+    """`cited` and `uncited` are the LLM's words. `excerpts` quotes its first source, with the date.
+    `nothing` has no source. `erased` drew on a thought that has since been purged."""
     text: str = ""
+    quote: str | None = None
+    """For `excerpts`: the sentence that answers."""
     sources: list[Source] = Field(default_factory=list)
     actions: list[Action] = Field(default_factory=list)
     degraded: list[str] = Field(default_factory=list)

@@ -1,6 +1,7 @@
 """What an agent reads first: a repository's best memories, in a few hundred tokens."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from pydantic import Field
@@ -22,9 +23,10 @@ from thoughtkeep.features.coding.brief import (
 from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS, context_tokens
 from thoughtkeep.features.coding.repository import TYPES, MemoryType, find_repository
 from thoughtkeep.features.coding.ways import ways_of_working
+from thoughtkeep.memory.facts.profile import GIVES_WAY
 from thoughtkeep.memory.recall.weights import LAYER_FACTOR
 from thoughtkeep.memory.spaces.layers import load_layers
-from thoughtkeep.memory.spaces.spaces import Space, find_space
+from thoughtkeep.memory.spaces.spaces import Space
 from thoughtkeep.memory.thoughts.labels import label_key, open_labels
 from thoughtkeep.memory.thoughts.schemas import Labels
 
@@ -33,6 +35,7 @@ FULL_USE = 10
 SHARE_OF_WAYS = 0.25
 # Enough of each type to fill the context alone, after repeats are dropped.
 CANDIDATES_A_TYPE = MAX_LINES + 10
+LATELY = 200
 
 # Past this age, recency is under a millionth and is not worked out.
 LONG_AGO_DAYS = 20 * HALF_LIFE_DAYS
@@ -48,9 +51,8 @@ _BEST = f"""
                    date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})) END
              + 0.30::float8 * least(coalesce(u.access_count, 0), {FULL_USE}) / {FULL_USE}
             ) * CASE t.space_id WHEN :own THEN 1 ELSE {LAYER_FACTOR}::float8 END AS score
-        FROM live_thought t LEFT JOIN thought_use u ON u.thought_id = t.id
+        FROM {{thoughts}} t LEFT JOIN thought_use u ON u.thought_id = t.id
         WHERE t.space_id = ANY(:spaces) AND t.status = 'open' AND (t.category_key = :without) IS NOT TRUE
-            AND t.id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
     )
     SELECT counted.type, counted.from_file, counted.total, t.id, t.space_id, t.text, t.labels
     FROM (SELECT type, from_file, count(*) AS total FROM scored GROUP BY type, from_file) counted,
@@ -62,6 +64,19 @@ _BEST = f"""
         LATERAL (SELECT id, space_id, text, labels FROM thought WHERE id = best.id OFFSET 0) t
     ORDER BY best.score DESC, best.captured_at DESC, best.seq
 """
+_CURRENT = """(
+    SELECT * FROM live_thought
+    WHERE id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
+)"""
+# What is on somebody's mind is among their newest thoughts, and nothing since has cast doubt on it.
+_LATELY = f"""(
+    SELECT * FROM (
+        SELECT * FROM live_thought WHERE space_id = :own AND captured_at <= :moment
+        ORDER BY captured_at DESC LIMIT {LATELY}
+    ) t WHERE NOT EXISTS (
+        SELECT FROM live_succession
+        WHERE earlier_id = t.id AND since <= :moment AND (holds OR chance >= {GIVES_WAY}) OFFSET 0)
+)"""
 
 
 class Budget(Input):
@@ -97,22 +112,26 @@ async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
     return Context(text=text, tokens=count_tokens(text), counts=counts, ids=ids)
 
 
-async def personal_highlights(tenant: Tenant) -> list[Candidate]:
-    """The personal space's best thoughts by the same score, without its tasks."""
-    async with tenant.transaction() as db:
-        space = await find_space(db, tenant, None)
-        _, candidates = await _best_memories(db, tenant, space, [], without="task") if space else ({}, [])
+async def personal_highlights(db: Db, tenant: Tenant, space: Space, moment: datetime) -> list[Candidate]:
+    """A personal space's best thoughts at that time by the same score, without its tasks."""
+    _, candidates = await _best_memories(db, tenant, space, [], without="task", lately=moment)
     return candidates[:MAX_LINES]
 
 
 async def _best_memories(
-    db: Db, tenant: Tenant, space: Space, layers: Sequence[Space], without: str | None = None
+    db: Db,
+    tenant: Tenant,
+    space: Space,
+    layers: Sequence[Space],
+    without: str | None = None,
+    lately: datetime | None = None,
 ) -> tuple[dict[MemoryType, int], list[Candidate]]:
     """How many memories each type has, and the best few of each, best first."""
     names = {layer.id: layer.name for layer in layers}
     await db.run("SET LOCAL enable_seqscan = off")  # It would look up the tenant again for every row.
     rows = await db.all(
-        _BEST,
+        _BEST.format(thoughts=_LATELY if lately else _CURRENT),
+        moment=lately,
         own=space.id,
         without=label_key(tenant, "category", without),
         spaces=[space.id, *names],

@@ -1,6 +1,8 @@
 """`get_context`: what an assistant should know before the user has said anything."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import zip_longest
+from typing import get_args
 
 from pydantic import Field
 
@@ -12,12 +14,18 @@ from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_
 from thoughtkeep.features.projects.schemas import Task
 from thoughtkeep.features.projects.tasks import open_loops
 from thoughtkeep.features.tools.tool import READS, CamelOutput, Offered, Tool
+from thoughtkeep.memory.facts.noting import LINE_LENGTH
+from thoughtkeep.memory.facts.profile import ProfileLine, load_essentials, on_profile
+from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, Section
 from thoughtkeep.memory.graph.agenda import Entry, load_agenda
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, find_space
 
 AHEAD = timedelta(days=14)
 MOST_OF_EACH = 7
 WIDTH = 120
+PROFILE = "About them, in their words:"
+PROFILE_SHARE = 0.7
+MOST_OF_PROFILE = 100
 
 
 class Arguments(Input):
@@ -31,31 +39,58 @@ class PersonalContext(CamelOutput):
 
 
 async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
-    """The sections take turns for the budget, so that none crowds out the others."""
+    """The profile has its share of the budget. Then the sections take turns, so that each is heard."""
     now = tenant.localize(arguments.as_of or datetime.now(UTC))
+    tasks = (await open_loops(tenant, MOST_OF_EACH)).items
     async with tenant.transaction() as db:
+        profile = await load_essentials(db, tenant, now)
         space = await find_space(db, tenant, DEFAULT_SPACE)
         soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []
-    tasks = (await open_loops(tenant, MOST_OF_EACH)).items
+        space = space or await find_space(db, tenant, None)
+        highlights = await personal_highlights(db, tenant, space, now) if space else []
+        noted = await on_profile(db, [each.id for each in highlights])
     listed = {task.id for task in tasks}
     events = [each for each in soon if each.start <= now + AHEAD and each.thought_id not in listed]
-    told = {each.thought_id for each in events}
-    highlights = [each for each in await personal_highlights(tenant) if each.id not in told]
-    sections = {
+    told = noted | {each.thought_id for each in events}
+    head = f"Today is {now:%A, %Y-%m-%d} ({tenant.timezone.key})."
+    about = {_profile_line(line, now): line for line in profile[:MOST_OF_PROFILE]}
+    others = {
         "Coming up:": [_event_line(event) for event in events][:MOST_OF_EACH],
         "Open loops:": [_task_line(task) for task in tasks],
-        "On their mind:": [f"- {one_liner(each.text, WIDTH)}" for each in highlights],
+        "On their mind:": [f"- {one_liner(each.text, WIDTH)}" for each in highlights if each.id not in told],
     }
-    head = f"Today is {now:%A, %Y-%m-%d} ({tenant.timezone.key})."
-    sections = {title: lines for title, lines in sections.items() if lines}
-    turns = sorted((place, line) for lines in sections.values() for place, line in enumerate(lines))
-    kept = set(fit([head, *sections, *dict.fromkeys(line for _, line in turns)], arguments.max_tokens))
-    shown = [head] if head in kept else []
-    for title, lines in sections.items():
-        if title in kept and kept.intersection(lines):
-            shown += [title, *(line for line in lines if line in kept)]
-    text = "\n".join(dict.fromkeys(shown))
+    sections = {PROFILE: sorted(about, key=lambda line: _place(about[line])), **others}
+    first = fit(about, int(arguments.max_tokens * PROFILE_SHARE))
+    rest = [line for line in about if line not in first]
+    turns = [line for turn in zip_longest(*others.values(), rest) for line in turn if line]
+    titles = {line: title for title, lines in sections.items() for line in lines}
+    kept = _fit_under_titles([head, *first, *turns], titles, arguments.max_tokens)
+    shown = [head, *(line for title, lines in sections.items() for line in (title, *lines))]
+    text = "\n".join(line for line in dict.fromkeys(shown) if line in kept)
     return PersonalContext(text=text, tokens=count_tokens(text))
+
+
+def _fit_under_titles(lines: list[str], titles: dict[str, str], tokens: int) -> set[str]:
+    """The lines that fit, taken in order, with the title that each needs."""
+    kept: set[str] = set()
+    for line in lines:
+        added = {line, titles.get(line, line)} - kept
+        if (cost := sum(count_tokens(f"{each}\n") for each in added)) <= tokens:
+            kept, tokens = kept | added, tokens - cost
+    return kept
+
+
+def _place(line: ProfileLine) -> tuple[object, ...]:
+    return (
+        get_args(Section).index(line.section),
+        list(PROFILE_TOPICS).index(line.topic),
+        -line.since.timestamp(),
+    )
+
+
+def _profile_line(line: ProfileLine, now: datetime) -> str:
+    since = f"{line.since.day} {line.since:%b}" if line.since.year == now.year else f"{line.since:%b %Y}"
+    return f"- {since}: {one_liner(line.text, LINE_LENGTH)}"
 
 
 def _event_line(event: Entry) -> str:
@@ -74,7 +109,7 @@ TOOLS = [
         name="get_context",
         title="Load the context",
         description="Call this at the start of a conversation. In a few hundred tokens it gives the date, "
-        "what is coming up, the user's open tasks, and what is on their mind.",
+        "who the user is, what is coming up, their open tasks, and what is on their mind.",
         arguments=Arguments,
         result=PersonalContext,
         run=get_context,

@@ -25,7 +25,7 @@ TOOLS = [
     Tool(
         name="settle_thought",
         title="Say whether a thought still holds",
-        description="Mark a thought as outdated or done `by` a later one, or undo such a mark.",
+        description="Mark a thought, as from a capture's `related`, outdated or done `by` a later one.",
         arguments=SettleArguments,
         result=SettleResult,
         run=settle_thought,

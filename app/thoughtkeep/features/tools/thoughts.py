@@ -11,9 +11,12 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.tools.tool import EDITS, OBSERVES, READS, WRITES, CamelOutput, Tool
 from thoughtkeep.memory.capture import edit, forget, write
 from thoughtkeep.memory.capture.requests import change_for
+from thoughtkeep.memory.facts.related import Related, related_to
 from thoughtkeep.memory.spaces.spaces import claim_personal
 from thoughtkeep.memory.thoughts import read
 from thoughtkeep.memory.thoughts.schemas import Author, Draft, Enrichment, Status, Thought
+
+NOT_LOOKED_FOR = "It is kept, but related thoughts could not be looked for just now."
 
 
 class ShownThought(CamelOutput):
@@ -28,6 +31,7 @@ class ShownThought(CamelOutput):
     version: int
     enrichment: Enrichment
     superseded_by: UUID | None = None
+    outdated_by: UUID | None = None
     trashed_at: datetime | None = None
 
 
@@ -59,6 +63,9 @@ class CaptureResult(CamelOutput):
     thought_id: UUID
     status: Literal["captured", "already_captured"]
     thought: ShownThought
+    related: list[Related]
+    """Earlier thoughts that it may outdate or repeat."""
+    note: str | None = None
 
 
 async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> CaptureResult:
@@ -66,10 +73,13 @@ async def capture_thought(tenant: Tenant, arguments: CaptureArguments) -> Captur
     draft = Draft(text=arguments.raw, author="user" if arguments.as_user else "agent", **fields)
     await claim_personal(tenant, draft.space)
     captured = await write.capture(tenant, draft)
+    related = await related_to(tenant, captured.thought)
     return CaptureResult(
         thought_id=captured.thought.id,
         status="captured" if captured.created else "already_captured",
         thought=shown(captured.thought),
+        related=related or [],
+        note=NOT_LOOKED_FOR if related is None else None,
     )
 
 
@@ -94,11 +104,13 @@ class GetResult(CamelOutput):
     next_cursor: str | None = None
     chain: list[ShownThought]
     """The other thoughts that it replaced or was replaced by, oldest first."""
+    outdated_by: ShownThought | None = None
 
 
 async def get_thought(tenant: Tenant, arguments: GetArguments) -> GetResult:
     history = await read.get_history(tenant, arguments.thought_id, cursor=arguments.cursor)
     thought = next(each for each in history.chain if each.id == arguments.thought_id)
+    successor = await read.get_thought(tenant, thought.outdated_by) if thought.outdated_by else None
     return GetResult(
         thought_id=thought.id,
         thought=shown(thought),
@@ -106,6 +118,7 @@ async def get_thought(tenant: Tenant, arguments: GetArguments) -> GetResult:
         history=[ShownVersion.model_validate(vars(version)) for version in history.versions],
         next_cursor=history.next_cursor,
         chain=[shown(each) for each in history.chain if each is not thought],
+        outdated_by=successor and shown(successor),
     )
 
 

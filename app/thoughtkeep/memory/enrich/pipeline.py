@@ -40,7 +40,9 @@ async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
 
 
 async def improve_thoughts(
-    tenant: Tenant, thought_ids: list[UUID], keep: Callable[[Db, Tenant, Subject, Conclusions], Awaitable[None]]
+    tenant: Tenant,
+    thought_ids: list[UUID],
+    keep: Callable[[Db, Tenant, Subject, Conclusions], Awaitable[None]],
 ) -> None:
     """Have the LLM improve the local result. If it fails, that result stays and the job is tried again."""
     findings, ontology = await _find(tenant, thought_ids)

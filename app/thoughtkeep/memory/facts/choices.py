@@ -90,7 +90,9 @@ async def _line_of(db: Db, tenant: Tenant, thought_id: UUID) -> Choice | None:
         id=thought_id,
     )
     if row.topic:
-        return Choice(state=row.state, topic=tenant.keys.unseal(row.topic, "profile_choice.topic", thought_id))
+        return Choice(
+            state=row.state, topic=tenant.keys.unseal(row.topic, "profile_choice.topic", thought_id)
+        )
     if row.content:
         return Choice(state=row.state, topic=open_fact(tenant, thought_id, row.content).topic)
     return Choice(state=row.state) if row.state else None

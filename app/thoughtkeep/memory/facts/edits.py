@@ -5,13 +5,15 @@ from uuid import UUID
 
 from thoughtkeep.core.inference.gist import GistModel
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.traits import KINDS
 from thoughtkeep.memory.enrich.interpret import REWORDED, deviations
 from thoughtkeep.memory.facts.successions import lock_successions
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.versions import load_version
 
-# From this cosine of their gists, two wordings say the same.
-SAME_MEANING = 0.8
+# Two wordings say the same if their gists are this near, and their odds of each kind hardly move.
+LEAST_COSINE = 0.6
+MOST_SHIFT = 0.25
 
 _GIVEN = """
     SELECT s.*, earlier.version AS earlier_now, later.version AS later_now,
@@ -50,12 +52,16 @@ async def follow_edits(tenant: Tenant, model: GistModel | None, thought_ids: Seq
         lambda: {end for end, pair in texts.items() if _means_the_same(*pair, tenant.language, model)}
     )
     for row in rows:
-        stands = row.in_order and same >= {(row.earlier_id, row.earlier_version), (row.later_id, row.later_version)}
+        stands = row.in_order and same >= {
+            (row.earlier_id, row.earlier_version),
+            (row.later_id, row.later_version),
+        }
         (kept if stands else dropped).append(row._asdict())
     async with tenant.transaction() as db:
         await lock_successions(db)
         await db.run_many(
-            f"UPDATE succession SET earlier_version = :earlier_now, later_version = :later_now WHERE {_AS_READ}",
+            "UPDATE succession SET earlier_version = :earlier_now, later_version = :later_now"
+            f" WHERE {_AS_READ}",
             kept,
         )
         await db.run_many(f"DELETE FROM succession WHERE {_AS_READ}", dropped)
@@ -65,5 +71,9 @@ def _means_the_same(before: str, after: str, language: str, model: GistModel | N
     differences = deviations(before, after, [], language)
     if model and differences == [REWORDED]:
         old, new = model.of_passages([before, after])
-        return float(old.vector @ new.vector) >= SAME_MEANING
+        shifts = [old.traits.kind(kind) - new.traits.kind(kind) for kind in KINDS]
+        shifts.append(old.traits.flag("of_another") - new.traits.flag("of_another"))
+        return bool(
+            old.vector @ new.vector >= LEAST_COSINE and max(map(abs, map(float, shifts))) <= MOST_SHIFT
+        )
     return not differences

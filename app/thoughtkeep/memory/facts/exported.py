@@ -33,7 +33,8 @@ class SavedChoice(Line):
 async def _read_verdicts(db: Db, tenant: Tenant) -> Sequence[SavedVerdict]:
     rows = await db.all(
         """
-        SELECT earlier_id AS thought_id, kind, later_id AS by, NULL AS held_at FROM succession WHERE source = 'user'
+        SELECT earlier_id AS thought_id, kind, later_id AS by, NULL AS held_at
+        FROM succession WHERE source = 'user'
         UNION ALL SELECT thought_id, kind, NULL, held_at FROM affirmation ORDER BY 1, 2, 3
         """
     )

@@ -4,9 +4,8 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.traits import TOPICS
 from thoughtkeep.memory.enrich.improve import Conclusions
-from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.enrich.subjects import Subject
-from thoughtkeep.memory.facts.noting import LINE_LENGTH, OWN_WORD, Fact, open_fact, own_speaker, store_facts
+from thoughtkeep.memory.facts.noting import OWN_WORD, Fact, open_fact, own_speaker, store_facts
 from thoughtkeep.memory.facts.successions import lock_successions
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS
 from thoughtkeep.memory.facts.verdicts import IN_DOUBT
@@ -32,7 +31,8 @@ async def _keep_successions(db: Db, subject: Subject, said: Conclusions) -> None
     others = await db.all(
         """
         SELECT other.id, other.version FROM thought other, thought own
-        WHERE own.id = :id AND other.id = ANY(:ids) AND (other.captured_at, other.seq) < (own.captured_at, own.seq)
+        WHERE own.id = :id AND other.id = ANY(:ids)
+            AND (other.captured_at, other.seq) < (own.captured_at, own.seq)
             AND other.space_id = own.space_id AND other.speaker_key IS NOT DISTINCT FROM own.speaker_key
             AND other.form = 'thought' AND other.origin IN ('direct', 'import')
             AND own.form = 'thought' AND own.origin IN ('direct', 'import')
@@ -58,10 +58,11 @@ async def _keep_successions(db: Db, subject: Subject, said: Conclusions) -> None
         """
         INSERT INTO succession
             (space_id, earlier_id, later_id, earlier_version, later_version, kind, chance, holds, source)
-        VALUES (:space_id, :earlier_id, :later_id, :earlier_version, :later_version, :kind, :chance, true, 'llm')
+        VALUES (:space_id, :earlier_id, :later_id, :earlier_version, :later_version, :kind, :chance,
+                true, 'llm')
         ON CONFLICT (user_id, earlier_id, later_id) DO UPDATE
-        SET earlier_version = :earlier_version, later_version = :later_version, kind = :kind, chance = :chance,
-            holds = true, source = 'llm'
+        SET earlier_version = :earlier_version, later_version = :later_version, kind = :kind,
+            chance = :chance, holds = true, source = 'llm'
         WHERE succession.source <> 'user'
         """,
         [
@@ -84,7 +85,8 @@ async def _keep_fact(db: Db, tenant: Tenant, subject: Subject, said: Conclusions
     row = await db.first(
         f"""
         SELECT id, space_id, version, captured_at, (
-            SELECT content FROM fact WHERE thought_id = t.id AND version = t.version AND topic_key IS NOT NULL)
+            SELECT content FROM fact
+            WHERE thought_id = t.id AND version = t.version AND topic_key IS NOT NULL)
         FROM thought t WHERE id = :id AND {OWN_WORD}
         """,
         id=subject.id,
@@ -96,6 +98,9 @@ async def _keep_fact(db: Db, tenant: Tenant, subject: Subject, said: Conclusions
     if said.lasting != "no" and said.topic in PROFILE_TOPICS:
         text = open_fact(tenant, row.id, row.content).text if row.content else subject.source.text
         fact = Fact(
-            text=text, topic=said.topic, of_another=said.of_another, is_preference=said.lasting == "preference"
+            text=text,
+            topic=said.topic,
+            of_another=said.of_another,
+            is_preference=said.lasting == "preference",
         )
     await store_facts(db, tenant, [(row, fact)], "llm")

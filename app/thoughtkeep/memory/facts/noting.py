@@ -9,17 +9,22 @@ from pydantic import BaseModel
 from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.language.sentences import split_sentences
+from thoughtkeep.language.sentences import split_clauses
 from thoughtkeep.language.traits import TOPICS
-from thoughtkeep.memory.facts.topics import PROFILE_TOPICS
+from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, is_vital
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet
 from thoughtkeep.memory.thoughts.labels import label_key
 
-LEAST_LASTING = 0.35
+# What an assistant must not miss, such as an allergy, is noted on weaker evidence.
+LEAST_LASTING = 0.45
+LEAST_IF_VITAL = 0.15
+MOST_HAPPENING = 0.6
+# A less sure fact is shown as a guess.
+SURE = 0.4
 # A longer thought is clipped to the sentences that state its fact.
 LINE_LENGTH = 160
-MOST_SENTENCES = 12
+MOST_SENTENCES = 24
 
 OWN_WORD = """
     t.form = 'thought' AND t.origin IN ('direct', 'import') AND t.author = 'user'
@@ -87,15 +92,20 @@ async def note_facts(tenant: Tenant, model: GistModel, gists: VectorSet, thought
         )
         await db.run("SELECT pg_advisory_xact_lock(hashtextextended('facts' || current_tenant(), 0))")
         versions = {row.id: row.version for row in present}
-        edited = {row.id for row, _ in facts if versions.get(row.id) != row.version}  # It has a job of its own.
+        edited = {
+            row.id for row, _ in facts if versions.get(row.id) != row.version
+        }  # It has a job of its own.
         await db.run(
             """
             DELETE FROM fact f WHERE thought_id = ANY(:ids) AND (source = 'local' OR NOT EXISTS (
-                SELECT FROM thought WHERE id = f.thought_id AND version = f.version AND captured_at = f.said_at))
+                SELECT FROM thought
+                WHERE id = f.thought_id AND version = f.version AND captured_at = f.said_at))
             """,
             ids=list(versions.keys() - edited),
         )
-        await store_facts(db, tenant, [each for each in facts if each[1] and each[0].id not in edited], "local")
+        await store_facts(
+            db, tenant, [each for each in facts if each[1] and each[0].id not in edited], "local"
+        )
 
 
 async def store_facts(
@@ -109,6 +119,7 @@ async def store_facts(
             "version": thought.version,
             "said_at": thought.captured_at,
             "key": fact and topic_key(tenant, fact.topic, of_another=fact.of_another),
+            "sure": bool(fact and fact.sureness >= SURE),
             "content": tenant.keys.seal_json(fact, "fact.content", thought.id),
             "source": source,
         }
@@ -116,10 +127,11 @@ async def store_facts(
     ]
     await db.run_many(
         """
-        INSERT INTO fact (space_id, thought_id, version, said_at, topic_key, content, source)
-        VALUES (:space_id, :id, :version, :said_at, :key, :content, :source)
+        INSERT INTO fact (space_id, thought_id, version, said_at, topic_key, sure, content, source)
+        VALUES (:space_id, :id, :version, :said_at, :key, :sure, :content, :source)
         ON CONFLICT (user_id, thought_id) DO UPDATE
-        SET version = :version, said_at = :said_at, topic_key = :key, content = :content, source = :source
+        SET version = :version, said_at = :said_at, topic_key = :key, sure = :sure, content = :content,
+            source = :source
         WHERE excluded.source = 'llm'
         """,
         rows,
@@ -127,11 +139,13 @@ async def store_facts(
 
 
 def fact_in(text: str, traits: Traits, former: Traits | None) -> Fact | None:
-    """"Sold the Volvo" reads like a happening, but is the news on what it outdates."""
+    """ "Sold the Volvo" reads like a happening, but is the news on what it outdates."""
     if former and traits.kind("fact", "preference") < former.kind("fact", "preference"):
         traits = Traits((traits.values + former.values) / 2)
     lasting, topic = float(traits.kind("fact", "preference")), TOPICS[int(traits.topics.argmax())]
-    if lasting < LEAST_LASTING or topic not in PROFILE_TOPICS:
+    if topic not in PROFILE_TOPICS or traits.kind("happening") > MOST_HAPPENING:
+        return None
+    if lasting < (LEAST_IF_VITAL if is_vital(topic) else LEAST_LASTING):
         return None
     return Fact(
         text=text,
@@ -152,8 +166,8 @@ def _read(tenant: Tenant, model: GistModel, row: Row) -> Fact | None:
 
 
 def _stating(model: GistModel, text: str, topic: str) -> str:
-    """The run of sentences that fits a line and says most on the topic."""
-    sentences = split_sentences(text)[:MOST_SENTENCES]
+    """The run of sentences or clauses that fits a line and says most on the topic."""
+    sentences = split_clauses(text, LINE_LENGTH)[:MOST_SENTENCES]
     if len(sentences) < 2:
         return text
     traits = Traits.stack([gist.traits for gist in model.of_passages([each.text for each in sentences])])

@@ -10,22 +10,32 @@ from thoughtkeep.core.errors import NotFound
 from thoughtkeep.core.fields import Input, Moment, Output
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.facts.noting import LINE_LENGTH, OWN_WORD, Fact, open_fact, own_speaker, topic_key
+from thoughtkeep.memory.facts.noting import (
+    LINE_LENGTH,
+    OWN_WORD,
+    SURE,
+    Fact,
+    open_fact,
+    own_speaker,
+    topic_key,
+)
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, Section, section_of, worth_of
 from thoughtkeep.memory.facts.verdicts import IN_DOUBT
 from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 
 State = Literal["shown", "pinned", "removed"]
 
-# How many statements are read for each topic, newest first: of the user, and as many of other people.
+# The statements read for each topic, sure and new ones first: of the user, and as many of other people.
 FOR_A_CONTEXT = 8
 FOR_A_PROFILE = 25
 FOR_A_HISTORY = 200
 MOST_CHOICES = 200
 # So many times more are looked through, for those that are neither hidden nor outdated.
 _LOOKED_THROUGH = 8
-# Among the statements on one topic, a year's age counts as this much doubt.
+# Among the statements on one topic, being a year or more older counts as this much doubt.
 _A_YEAR_OLD = 0.5
+# In a context, a line gives way to a successor from this chance, and to one on its own topic from any.
+GIVES_WAY = 0.2
 
 
 class When(Input):
@@ -41,6 +51,8 @@ class ProfileLine(Output):
     since: datetime
     section: Section
     state: State
+    guess: bool
+    """It may state nothing lasting, or be on another topic."""
     outdated_by: UUID | None
     doubted_by: UUID | None
     """A later thought that may outdate it."""
@@ -53,7 +65,10 @@ class Profile(Output):
 class Statement(NamedTuple):
     line: ProfileLine
     sureness: float
-    """That it states something lasting on this topic, and that nothing has outdated it."""
+    """That it states something lasting on this topic."""
+    successor: UUID | None
+    chance: float
+    """That the likeliest successor outdates it."""
 
 
 _SUCCESSOR = f"""
@@ -69,7 +84,7 @@ _STATEMENTS = f"""
             successor.*
         FROM (
             SELECT * FROM fact WHERE topic_key = topic.key AND said_at <= :moment
-            ORDER BY said_at DESC LIMIT {_LOOKED_THROUGH} * :each
+            ORDER BY sure DESC, said_at DESC LIMIT {_LOOKED_THROUGH} * :each
         ) f
             CROSS JOIN LATERAL (
                 SELECT id, captured_at FROM live_thought t
@@ -78,13 +93,15 @@ _STATEMENTS = f"""
             {_SUCCESSOR}
         WHERE (:outdated OR successor.holds IS NOT TRUE)
             AND NOT EXISTS (SELECT FROM profile_choice WHERE thought_id = f.thought_id OFFSET 0)
-        ORDER BY f.said_at DESC LIMIT :each
+        ORDER BY f.sure DESC, f.said_at DESC LIMIT :each
     ) found
     UNION ALL
-    SELECT t.id, t.captured_at, f.content, CASE WHEN f.content IS NULL THEN t.text END, c.state, c.topic, successor.*
+    SELECT t.id, t.captured_at, f.content, CASE WHEN f.content IS NULL THEN t.text END,
+        c.state, c.topic, successor.*
     FROM unnest(:states::text[]) wanted (state)
         CROSS JOIN LATERAL (
-            SELECT * FROM profile_choice WHERE state = wanted.state ORDER BY chosen_at DESC LIMIT {MOST_CHOICES}
+            SELECT * FROM profile_choice WHERE state = wanted.state
+            ORDER BY chosen_at DESC LIMIT {MOST_CHOICES}
         ) c
         CROSS JOIN LATERAL (SELECT * FROM live_thought t WHERE id = c.thought_id AND {_STANDING} OFFSET 0) t
         LEFT JOIN LATERAL (
@@ -118,19 +135,45 @@ async def load_essentials(db: Db, tenant: Tenant, moment: datetime) -> list[Prof
     return essentials(await _load(db, tenant, moment, PROFILE_TOPICS, FOR_A_CONTEXT))
 
 
+async def on_profile(db: Db, thought_ids: Sequence[UUID]) -> set[UUID]:
+    """Those that have a line, also one that was removed."""
+    return set(
+        await db.column(
+            """
+            SELECT thought_id FROM fact WHERE thought_id = ANY(:ids) AND topic_key IS NOT NULL
+            UNION SELECT thought_id FROM profile_choice WHERE thought_id = ANY(:ids)
+            """,
+            ids=list(thought_ids),
+        )
+    )
+
+
 def essentials(statements: Sequence[Statement]) -> list[ProfileLine]:
-    """Pinned lines, then the best of each topic, and so on. One in doubt gives way to its likely successor."""
-    present = {each.line.thought_id for each in statements}
+    """Pinned lines, then the best of each topic, and so on.
+
+    A former value misleads an assistant more than a missing line, so a line gives way on less than a mark.
+    """
+    topics = {each.line.thought_id: each.line.topic for each in statements}
     groups = defaultdict[tuple[str, bool], list[Statement]](list)
     for each in statements:
-        if each.line.state == "pinned" or each.line.doubted_by not in present:
+        followed = each.successor in topics and (
+            each.chance >= GIVES_WAY or topics[each.successor] == each.line.topic
+        )
+        if not followed or each.line.state == "pinned":
             groups[each.line.topic, each.line.section == "people"].append(each)
     ranked = []
     for (topic, _), group in groups.items():
         newest = max(each.line.since for each in group)
-        group.sort(key=lambda each: -each.sureness * _A_YEAR_OLD ** ((newest - each.line.since).days / 365))
-        for place, (line, sureness) in enumerate(group):
-            worth = worth_of(topic, line.section) * sureness * PROFILE_TOPICS[topic].next_line ** place
+        odds = {
+            line.thought_id: sureness * (1 - chance) * _A_YEAR_OLD ** min((newest - line.since).days / 365, 1)
+            for line, sureness, _, chance in group
+        }
+        for place, (line, *_) in enumerate(sorted(group, key=lambda each: -odds[each.line.thought_id])):
+            worth = (
+                worth_of(topic, line.section)
+                * odds[line.thought_id]
+                * PROFILE_TOPICS[topic].next_line ** place
+            )
             ranked.append((line.state == "pinned", worth, line))
     return [line for *_, line in sorted(ranked, key=lambda each: each[:2], reverse=True)]
 
@@ -168,7 +211,9 @@ def _statement(tenant: Tenant, row: Row) -> Statement:
     if row.content:
         fact = open_fact(tenant, row.id, row.content)
     else:
-        fact = Fact(text=tenant.keys.unseal(row.text, "thought.text", row.id)[: 4 * LINE_LENGTH], topic="other")
+        fact = Fact(
+            text=tenant.keys.unseal(row.text, "thought.text", row.id)[: 4 * LINE_LENGTH], topic="other"
+        )
     if row.topic:
         fact.topic, fact.sureness = tenant.keys.unseal(row.topic, "profile_choice.topic", row.id), 1
     chance = row.chance or 0
@@ -179,7 +224,8 @@ def _statement(tenant: Tenant, row: Row) -> Statement:
         since=tenant.localize(row.captured_at),
         section=section_of(fact.topic, of_another=fact.of_another, is_preference=fact.is_preference),
         state=row.state,
+        guess=fact.sureness < SURE and row.state != "pinned",
         outdated_by=row.later_id if row.holds else None,
         doubted_by=row.later_id if not row.holds and chance >= IN_DOUBT else None,
     )
-    return Statement(line, fact.sureness * (1 - chance))
+    return Statement(line, fact.sureness, row.later_id, chance)

@@ -66,7 +66,8 @@ async def _find(tenant: Tenant, model: GistModel, gists: VectorSet, thought: Tho
         async with nearest_passages(db, tenant, gists, ":vector::halfvec", size, indexed=indexed) as nearest:
             near = await db.all(
                 f"""
-                SELECT t.*, similarity, traits FROM ({nearest}) found (id, similarity), LATERAL ({_CANDIDATE}) t,
+                SELECT t.*, similarity, traits FROM ({nearest}) found (id, similarity),
+                    LATERAL ({_CANDIDATE}) t,
                     LATERAL (SELECT traits FROM gist WHERE thought_id = t.id AND whole OFFSET 0) read
                 LIMIT {_NEAREST}
                 """,

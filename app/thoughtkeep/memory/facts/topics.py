@@ -61,6 +61,10 @@ _OF_THEIR_PEOPLE = ("partner", "family", "pet")
 _OTHERS_SHARE = 0.5
 
 
+def is_vital(topic: str) -> bool:
+    return PROFILE_TOPICS[topic].worth >= 0.9
+
+
 def section_of(topic: str, *, of_another: bool, is_preference: bool) -> Section:
     if of_another or topic in _OF_THEIR_PEOPLE:
         return "people"

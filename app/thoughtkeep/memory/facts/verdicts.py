@@ -42,7 +42,7 @@ class Doubts(Output):
 
 
 async def decide(tenant: Tenant, thought_id: UUID, said: Verdict) -> Thought:
-    """Settle whether a thought is outdated, or a task done. No later judgement of these thoughts undoes it."""
+    """Settle whether a thought is outdated, or a task done. No judge undoes it."""
     kind: Kind = "outdates" if said.verdict in ("still_true", "outdated") else "finishes"
     async with tenant.transaction() as db:
         if said.verdict in ("still_true", "not_done"):
@@ -58,7 +58,9 @@ async def link(db: Db, earlier_id: UUID, later_id: UUID, kind: Kind) -> None:
     """Keep the user's word that the later thought outdates the earlier one, or reports it done."""
     await _hold(db, earlier_id, later_id)
     if not await db.value("SELECT true FROM live_thought WHERE id = :id", id=later_id):
-        raise Invalid("That thought is in the trash, replaced or expired. Choose another.", code="bad_successor")
+        raise Invalid(
+            "That thought is in the trash, replaced or expired. Choose another.", code="bad_successor"
+        )
     if not await store_link(db, earlier_id, later_id, kind):
         raise Invalid(
             "Only a later thought of the same space can say so. Choose another, or correct its date.",
@@ -68,9 +70,10 @@ async def link(db: Db, earlier_id: UUID, later_id: UUID, kind: Kind) -> None:
 
 
 async def store_link(db: Db, earlier_id: UUID, later_id: UUID, kind: Kind) -> bool:
-    """False unless the two are in order, which rules out circles, and in one space, which a key may be held to."""
-    return 0 < await db.run(
-        """
+    """False unless they are in order, which rules out circles, and in one space, as a key may be."""
+    return (
+        await db.run(
+            """
         INSERT INTO succession
             (space_id, earlier_id, later_id, earlier_version, later_version, kind, chance, holds, source)
         SELECT earlier.space_id, earlier.id, later.id, earlier.version, later.version, :kind, 1, true, 'user'
@@ -81,9 +84,11 @@ async def store_link(db: Db, earlier_id: UUID, later_id: UUID, kind: Kind) -> bo
         SET earlier_version = excluded.earlier_version, later_version = excluded.later_version, kind = :kind,
             chance = 1, holds = true, source = 'user'
         """,
-        earlier_id=earlier_id,
-        later_id=later_id,
-        kind=kind,
+            earlier_id=earlier_id,
+            later_id=later_id,
+            kind=kind,
+        )
+        > 0
     )
 
 
@@ -92,7 +97,8 @@ async def store_affirmation(db: Db, thought_id: UUID, kind: Kind, held_at: datet
         """
         INSERT INTO affirmation (space_id, thought_id, kind, held_at)
         SELECT space_id, id, :kind, :held_at FROM thought WHERE id = :id
-        ON CONFLICT (user_id, thought_id, kind) DO UPDATE SET held_at = greatest(affirmation.held_at, :held_at)
+        ON CONFLICT (user_id, thought_id, kind) DO UPDATE
+        SET held_at = greatest(affirmation.held_at, :held_at)
         """,
         id=thought_id,
         kind=kind,
@@ -136,7 +142,8 @@ async def list_doubts(tenant: Tenant, thought_id: UUID | None = None) -> Doubts:
             SELECT earlier_id, later_id, kind, chance FROM live_succession s
             WHERE NOT holds AND chance >= :least {"AND earlier_id = :id" if thought_id else ""}
                 AND EXISTS (SELECT FROM live_thought WHERE id = s.earlier_id AND status = 'open' OFFSET 0)
-                AND NOT EXISTS (SELECT FROM live_succession WHERE earlier_id = s.earlier_id AND holds OFFSET 0)
+                AND NOT EXISTS (SELECT FROM live_succession WHERE earlier_id = s.earlier_id AND holds
+                                OFFSET 0)
             ORDER BY chance DESC LIMIT {_DOUBTS_READ}
             """,
             least=IN_DOUBT,
@@ -144,10 +151,17 @@ async def list_doubts(tenant: Tenant, thought_id: UUID | None = None) -> Doubts:
         )
         likeliest = {row.earlier_id: row for row in reversed(rows)}
         rows = sorted(likeliest.values(), key=lambda row: -row.chance)[:MOST_DOUBTS]
-        thoughts = await load_thoughts(db, tenant, [end for row in rows for end in (row.earlier_id, row.later_id)])
+        thoughts = await load_thoughts(
+            db, tenant, [end for row in rows for end in (row.earlier_id, row.later_id)]
+        )
     return Doubts(
         items=[
-            Doubt(kind=row.kind, chance=row.chance, earlier=thoughts[row.earlier_id], later=thoughts[row.later_id])
+            Doubt(
+                kind=row.kind,
+                chance=row.chance,
+                earlier=thoughts[row.earlier_id],
+                later=thoughts[row.later_id],
+            )
             for row in rows
             if thoughts.keys() >= {row.earlier_id, row.later_id}
         ]

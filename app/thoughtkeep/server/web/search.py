@@ -17,7 +17,7 @@ from thoughtkeep.server.admission.access import CurrentTenant
 from thoughtkeep.server.admission.queries import QueryModel
 from thoughtkeep.server.web.highlight import has_every_word
 from thoughtkeep.server.web.render import Page, PageRequest, page
-from thoughtkeep.server.web.thoughts import filter_choices
+from thoughtkeep.server.web.thoughts import filter_choices, successors_of
 
 RESULTS = 20
 # A signal that adds less than this is no reason worth giving.
@@ -74,7 +74,12 @@ async def _results(tenant: Tenant, asked: Search) -> dict[str, Any]:
     if asked.q.strip():
         return shown | await _search(tenant, asked)
     if filters := asked.model_dump(exclude={"q", "glance"}, exclude_none=True):
-        return shown | {"filters": filters, "listed": await list_thoughts(tenant, ThoughtFilter(**filters))}
+        listed = await list_thoughts(tenant, ThoughtFilter(**filters))
+        return shown | {
+            "filters": filters,
+            "listed": listed,
+            "successors": await successors_of(tenant, listed.items),
+        }
     return shown
 
 
@@ -104,6 +109,7 @@ async def _search(tenant: Tenant, asked: Search) -> dict[str, Any]:
         "weak": [each for each in seen.results if each.id not in strong],
         "degraded": best.degraded,
         "reasons": reasons,
+        "successors": await successors_of(tenant, [*best.results, *seen.results]),
     }
 
 

@@ -39,6 +39,7 @@ form.addEventListener("submit", (event) => {
 
 // Feedback counts each time it is sent, so a result takes it once.
 results.addEventListener("api:done", ({ target }) => {
+  if (!target.closest("[data-feedback]")) return;
   target.ariaPressed = "true";
   for (const button of target.closest("[data-feedback]").children) button.disabled = true;
 });
