@@ -25,9 +25,9 @@ ENRICHED = "Maria Keller has the spare key to the flat in Bristol."
 OTHERS = ("The spare tyre is in the shed.", "I lost the key to the bike lock.", "The flat has a spare room.")
 QUESTION = "Who has the spare key?"
 TEMPLATE = Path(__file__).with_name("tools_template.jinja")
-# The context is little more than the longest prompt, so that a reply which rambles is soon cut off. Without
-# the penalty so small a model repeats itself up to the cap.
-TINY_OPTIONS = ("-c", "1600", "-t", "1", "--repeat-penalty", "1.3", "--chat-template-file", str(TEMPLATE))
+# So small a model rambles and repeats itself, so its replies are capped and penalised.
+TINY_OPTIONS = ["-c", "1600", "-n", "150", "-t", "1", "--repeat-penalty", "1.3"]
+TINY_OPTIONS += ["--chat-template-file", str(TEMPLATE)]
 CITY = {"type": "object", "properties": {"city": {"enum": ["Bristol", "Leeds"]}}, "required": ["city"]}
 WEATHER = {"name": "get_weather", "description": "The weather in a city.", "parameters": CITY}
 
