@@ -2,7 +2,7 @@
 
 python -m evals.real_llm PATH/TO/llama-server [MODEL.gguf]
 
-The default model is tiny, so it proves only the wiring.
+The default model is tiny, so it proves only the wiring, and it calls no tool.
 """
 
 import json
@@ -24,10 +24,9 @@ from evals.user import User
 ENRICHED = "Maria Keller has the spare key to the flat in Bristol."
 OTHERS = ("The spare tyre is in the shed.", "I lost the key to the bike lock.", "The flat has a spare room.")
 QUESTION = "Who has the spare key?"
-TEMPLATE = Path(__file__).with_name("tools_template.jinja")
-# So small a model rambles and repeats itself, so its replies are capped and penalised.
-TINY_OPTIONS = ["-c", "1600", "-n", "150", "-t", "1", "--repeat-penalty", "1.3"]
-TINY_OPTIONS += ["--chat-template-file", str(TEMPLATE)]
+# The context is little more than the longest prompt, so that a reply which rambles is soon cut off. Without
+# the penalty so small a model repeats itself up to the cap.
+TINY_OPTIONS = ("-c", "1600", "-t", "1", "--repeat-penalty", "1.3")
 CITY = {"type": "object", "properties": {"city": {"enum": ["Bristol", "Leeds"]}}, "required": ["city"]}
 WEATHER = {"name": "get_weather", "description": "The weather in a city.", "parameters": CITY}
 
@@ -86,25 +85,13 @@ def call_a_tool(user: User) -> bool:
     def answer(messages: list[Any], choice: str) -> Any:
         tools = [{"type": "function", "function": WEATHER}]
         request = {"messages": messages, "tools": tools, "tool_choice": choice, "temperature": 0}
-        message = user.call("POST", "/v1/chat/completions", request | {"max_tokens": 80})["choices"][0][
+        message = user.call("POST", "/v1/chat/completions", request | {"max_tokens": 1_000})["choices"][0][
             "message"
         ]
         print("chat app:", message)
         return message
 
-    # A small model needs to be shown a call once.
-    shown = {
-        "id": "shown",
-        "type": "function",
-        "function": {"name": "get_weather", "arguments": '{"city": "Leeds"}'},
-    }
-    messages: list[Any] = [
-        {"role": "user", "content": "What is the weather in Leeds?"},
-        {"role": "assistant", "content": "", "tool_calls": [shown]},
-        {"role": "tool", "tool_call_id": "shown", "content": "Sun, 20 degrees."},
-        {"role": "assistant", "content": "It is sunny in Leeds."},
-        {"role": "user", "content": "What is the weather in Bristol?"},
-    ]
+    messages = [{"role": "user", "content": "What is the weather in Bristol?"}]
     calling = answer(messages, "required")
     results = [
         {"role": "tool", "tool_call_id": call["id"], "content": "Rain, 9 degrees."}
@@ -113,7 +100,7 @@ def call_a_tool(user: User) -> bool:
     return bool(results and answer([*messages, calling, *results], "none")["content"])
 
 
-def check(user: User) -> bool:
+def check(user: User, *, with_tool: bool) -> bool:
     """Print how each use went, and say whether each reached the model."""
     trial = user.call("POST", "/api/llm/test")
     print("test call:", trial)
@@ -121,7 +108,7 @@ def check(user: User) -> bool:
         user.call("PUT", "/api/llm", {"purposes": [purpose]})  # One at a time, or a bad reply is retried.
         use(user)
         print("degraded:", user.status()["degraded"])
-    called = call_a_tool(user)
+    called = not with_tool or call_a_tool(user)
     usage = user.call("GET", "/api/llm/usage")["items"]
     print("ledger:", *usage, sep="\n  ")
     used = {item["purpose"] for item in usage if item["output_tokens"]}
@@ -135,7 +122,7 @@ def main(program: str, model: str | None = None) -> bool:
         llm |= {"TIMEOUT": str(START_SECONDS), "RERANK_DEADLINE": str(START_SECONDS)}
         with serve(env={f"THOUGHTKEEP_LLM_{name}": value for name, value in llm.items()}) as server:
             server.wait_for_models()
-            return check(server.user("llm"))
+            return check(server.user("llm"), with_tool=bool(model))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,10 @@ folder, and `thoughtkeep disconnect` removes them."""
 @click.option("--print", "only_print", is_flag=True, help="Show what to add, and change nothing.")
 @click.option("--hook/--no-hook", default=None, help="Let the agent recall and remember without being asked.")
 @click.option("--rules/--no-rules", default=None, help="Add a few lines on memory to CLAUDE.md or AGENTS.md.")
-def command(names: tuple[str, ...], only_print: bool, hook: bool | None, rules: bool | None) -> None:
+@click.option("--personal", is_flag=True, help="Give the agent your personal memory's tools too.")
+def command(
+    names: tuple[str, ...], only_print: bool, hook: bool | None, rules: bool | None, personal: bool
+) -> None:
     """Set up coding agents, once for all your repositories.
 
     CLIENT is claude-code, claude-desktop, cursor, vscode, codex, gemini or opencode; by default, all that
@@ -39,7 +42,10 @@ def command(names: tuple[str, ...], only_print: bool, hook: bool | None, rules: 
         click.echo(WHAT_HOOKS_KEEP, err=True)
     failed = False
     for name in chosen:
-        for path, change in _changes(name, known[name], hook, rules, only_print=only_print):
+        client = known[name]
+        if personal and "--personal" not in client.arguments:
+            client = client._replace(arguments=(*client.arguments, "--with-personal"))
+        for path, change in _changes(name, client, hook, rules, only_print=only_print):
             if only_print:
                 click.echo(f"{name}: add this to {path}", err=True)
                 click.echo(change(""))

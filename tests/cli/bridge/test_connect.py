@@ -109,3 +109,21 @@ def test_a_file_that_cannot_be_rewritten_is_left_alone_and_the_others_are_done(h
     assert (result.exit_code, commented.read_text()) == (1, "{ // mine\n}")
     assert "--print" in result.output
     assert (home / ".codex/config.toml").exists()
+
+
+def test_the_personal_tools_come_only_when_chosen(home):
+    def arguments():
+        return json.loads((home / ".claude.json").read_text())["mcpServers"]["thoughtkeep"]["args"]
+
+    connect("claude-code", "--personal")
+    assert arguments()[-2:] == ["mcp", "--with-personal"]
+    connect("claude-code")
+    assert arguments()[-1] == "mcp"
+
+
+def test_codex_waits_for_a_slow_tool_and_vs_code_needs_no_variable(home):
+    assert "tool_timeout_sec = 600" in connect("codex", "--print").output
+    own = write(home / ".codex/config.toml", "[mcp_servers.thoughtkeep]\ntool_timeout_sec = 30\n")
+    connect("codex")
+    assert tomllib.loads(own.read_text())["mcp_servers"]["thoughtkeep"]["tool_timeout_sec"] == 30
+    assert "${" not in connect("vscode", "--print").output

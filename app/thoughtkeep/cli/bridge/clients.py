@@ -18,6 +18,7 @@ import tomlkit
 from thoughtkeep.core.errors import Invalid
 
 SERVER = "thoughtkeep"
+TOOL_SECONDS = 600
 RULES_START = "<!-- thoughtkeep -->"
 RULES = f"""{RULES_START}
 ## Memory
@@ -62,7 +63,7 @@ def known_clients() -> dict[str, Client]:
     codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
     gemini = Path(os.environ.get("GEMINI_CLI_HOME") or home, ".gemini")
     opencode = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "opencode")
-    # These editors start a user-wide server outside the project, and fill in this variable.
+    # Cursor starts a user-wide server outside the project, and fills in this variable.
     workspace = ("--folder", "${workspaceFolder}")
     return {
         "claude-code": Client(
@@ -77,7 +78,8 @@ def known_clients() -> dict[str, Client]:
             apps / "Claude", apps / "Claude/claude_desktop_config.json", arguments=("--personal",)
         ),
         "cursor": Client(home / ".cursor", home / ".cursor/mcp.json", arguments=workspace),
-        "vscode": Client(apps / "Code/User", apps / "Code/User/mcp.json", "servers", workspace),
+        # It refuses to start a server when it cannot fill in that variable, so the bridge asks it instead.
+        "vscode": Client(apps / "Code/User", apps / "Code/User/mcp.json", "servers"),
         "codex": Client(
             codex,
             codex / "config.toml",
@@ -117,6 +119,8 @@ def with_server(client: Client, text: str) -> str:
     is_toml = client.config.suffix == ".toml"
     document = _parse(client.config, text)
     server = _child(client.config, _child(client.config, document, client.section), SERVER)
+    if is_toml:  # Codex gives up on a tool sooner than consolidation may end. The user's own limit stays.
+        entry["tool_timeout_sec"] = server.get("tool_timeout_sec", TOOL_SECONDS)
     if all(server.get(key) == value for key, value in entry.items()):
         return text
     for over_http in ("url", "headers", "http_headers", "bearer_token_env_var"):
