@@ -36,7 +36,7 @@ _AS_READ = """
 
 async def follow_edits(tenant: Tenant, model: GistModel | None, thought_ids: Sequence[UUID]) -> None:
     """Carry each over to the new texts if they mean the same and are still in order, or else drop it."""
-    kept, dropped = [], []
+    kept, dropped = list[dict[str, object]](), list[dict[str, object]]()
     async with tenant.transaction() as db:
         rows = await db.all(_GIVEN, ids=list(thought_ids))
         if not rows:
