@@ -11,7 +11,6 @@ import click
 
 from evals.enrichment.notes import PARTS, Note, read_notes
 from thoughtkeep.core.inference.models import Models
-from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.memory.enrich.analysis import Analysis, Reader, Source, analyse_all
@@ -26,10 +25,10 @@ SLICES: dict[str, Callable[[Note], bool]] = {
 }
 
 
-def read_alone(note: Note, tagger: Tagger | None) -> Analysis:
+def read_alone(note: Note, models: Models) -> Analysis:
     """Analyse a note for an account with the built-in ontology."""
     categories = {name: Kind(name=name, description="") for name in BUILT_IN["category"]}
-    reader = Reader(note.zone, note.language, categories, tagger)
+    reader = Reader(note.zone, note.language, categories, models.tagger(), models.gist_model(note.language))
     return analyse_all([Source(note.text, note.captured_at)], reader)[0]
 
 
@@ -84,13 +83,14 @@ def main(parts: Sequence[str], mistakes: bool) -> None:
     """Print the figures of each part."""
     models = Models(Settings())
     models.start()
-    models.wait()
+    for language in ("en", "de"):
+        models.wait(language)
     if models.tagger() is None:
         raise click.ClickException(" ".join(models.degraded("en")) or "The entity model is turned off.")
     for part in parts:
         scored = []
         for note in read_notes(part):
-            analysis = read_alone(note, models.tagger())
+            analysis = read_alone(note, models)
             scored.append((note, counts := tally(note, analysis)))
             wrong = [kind for kind in counts if kind.endswith(("extra", "missed"))]
             if mistakes and wrong and part == "tuning":

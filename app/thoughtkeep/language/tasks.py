@@ -1,4 +1,4 @@
-"""Telling whether a sentence is something that its writer has yet to do, in English or German."""
+"""The marks of a task, and the grammar of an order in English and German."""
 
 import re
 from itertools import pairwise
@@ -24,11 +24,10 @@ VERBS = frozenset(_VERBS.split())
 
 _MARKED = re.compile(
     r"^\W{0,4}(?:\[ \]|(?:to[ -]?do|task|aufgabe|reminder|action item)s?\s?[:-])|\b(?-i:TODO)\b|#todo\b"
-    r"|^todo\b",
+    r"|^todo\b|^(?:please |bitte )?(?:remind me|erinnere? mich)\b",
     re.I,
 )
-_DONE = re.compile(r"^\W{0,4}(?:\[x\]|done\b|erledigt\b)", re.I)
-_HEADING = re.compile(r"(?!Idea|Tip|Rule|Goal)(?:\w+ ){0,2}\w+(?::| [-–—]) ")
+_DONE = re.compile(r"^\W{0,4}(?:\[x\]|(?:done|erledigt) ?(?:[:!-]|$))", re.I)
 _CLAUSE = re.compile(r"[,;:] | [-–—] ")
 
 _ADVERBS = r"(?:(?:really|still|also|just|probably|definitely|finally|urgently|def|do|absolutely) )*"
@@ -73,20 +72,7 @@ _NOT_ORDERS = word_set(
     "bet fear regret adore want understand"
 )
 _NOUN_BEFORE = {"with", "of"}
-# Advice, or a pleasantry, though it has the form of an order.
-_NO_ERRAND = re.compile(
-    r"\b(?:whenever|instead of|rather than|or (?:else|it|the)|otherwise|before \w+ing|your?|^\w+ it (?!up"
-    r"|back|off|out|by|to|from|soon|now|before|tomorrow)|and (?:use|keep|never)|it with"
-    r"|talk (?:soon|later)|take (?:care\W*$|it easy)|tell me)\b",
-    re.I,
-)
-_SOMEBODYS_VIEW = re.compile(r"\b(?:thinks|reckons|argues|believes|feels|suggests) (?:that )?we\b", re.I)
-# After these, a verb that opens a later clause goes on with a story or a condition.
-_LEADS_ON = re.compile(r"(?:i|we|you|they|he|she|if|when\w*|once|unless|to|for|in case)\b", re.I)
-_SAME_IN_THE_PAST = word_set("put cut read set run")
-_PRONOUNS = word_set("it him them")
 _WORD = re.compile(r"[\w'’`./-]+")
-_ITEM = re.compile(r"(?:[^\W\d_]+ )?[^\W\d_]+")
 
 _GERMAN_OBLIGED = re.compile(
     r"(?:\b(?:ich|wir) |^)(?:muss|müssen|sollten?|muß)\b|\b(?:muss|müssen|sollten?) (?:ich|wir|noch)\b"
@@ -104,37 +90,23 @@ _GERMAN_NOT_VERBS = word_set("morgen übermorgen gestern vorgestern oben unten d
 
 
 def is_marked_task(sentence: str) -> bool:
-    """Tell whether a sentence is labelled as a task: "TODO", "- [ ]"."""
+    """Tell whether a sentence is labelled as a task: "TODO", "- [ ]", "Remind me"."""
     return bool(_MARKED.search(sentence))
 
 
-def is_task(sentence: str, language: str) -> bool:
-    """Tell whether a sentence is a task. In other languages than these two, only a labelled one is."""
-    if _DONE.match(sentence):
-        return False
-    if is_marked_task(sentence):
-        return True
+def is_marked_done(sentence: str) -> bool:
+    """Tell whether a sentence is ticked off: "- [x]", "Done:"."""
+    return bool(_DONE.match(sentence))
+
+
+def is_worded_as_task(sentence: str, language: str) -> bool:
+    """Tell whether a sentence has the form of an order or an obligation. So has many a piece of advice."""
     if sentence.endswith("?") or language not in ("en", "de"):
         return False
     clauses = _CLAUSE.split(sentence)
     if language == "de":
         return any(_GERMAN_OBLIGED.search(clause) for clause in clauses) or _is_german_order(clauses)
-    if any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses):
-        return not _SOMEBODYS_VIEW.search(sentence)
-    # In "Dentist: move the cleaning", the order follows a heading.
-    headed = _HEADING.match(sentence)
-    order = is_order(sentence) or bool(headed and is_order(sentence[headed.end() :]))
-    if order:
-        return not _NO_ERRAND.search(sentence)
-    follows = not _LEADS_ON.match(sentence) and any(map(_is_errand, clauses[1:]))
-    return follows or _is_shopping_list(sentence)
-
-
-def is_list_of_things(text: str) -> bool:
-    """Tell whether a text is a shopping list with an item on each line."""
-    lines = [line.strip("-*• \r") for line in text.strip().splitlines()]
-    items = [line for line in lines if _ITEM.fullmatch(line)]
-    return 3 * len(items) >= 2 * len(lines) and _is_shopping_list(", ".join(items))
+    return is_order(sentence) or any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses)
 
 
 def is_order(sentence: str) -> bool:
@@ -158,22 +130,6 @@ def is_order(sentence: str) -> bool:
         if word in _FINITE or past:
             return False
     return True
-
-
-def _is_errand(clause: str) -> bool:
-    """An order that follows its reason, as in "The MOT runs out, book the garage"."""
-    clause = _PREAMBLE.sub("", clause)
-    verb, following, *_ = [*clause.split(), "", ""]
-    takes_object = following in _OBJECTS or following in _PRONOUNS or following.istitle()
-    plain = verb in VERBS and verb not in _SAME_IN_THE_PAST
-    return plain and takes_object and is_order(clause) and not _NO_ERRAND.search(clause)
-
-
-def _is_shopping_list(sentence: str) -> bool:
-    items = re.split(r", (?:and )?| and ", sentence.rstrip("."))
-    words = sentence.lower().replace(",", "").split()
-    plain = not any(word in stop_words("en") - {"and"} or word.endswith(("ed", "ly")) for word in words)
-    return len(items) > 2 and plain and sentence[1:].islower() and all(map(_ITEM.fullmatch, items))
 
 
 def _is_german_order(clauses: list[str]) -> bool:

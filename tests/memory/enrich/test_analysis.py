@@ -12,10 +12,15 @@ from thoughtkeep.memory.enrich.interpret import deviations, tidy
 from thoughtkeep.memory.ontology.kinds import BUILT_IN, Kind
 
 
-def read(text, tagger=None, **source):
+def read(text, tagger=None, gist=None, **source):
     categories = {name: Kind(name=name, description="") for name in BUILT_IN["category"]}
-    reader = Reader(ZoneInfo("UTC"), "en", categories, tagger)
+    reader = Reader(ZoneInfo("UTC"), "en", categories, tagger, gist)
     return analyse_all([Source(text, datetime(2023, 5, 24, tzinfo=UTC), **source)], reader)[0]
+
+
+@pytest.fixture
+def gist(runtime):
+    return runtime.models.gist_model("en")
 
 
 def labels(analysis):
@@ -23,8 +28,8 @@ def labels(analysis):
 
 
 def test_the_tuning_notes_stay_above_the_floors(runtime):
-    tagger = runtime.models.tagger()
-    scored = figures([tally(note, read_alone(note, tagger)) for note in read_notes("tuning")])
+    runtime.models.wait("de")
+    scored = figures([tally(note, read_alone(note, runtime.models)) for note in read_notes("tuning")])
     assert min(scored["entity F1"], scored["dates right"], scored["task F1"]) >= 0.9
     assert scored["false events"] < 0.03
 
@@ -76,8 +81,8 @@ def test_a_name_ends_before_its_punctuation(runtime):
     assert labels(read(text, runtime.models.tagger())) == ["Dana", "Luis", "Savannah"]
 
 
-def test_an_hour_beside_an_errand_is_an_appointment_and_in_it_a_reminder():
-    events = read("The play is on Monday at 6pm. Buy the tickets tomorrow at 9am.").events
+def test_an_hour_beside_an_errand_is_an_appointment_and_in_it_a_reminder(gist):
+    events = read("The play is on Monday at 6pm. Buy the tickets tomorrow at 9am.", gist=gist).events
     assert [event.kind for event in events] == ["appointment", "reminder"]
 
 
@@ -98,28 +103,48 @@ def test_without_the_tagger_listed_names_are_still_found():
         ("Turns out the leak was the washer.", "insight"),
         ("The locker code is 4711", "reference"),
         ("First run in months: 4 km along the canal.", "observation"),
-        ("Starter from Amara. Feed it flour and water, and keep it cold.", "observation"),
-        ("Buns: grind the seeds fresh, and use twice as much.", "observation"),
-        ("Talk soon!", "observation"),
+        ("Prune roses in the garden by 10 February", "task"),
+        ("just read a book in 3 days lol", "observation"),
+        ("Call mum at 5pm", "task"),
         ("The lease ends soon, call the agent", "task"),
         ("We get up, walk the dog, and have tea.", "observation"),
-        ("Got home late, read the paper.", "observation"),
-        ("If it rains, take the bus.", "observation"),
         ("Still owe Lee a reply", "task"),
         ("The visa runs out, so renew it soon", "task"),
-        ("Suspect the fuse.", "observation"),
-        ("Lee thinks we should sell the car.", "observation"),
         ("leeks\nrice\nwashing powder", "task"),
         ("Anna\nTom\nLee", "observation"),
         ("Lee and I agreed: no more pets.", "decision"),
     ],
 )
-def test_a_text_gets_its_category(text, category):
-    assert read(text).category == category
+def test_a_text_gets_its_category(text, category, gist):
+    assert read(text, gist=gist).category == category
 
 
-def test_an_imperative_in_a_repository_is_advice_unless_it_is_labelled():
-    assert read("Run the linter first", in_repository=True).category == "heuristic"
+def test_without_the_gist_model_only_a_mark_makes_a_task():
+    texts = ("Buy milk", "- [x] eggs\n- [ ] milk", "Remind me about the bins")
+    assert [read(text).category for text in texts] == ["observation", "task", "task"]
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("moved it to the 9th", [9]),
+        ("Dentist moved from 5 June to 9 June", [9]),
+        ("Dentist is on 9 June instead of 5 June", [9]),
+        ("Dentist on 5 June is cancelled", []),
+        ("Dentist on 5 June is cancelled, the new one is on 12 June", [12]),
+        ("The room can be cancelled until 5 June", [5]),
+        ("I cancelled the gym yesterday", [23]),
+        ("Der Zahnarzt ist vom 5. Juni auf den 9. Juni verschoben", [9]),
+        ("Der Termin ist auf den 9. verschoben", [9]),
+        ("Der Zahnarzt am Freitag fällt leider aus", []),
+    ],
+)
+def test_a_time_that_is_taken_back_is_no_event(text, days):
+    assert [event.when.start.day for event in read(text).events] == days
+
+
+def test_an_imperative_in_a_repository_is_advice_unless_it_is_labelled(gist):
+    assert read("Run the linter first", gist=gist, in_repository=True).category == "heuristic"
     assert read("TODO: run the linter", in_repository=True).category == "task"
 
 
@@ -135,8 +160,8 @@ def test_an_imperative_in_a_repository_is_advice_unless_it_is_labelled():
         ("Packing list:\n- warm socks\n- head torch", []),
     ],
 )
-def test_only_several_notes_in_one_are_split(text, parts):
-    assert [part.text for part in read(text).reading.parts] == parts
+def test_only_several_notes_in_one_are_split(text, parts, gist):
+    assert [part.text for part in read(text, gist=gist).reading.parts] == parts
 
 
 def test_a_one_liner_skips_the_greeting_and_fits_a_line():

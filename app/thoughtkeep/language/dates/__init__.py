@@ -1,6 +1,12 @@
 """Dates in running text, resolved to ranges against a moment, a time zone and a language."""
 
-from thoughtkeep.language.dates.phrases import DatePhrase, find_dates, has_time_phrase, question_dates
+from thoughtkeep.language.dates.phrases import (
+    DatePhrase,
+    find_dates,
+    has_time_phrase,
+    question_dates,
+    without_dates,
+)
 from thoughtkeep.language.dates.questions import asked_periods
 from thoughtkeep.language.dates.ranges import Precision
 from thoughtkeep.language.dates.repeats import Repeat
@@ -13,4 +19,5 @@ __all__ = [
     "find_dates",
     "has_time_phrase",
     "question_dates",
+    "without_dates",
 ]

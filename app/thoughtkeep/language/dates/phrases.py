@@ -1,7 +1,7 @@
 """Finding the date phrases of a text, and joining days, ranges and times of day into spans of time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -98,6 +98,7 @@ _ODD_SPACES = str.maketrans("\t\xa0\u202f", "   ")
 _TELLTALES = {"en": english.DATE_TELLTALES, "de": german.DATE_TELLTALES}
 _CLAUSE = re.compile(r"[,;] | (?:and|und|then|dann) ", re.I)
 _BESIDE = re.compile(r"[ ,:.-]{0,3}(?:on |am )?", re.I)
+_LEADS_UP = re.compile(r"(?: ?\b(?:on|at|by|in|for|is|the|am|um|im|bis|zum|ist)){0,3} ?$", re.I)
 _TAKES = re.compile(r"\b(?:runs?|finish|complete|builds?|expires?|out|ready|done|läuft|fertig)\w* $", re.I)
 
 
@@ -163,6 +164,13 @@ def has_time_phrase(text: str, language: str) -> bool:
     return bool(_trigger(language).search(text)) and any(
         pattern.search(text) for _, pattern in rules.compiled(language)
     )
+
+
+def without_dates(text: str, phrases: Iterable[DatePhrase]) -> str:
+    """Return what is left of a text without these phrases of it, and the words that lead up to them."""
+    for start, stop in sorted((phrase.span for phrase in phrases), reverse=True):
+        text = _LEADS_UP.sub("", text[:start]) + text[stop:]
+    return " ".join(text.split()).strip(" ,.:;-")
 
 
 def _language(text: str, language: str) -> str:

@@ -265,6 +265,11 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
             _day_of_month,
             r"(?P<lead>(?:leaves?|leaving|arrives?|arriving|back|starts|ends) )the {day}{th}{ends}",
         ),
+        (
+            _day_of_month,
+            r"(?P<lead>(?:moved|pushed|postponed|rescheduled|changed|shifted|forward)(?: \S+){{0,6}} to )"
+            r"the {day}{th}{ends}",
+        ),
         (_day_of_month, r"(?:{lead}|{weekday},? )the {day}{th}(?: of {step} month|{ends})"),
         (_month, r"(?P<lead>(?:in|since|until|till|by|during|before|through) ){month}(?!['’]s)"),
         (_month, r"(?P<lead>(?:for|to|from|after|of) )(?=jan\w|feb|mar\w|jul|sep|oct|nov|dec\w){month}"),
@@ -316,7 +321,7 @@ _PATTERNS: dict[str, list[tuple[Rule, str]]] = {
             r"(?:{lead}|{weekday}\.?,? (?:den )?)?{day}\.(?:{to}{last}\.)?(?P<month>\d\d?)\.(?!\d)",
         ),
         (_calendar_date, r"{lead}{day}\.(?P<month>\d\d?)(?:\.(?P<year>(?:[12]\d)?\d\d))?{no_unit}"),
-        (_day_of_month, r"(?P<lead>(?:am|bis|zum|ab) ){day}\.(?! ?\d| (?-i:[A-ZÄÖÜ]))"),
+        (_day_of_month, r"(?P<lead>(?:am|bis|zum|ab|auf den) ){day}\.(?! ?\d| (?-i:[A-ZÄÖÜ]))"),
         (_month, r"(?P<lead>(?:im|seit|bis|ab|für|auf) ){month}"),
         (_season, r"(?P<lead>(?:im|bis|zum) ){season}"),
         (_year, r"(?:(?P<lead>(?:seit|in|bis) )|{third} )(?=19|20){year}{no_unit}"),

@@ -7,6 +7,7 @@ from functools import partial
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase, find_dates
@@ -17,6 +18,7 @@ from thoughtkeep.memory.enrich.happenings import Happening, happenings
 from thoughtkeep.memory.enrich.one_liner import clipped, one_liner
 from thoughtkeep.memory.enrich.readings import Part, Reading
 from thoughtkeep.memory.enrich.split import split_notes
+from thoughtkeep.memory.enrich.tasks import TaskReader
 from thoughtkeep.memory.graph.mentions import alias_key
 from thoughtkeep.memory.graph.names.cues import guessed_names, listed_names
 from thoughtkeep.memory.graph.names.found import FoundName, Word, anchor, name_key, without_overlaps, words_of
@@ -46,16 +48,21 @@ class Source:
     """A file's name is not, and its dates are nobody's appointments."""
     read: str = ""
     """How its file begins. Only names are taken from that."""
+    traits: Traits | None = None
+    """What the gist model made of it, if that is known already."""
+    is_task: bool = False
+    """That is settled, whatever its words say."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    """Whose texts these are, and the tagger if there is one."""
+    """Whose texts these are, and those of the models that are there."""
 
     zone: ZoneInfo
     language: str
     categories: Mapping[str, Kind]
     tagger: Tagger | None
+    gist: GistModel | None = None
 
 
 @dataclass(slots=True)
@@ -107,18 +114,27 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         name: kind for name, kind in reader.categories.items() if source.may_be_task or name != "task"
     }
 
-    category = classify(text, sentences, language, categories, in_repository=source.in_repository)
-    notes = split_notes(text, sentences, language) if source.may_split and category != "procedure" else []
+    find = partial(find_dates, zone=reader.zone, language=reader.language)
+    tasks = TaskReader(
+        # In a repository's memory an imperative is advice to the next agent, and no errand.
+        None if source.in_repository else reader.gist,
+        language,
+        lambda sentence: find(sentence, source.captured_at),
+        {text.strip(): source.traits} if source.traits else {},
+    )
+    category = classify(text, sentences, language, categories, tasks, in_repository=source.in_repository)
+    splits = source.may_split and category != "procedure"
+    notes = split_notes(text, sentences, language, tasks.is_task) if splits else []
     parts = [
         Part(
             text=note,
             category=classify(
-                note, split_sentences(note), language, categories, in_repository=source.in_repository
+                note, split_sentences(note), language, categories, tasks, in_repository=source.in_repository
             ),
         )
         for note in notes
     ]
-    if any(part.category == "task" for part in parts):
+    if source.is_task or any(part.category == "task" for part in parts):
         category = "task"
 
     named = "\n\n".join(filter(None, [prose * source.own_words, prose_of(source.read)]))
@@ -127,7 +143,6 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         names += guessed_names(
             named, words, language, reader.tagger.vocabulary if reader.tagger else frozenset()
         )
-    find = partial(find_dates, zone=reader.zone, language=reader.language)
     dates = dates_as_written(prose, source.captured_at, source.versions(), find) if source.own_words else []
     dates = [each for each in dates if source.may_recur or not each.repeat or each.repeat.unit == "year"]
     if source.undated and dates:  # Only what an edit added, or means the same whenever it was written.
@@ -142,7 +157,9 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         reading=Reading(one_liner=line, parts=parts),
         shaped=shaped_names(named),
         names=without_overlaps(names),
-        events=happenings(text, sentences, dates, language, task=category == "task"),
+        events=happenings(
+            text, sentences, dates, source.captured_at, tasks.is_task if category == "task" else None
+        ),
     )
 
 

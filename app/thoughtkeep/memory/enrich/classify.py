@@ -1,19 +1,18 @@
-"""Choosing a text's category from the user's ontology, with no model."""
+"""Choosing a text's category from the user's ontology."""
 
 import re
 from collections.abc import Mapping
 
 from thoughtkeep.language.sentences import Sentence
-from thoughtkeep.language.tasks import is_list_of_things, is_marked_task, is_order, is_task
+from thoughtkeep.language.tasks import is_order
 from thoughtkeep.language.words import analyse
+from thoughtkeep.memory.enrich.tasks import TaskReader
 from thoughtkeep.memory.ontology.kinds import BUILT_IN, Kind
 
 FALLBACK = "observation"
 
 _SENTENCES_READ = 12
 _LENGTH_READ = 1_500
-# A long text is no task for one "I should" in passing.
-_SENTENCES_FOR_A_TASK = 3
 _TERMS_OF_A_DESCRIPTION = 2
 
 _LABEL = re.compile(r"^\W{0,3}(\w[\w -]{1,40}):\s|(?<!\S)#(\w[\w-]+)")
@@ -58,6 +57,7 @@ def classify(
     sentences: list[Sentence],
     language: str,
     categories: Mapping[str, Kind],
+    tasks: TaskReader,
     *,
     in_repository: bool,
 ) -> str | None:
@@ -69,12 +69,7 @@ def classify(
     candidates = [*_labelled(text)]
     if _STEPS.search(text):
         candidates.append("procedure")
-    # In a repository's memory an imperative is advice to the next agent, and no errand.
-    tasks = sum(
-        is_marked_task(sentence) if in_repository else is_task(sentence, language) for sentence in read
-    )
-    shopping = language == "en" and not in_repository and is_list_of_things(text)
-    if shopping or (tasks and tasks * _SENTENCES_FOR_A_TASK >= len(read)):
+    if "task" in categories and tasks.holds_task(text, read):
         candidates.append("task")
     candidates += _described(text, language, categories)
     candidates += (category for category, pattern in _PATTERNS.items() if pattern.search(text))

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from thoughtkeep.language.dates import DatePhrase
+from thoughtkeep.language.moves import is_called_off, is_moved_from
 from thoughtkeep.language.sentences import Sentence
-from thoughtkeep.language.tasks import is_task
 from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.graph.events import EventKind
 
@@ -43,9 +44,13 @@ class Happening:
 
 
 def happenings(
-    text: str, sentences: list[Sentence], dates: list[DatePhrase], language: str, *, task: bool
+    text: str,
+    sentences: list[Sentence],
+    dates: list[DatePhrase],
+    written_at: datetime,
+    is_errand: Callable[[str], bool] | None,
 ) -> list[Happening]:
-    """Return an event for each time that the text names."""
+    """Return an event for each time that the text names. Only a task has `is_errand`, for its sentences."""
     events: dict[object, Happening] = {}
     starts = [sentence.start for sentence in sentences]
     for when in dates:
@@ -54,8 +59,18 @@ def happenings(
             max(sentence.start, when.span[0] - _CONTEXT),
             min(sentence.stop, when.span[1] + _CONTEXT),
         )
+        own = (when.span[0] - start, when.span[1] - start)
+        beside = [
+            (each.span[0] - start, each.span[1] - start) for each in dates if start <= each.span[0] < stop
+        ]
+        if is_moved_from(text[start:stop], own, beside) or (
+            when.start > written_at and is_called_off(text[start:stop], own)
+        ):
+            continue
         # In "The play is on Monday at 6. Buy tickets", the hour is the play's and not the errand's.
-        errand = task and (when.precision != "exact" or is_task(text[start:stop], language))
+        errand = is_errand is not None and (
+            when.precision != "exact" or len(sentences) == 1 or is_errand(text[start:stop])
+        )
         kind = _kind(text[start : when.span[0]], text[start:stop], when, errand)
         if when.loose and kind not in ("reminder", "deadline"):
             continue

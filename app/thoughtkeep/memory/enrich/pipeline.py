@@ -66,13 +66,14 @@ async def improve_thoughts(
 
 async def _find(tenant: Tenant, thought_ids: Sequence[UUID]) -> tuple[list[Finding], Ontology]:
     models = tenant.runtime.models
-    if models.tagger() is None and models.loading(tenant.language):
+    gist = models.gist_model(tenant.language)
+    if None in (models.tagger(), gist) and models.loading(tenant.language):
         raise NotYet(WAIT_WHILE_LOADING)
     async with tenant.transaction() as db:
         subjects = await load_subjects(db, tenant, thought_ids)
         ontology = await load_ontology(db, tenant)
         nearest = await nearest_thoughts(db, tenant, [subject.id for subject in subjects])
-    reader = Reader(tenant.timezone, tenant.language, ontology.categories, models.tagger())
+    reader = Reader(tenant.timezone, tenant.language, ontology.categories, models.tagger(), gist)
     analyses = await tenant.runtime.in_background(analyse_all, [each.source for each in subjects], reader)
     findings = [
         Finding(subject, analysis, nearest.get(subject.id, []))

@@ -1,9 +1,9 @@
 """Splitting a capture that is several notes in one."""
 
 import re
+from collections.abc import Callable
 
 from thoughtkeep.language.sentences import Sentence
-from thoughtkeep.language.tasks import is_task
 from thoughtkeep.language.words import analyse
 
 # Anything longer is a document, whose paragraphs belong together.
@@ -25,14 +25,16 @@ _POINTS_BACK = re.compile(
 )
 
 
-def split_notes(text: str, sentences: list[Sentence], language: str) -> list[str]:
+def split_notes(
+    text: str, sentences: list[Sentence], language: str, is_task: Callable[[str], bool]
+) -> list[str]:
     """Return the separate notes in a text, in its own words; none if it is one note."""
     if len(text) > _LONGEST_CAPTURE or len(sentences) < 2 or _ONE_PIECE.search(text):
         return []
     spans = [[sentences[0].start, sentences[0].stop]]
     for sentence in sentences[1:]:
         start, stop = spans[-1]
-        if _begins_note(text[start:stop], text[stop : sentence.start], sentence.text, language):
+        if _begins_note(text[start:stop], text[stop : sentence.start], sentence.text, language, is_task):
             spans.append([sentence.start, sentence.stop])
         else:
             spans[-1][1] = sentence.stop
@@ -41,7 +43,7 @@ def split_notes(text: str, sentences: list[Sentence], language: str) -> list[str
     return notes if 1 < len(notes) <= _MOST_PARTS and substantial else []
 
 
-def _begins_note(note: str, gap: str, sentence: str, language: str) -> bool:
+def _begins_note(note: str, gap: str, sentence: str, language: str, is_task: Callable[[str], bool]) -> bool:
     if _BULLET.match(sentence):
         return True
     if set(analyse(note, language)) & set(analyse(sentence, language)):
@@ -50,7 +52,7 @@ def _begins_note(note: str, gap: str, sentence: str, language: str) -> bool:
         return not _POINTS_BACK.search(" ".join(_without_opener(sentence).split()[:3]))
     if _POINTS_BACK.search(sentence):
         return False
-    return gap.count("\n") > 1 or (is_task(note, language) and ("\n" in gap or is_task(sentence, language)))
+    return gap.count("\n") > 1 or (is_task(note) and ("\n" in gap or is_task(sentence)))
 
 
 def _without_opener(note: str) -> str:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 from uuid import UUID
 
+from thoughtkeep.core.inference.gist import Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Source
+from thoughtkeep.memory.index.gists import load_traits
 from thoughtkeep.memory.index.sections import load_openings
 from thoughtkeep.memory.thoughts.labels import open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
@@ -44,7 +46,11 @@ async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> 
         ids=list(thought_ids),
     )
     openings = await load_openings(db, tenant, [row.id for row in rows], NAMED_CHARACTERS)
-    return [_subject(tenant, row, await _versions(db, tenant, row), openings.get(row.id, "")) for row in rows]
+    traits = await load_traits(db, tenant, [row.id for row in rows])
+    return [
+        _subject(tenant, row, await _versions(db, tenant, row), openings.get(row.id, ""), traits.get(row.id))
+        for row in rows
+    ]
 
 
 async def _versions(db: Db, tenant: Tenant, row: Row) -> Callable[[], Iterable[Version]]:
@@ -57,14 +63,21 @@ async def _versions(db: Db, tenant: Tenant, row: Row) -> Callable[[], Iterable[V
     return lambda: takewhile(lambda each: each.version >= first, open_versions(tenant, thought, sealed))
 
 
-def _subject(tenant: Tenant, row: Row, versions: Callable[[], Iterable[Version]], opening: str) -> Subject:
+def _subject(
+    tenant: Tenant, row: Row, versions: Callable[[], Iterable[Version]], opening: str, traits: Traits | None
+) -> Subject:
     labels = open_labels(tenant, row.id, row.labels)
     # What somebody meant to do in a chat long ago is no open loop today.
     old_chat = row.origin == "import" and labels.speaker is not None
     text = tenant.keys.unseal(row.text, "thought.text", row.id)
     own_words = labels.leaves_own_words(text)
     is_told = own_words and row.form != "note"
+    # Reading a task again takes back neither what the user did with it, nor what a missing model once found.
+    unjudged = traits is None and row.enriched_version >= row.version
+    is_task = labels.category == "task" and (row.category_given or row.status == "completed" or unjudged)
     source = Source(
+        traits=traits,
+        is_task=is_task,
         text=text,
         own_words=own_words,
         read=opening,
