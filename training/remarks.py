@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse, special
 
-from thoughtkeep.core.inference.models import ENGLISH, OFF, Models
+from thoughtkeep.core.inference.models import ENGLISH, Models
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.settings.models import OFF
 from thoughtkeep.language.remarks import features
 from thoughtkeep.memory.capture import judges
 from thoughtkeep.memory.capture.judges import Fitted, Linear, Question

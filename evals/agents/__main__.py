@@ -73,7 +73,7 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
 
         run("git", "init")
         run("git", "remote", "add", "origin", REMOTE)
-        run(*THOUGHTKEEP, "login", user.url, "--key", user.api_key)
+        run(*THOUGHTKEEP, "login", str(user.client.base_url), "--key", user.api_key)
         run(*THOUGHTKEEP, "connect", name, "--hook")
         if name == "codex":
             trust_codex_hooks(path, env, shop)

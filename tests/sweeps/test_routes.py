@@ -22,7 +22,7 @@ PUBLIC = {
 }
 # Discovery documents, and the app's own files.
 PUBLIC_FOLDERS = ("/.well-known/", "/static/")
-READS_BY_POST = {"recall", "recall_memories", "export_pack"}
+READS_BY_POST = {"brief_agent", "recall", "recall_memories", "export_pack"}
 
 
 def every_route(app):

@@ -100,3 +100,12 @@ async def test_an_outdated_rule_gives_way_to_its_successor(user):
     await user.settled()
     context = (await user.call("GET", "/api/repos/context", repo=REPO))["text"]
     assert [rule in context for rule in rules] == [False, True, True]
+
+
+async def test_what_an_agent_says_retires_no_rule_of_the_users(user):
+    await send(user, [{"role": "user", "text": "We deploy on Tuesdays.", "at": "2025-01-01T10:00:00Z"}])
+    await send(
+        user, [{"role": "agent", "text": "Lesson: We deploy on Thursdays now, not on Tuesdays."}], "two"
+    )
+    await user.settled()
+    assert "We deploy on Tuesdays." in (await user.call("GET", "/api/repos/context", repo=REPO))["text"]

@@ -33,12 +33,15 @@ from thoughtkeep.memory.thoughts.states import purge_thoughts
 MAX_TURNS = 100
 MAX_TURN = 20_000
 LISTED = 30
-TOLD_IMPORTANCE = 0.7
-ACCOUNT_IMPORTANCE = 0.3
 TOPIC_WIDTH = 120
 ACCOUNT_WIDTH = 280
 LEAST_ANSWER_WORDS = 6
 
+# A thought is outdated only by its own speaker. So nothing that an agent read can retire a user's rule, and
+# an account cannot retire the lesson that it repeats.
+_AS_TOLD = {"provenance": "user_stated", "confidence": DEFAULT_CONFIDENCE["user"], "importance": 0.7}
+_AS_FOUND = {"speaker": "agent"}
+_AS_ACCOUNT = {"speaker": "summary", "category": "observation", "source": ACCOUNT_SOURCE, "importance": 0.3}
 # The gate is passed over, since an account is a status report. It changes too often to be worth an LLM.
 _ACCOUNT = Arrival("import", use_llm=False)
 
@@ -146,11 +149,6 @@ def _drafts(tenant: Tenant, repo: str, sent: Turns) -> tuple[list[FullDraft], Fu
         own = {"text": text, "captured_at": at, "client_id": key, "redacted": "[redacted]" in text}
         return FullDraft.model_validate(shared | own | {"provenance": "agent_inferred"} | fields)
 
-    told = {
-        "provenance": "user_stated",
-        "confidence": DEFAULT_CONFIDENCE["user"],
-        "importance": TOLD_IMPORTANCE,
-    }
     topic = one_liner(_cleaned(sent.topic), TOPIC_WIDTH)
     embedder = tenant.runtime.models.embedder(ENGLISH)
     lessons, account = [], None
@@ -158,16 +156,16 @@ def _drafts(tenant: Tenant, repo: str, sent: Turns) -> tuple[list[FullDraft], Fu
         text, at = _cleaned(turn.text), tenant.localize(turn.at or datetime.now(UTC))
         if turn.role == "user":
             lessons += [
-                draft(each.text, at, category=each.type, **told) for each in told_lessons(embedder, text)
+                draft(each.text, at, category=each.type, **_AS_TOLD) for each in told_lessons(embedder, text)
             ]
             continue
-        lessons += [draft(each.text, at, category=each.type) for each in found_lessons(embedder, text)]
+        lessons += [
+            draft(each.text, at, category=each.type, **_AS_FOUND) for each in found_lessons(embedder, text)
+        ]
         if len((answer := without_lessons(text)).split()) >= LEAST_ANSWER_WORDS:
             about = f" on “{topic}”" if topic else ""
             text = f"{at:%Y-%m-%d}, work{about} stopped at: {one_liner(answer, ACCOUNT_WIDTH)}"
-            account = draft(
-                text, at, category="observation", source=ACCOUNT_SOURCE, importance=ACCOUNT_IMPORTANCE
-            )
+            account = draft(text, at, **_AS_ACCOUNT)
     return list({each.client_id: each for each in lessons}.values()), account
 
 
