@@ -34,8 +34,8 @@ async def _keep_successions(db: Db, subject: Subject, said: Conclusions) -> None
         WHERE own.id = :id AND other.id = ANY(:ids)
             AND (other.captured_at, other.seq) < (own.captured_at, own.seq)
             AND other.space_id = own.space_id AND other.speaker_key IS NOT DISTINCT FROM own.speaker_key
-            AND other.form = 'thought' AND other.origin IN ('direct', 'import')
-            AND own.form = 'thought' AND own.origin IN ('direct', 'import')
+            AND other.form <> 'note' AND other.origin IN ('direct', 'import')
+            AND own.form <> 'note' AND own.origin IN ('direct', 'import')
         ORDER BY other.id FOR KEY SHARE OF other
         """,
         id=subject.id,

@@ -26,7 +26,7 @@ _READ_LENGTH = 600
 
 _CANDIDATE = """
     SELECT id, text FROM live_thought t WHERE id = found.id AND id <> :id AND space_id = :space_id
-        AND captured_at <= :captured_at AND form = 'thought'
+        AND captured_at <= :captured_at AND form <> 'note'
         AND NOT EXISTS (SELECT FROM live_succession WHERE earlier_id = t.id AND later_id <> :id AND holds)
     OFFSET 0
 """
