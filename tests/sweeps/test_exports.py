@@ -26,6 +26,6 @@ async def test_each_table_is_in_one_part_of_the_export_or_left_out_for_a_reason(
 
 
 def test_each_field_of_a_thought_is_exported_unless_it_is_worked_out_again():
-    derived = {"raw_text", "version", "space_id", "enrichment", "outdated_by"}
+    derived = {"raw_text", "version", "space_id", "enrichment", "outdated_by", "finished_by"}
     saved = {*SavedThought.model_fields, *SavedChain.model_fields}
     assert Thought.model_fields.keys() - saved - derived == set()

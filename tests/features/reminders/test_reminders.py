@@ -212,3 +212,20 @@ async def test_a_routine_rings_each_time_and_a_guessed_evening_in_the_morning_to
         ("Dentist", True),
         ("Standup", False),
     ]
+
+
+async def test_a_milestone_rings_once_on_its_day_in_the_accounts_zone(admin, device, admin_db):
+    zone = f"Etc/GMT{(datetime.now(UTC).hour - 10 + 14) % 24 - 14:+d}"  # It is about 10:00 there.
+    await admin_db.execute("UPDATE account SET timezone = $1 WHERE id = $2", zone, admin.id)
+    project = await admin.call("POST", "/api/projects", {"label": "Shed"})
+    for label in ("Dry", "Painted"):
+        await admin.call("POST", f"/api/projects/{project['id']}/milestones", {"label": label})
+    async with admin.tenant.transaction() as db:
+        await db.run("UPDATE project SET moved_at = now() - interval '2 days'")
+        today = datetime.now(ZoneInfo(zone)).date()
+        await db.run("UPDATE milestone SET target_date = :day::date + rank - 1", day=today)
+    for _ in range(2):
+        await send_due(admin.tenant)
+    assert [(each["body"], each["url"]) for each in device.messages] == [
+        ("Shed: Dry", f"/projects/{project['id']}")
+    ]

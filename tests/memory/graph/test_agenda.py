@@ -98,3 +98,13 @@ async def test_what_a_later_thought_outdates_leaves_the_agenda_until_that_is_tra
     assert [each.start.day for each in await agenda(user)] == [9]
     await user.call("DELETE", f"/api/thoughts/{new['id']}")
     assert [each.start.day for each in await agenda(user)] == [5]
+
+
+async def test_a_flipped_half_of_the_day_survives_export_and_import(user, new_user):
+    await user.capture("Call mum tomorrow at 6:15")
+    (entry,) = await agenda(user)
+    await user.call("PATCH", f"/api/events/{entry.id}", {"start": f"{day(1)}T06:15"})
+    archive, other = (await user.client.get("/api/export")).content, await new_user()
+    assert (await other.client.post("/api/imports", files={"file": ("export.zip", archive)})).is_success
+    (entry,) = await agenda(other)
+    assert (entry.start.hour, entry.guessed) == (6, False)

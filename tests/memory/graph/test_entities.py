@@ -3,6 +3,9 @@
 import asyncio
 from uuid import UUID
 
+import pytest
+
+from tests.memory.sleep.nights import sleep
 from tests.users import until
 from thoughtkeep.memory.graph.curate import create_entity, merge_entities
 from thoughtkeep.memory.graph.mentions import entities_named
@@ -45,6 +48,45 @@ async def test_two_annas_stay_apart_and_a_bare_anna_is_neither(user):
     )
     async with user.tenant.transaction() as db:
         assert len(await entities_named(db, user.tenant, "what did anna say?")) == 3
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "wanted"),
+    [
+        (
+            "en",
+            ["My partner Sam is ill.", "Sam Okoro sent the figures.", "I cooked for Sam."],
+            [("Sam", 2), ("Sam Okoro", 1)],
+        ),
+        (
+            "en",
+            ["I cooked for Sam.", "Met Sam Okoro from finance.", "Sam from finance called."],
+            [("Sam", 1), ("Sam Okoro", 2)],
+        ),
+        (
+            "en",
+            ["Met Sam Okoro from finance.", "I cooked for Sam.", "Sam is my partner."],
+            [("Sam", 2), ("Sam Okoro", 1)],
+        ),
+        (
+            "en",
+            ["My wife Anna is ill.", "My colleague Anna resigned.", "I cooked for Anna."],
+            [("Anna", 1), ("Anna", 2)],
+        ),
+        (
+            "de",
+            ["Meine Frau Anna ist krank.", "Anna Weber aus der Buchhaltung hat angerufen.", "Kino mit Anna."],
+            [("Anna", 2), ("Anna Weber", 1)],
+        ),
+    ],
+)
+async def test_two_people_with_one_first_name_stay_two(new_user, language, texts, wanted):
+    user = await new_user(language=language)
+    for text in texts:
+        await write(user, text)
+    await sleep(user)
+    found = (await user.call("GET", "/api/entities"))["items"]
+    assert sorted((each["label"], each["mentions"]) for each in found if each["type"] == "person") == wanted
 
 
 async def test_a_known_name_that_is_an_ordinary_word_needs_a_cue(user):

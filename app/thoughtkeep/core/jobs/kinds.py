@@ -26,6 +26,7 @@ class Job(StrEnum):
     LEARN_WORDS = "learn_words"
     REANALYSE = "reanalyse"
     REINDEX = "reindex"
+    REREAD = "reread"
     REFRESH_INDEX = "refresh_index"
     REMIND = "remind"
     BACKUP = "backup"

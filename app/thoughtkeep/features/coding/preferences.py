@@ -6,6 +6,7 @@ from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.repository import ensure_repository, get_repository
 from thoughtkeep.memory.sleep.fold import duplicate_threshold, set_duplicate_threshold
@@ -29,6 +30,11 @@ class PreferenceChange(Input):
     """Whether the bridge takes in the project's files by itself."""
     duplicate_threshold: float | None = Field(None, ge=0.5, le=1)
     """The share of their words that makes two memories near-duplicates."""
+
+
+class PreferenceEdit(PreferenceChange):
+    base: PreferenceChange | None = None
+    """What you read of the fields that you change. If another edit has changed one since, it is a 409."""
 
 
 async def context_tokens(db: Db, space_id: UUID) -> int:
@@ -70,8 +76,15 @@ async def get_preferences(tenant: Tenant, repo: str) -> Preferences:
         return await load_preferences(db, (await get_repository(db, tenant, repo)).id)
 
 
-async def change_preferences(tenant: Tenant, repo: str, change: PreferenceChange) -> Preferences:
+async def change_preferences(tenant: Tenant, repo: str, change: PreferenceEdit) -> Preferences:
     """Change a repository's settings, even before its first memory."""
     tenant.require(Scope.WRITE)
     async with tenant.transaction() as db:
-        return await save_preferences(db, (await ensure_repository(db, tenant, repo)).id, change)
+        space_id = (await ensure_repository(db, tenant, repo)).id
+        await db.run("SELECT FROM space WHERE id = :id FOR NO KEY UPDATE", id=space_id)
+        wanted = rebase(
+            change.model_dump(exclude={"base"}, exclude_none=True),
+            change.base.model_dump(exclude_none=True) if change.base else {},
+            vars(await load_preferences(db, space_id)),
+        )
+        return await save_preferences(db, space_id, PreferenceChange(**wanted))

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from thoughtkeep.core.fields import AnyCase, Input, Moment, Name
 from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.projects.offers import naming
-from thoughtkeep.features.projects.read import get_project, load_project
-from thoughtkeep.features.projects.schemas import Project, ProjectStatus, day_of
+from thoughtkeep.features.projects.read import load_project
+from thoughtkeep.features.projects.schemas import Project, ProjectStatus, as_stored, day_of
 from thoughtkeep.features.projects.tasks import PROJECT, project_type, unfiled_tasks
 from thoughtkeep.memory.capture.gates import check_writable
 from thoughtkeep.memory.capture.secrets import refuse_secrets
@@ -27,13 +28,18 @@ class NewProject(Input):
     space: Name | None = None
 
 
-class ProjectChange(Input):
-    """Fields that are left out stay as they are."""
-
+class ProjectFields(Input):
     label: curate.Label | None = None
     status: AnyCase[ProjectStatus] | None = None
     target_date: Moment | None = None
     """Null clears it."""
+
+
+class ProjectChange(ProjectFields):
+    """Fields that are left out stay as they are."""
+
+    base: ProjectFields | None = None
+    """What you read of the fields that you change. If another edit has changed one since, it is a 409."""
 
 
 @asynccontextmanager
@@ -117,19 +123,18 @@ async def _namesakes(db: Db, tenant: Tenant, space_id: UUID, label: str) -> dict
 
 async def edit_project(tenant: Tenant, project_id: UUID, change: ProjectChange) -> Project:
     """Rename a project, or set its status or its target date."""
-    if change.label:
-        refuse_secrets(change.label)
-        await get_project(tenant, project_id)
-        await curate.edit_entity(tenant, project_id, curate.EntityChange(label=change.label))
+    refuse_secrets(change.label or "")
     async with changing(tenant, project_id) as (db, project):
+        wanted = rebase(as_stored(tenant, change), as_stored(tenant, change.base), vars(project))
+        if label := wanted.get("label"):
+            await curate.change_entity(db, tenant, project_id, curate.EntityChange(label=label))
         # A completed project takes in no task by its name, so those that it has are written down.
         await write_order(db, project, [task.id for task in project.tasks])
-        dated = "target_date" in change.model_fields_set
         await db.run(
             "UPDATE project SET status = :status, target_date = :day WHERE id = :id",
             id=project.id,
-            status=change.status or project.status,
-            day=day_of(tenant, change.target_date) if dated else project.target_date,
+            status=wanted.get("status") or project.status,
+            day=wanted.get("target_date", project.target_date),
         )
         return await load_project(db, tenant, project.id)
 

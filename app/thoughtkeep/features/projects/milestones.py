@@ -7,11 +7,12 @@ from pydantic import Field
 from thoughtkeep.core.errors import Conflict, Invalid, NotFound
 from thoughtkeep.core.fields import Input, Moment, Name, fold
 from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.projects.change import changing
 from thoughtkeep.features.projects.order import check_thought
 from thoughtkeep.features.projects.read import load_project
-from thoughtkeep.features.projects.schemas import Milestone, Project, day_of
+from thoughtkeep.features.projects.schemas import Milestone, Project, as_stored, day_of
 from thoughtkeep.memory.capture.secrets import refuse_secrets
 
 MOST_MILESTONES = 200
@@ -30,11 +31,23 @@ class MilestoneChange(Input):
     completed: bool | None = None
 
 
+class MilestoneEdit(MilestoneChange):
+    base: MilestoneChange | None = None
+    """What you read of the fields that you change. If another edit has changed one since, it is a 409."""
+
+
 async def set_milestone(
-    tenant: Tenant, project_id: UUID, milestone_id: UUID | None, change: MilestoneChange
+    tenant: Tenant,
+    project_id: UUID,
+    milestone_id: UUID | None,
+    change: MilestoneChange,
+    base: MilestoneChange | None = None,
 ) -> Milestone:
     """Change a milestone. With no id, make one, or else complete or move the one with that label."""
     async with changing(tenant, project_id) as (db, project):
+        if base and (present := next((each for each in project.milestones if each.id == milestone_id), None)):
+            wanted = rebase(as_stored(tenant, change), as_stored(tenant, base), vars(present))
+            change = MilestoneChange(**change.model_dump(include=set(wanted)))
         written = await write_milestone(db, tenant, project, milestone_id, change)
         project = await load_project(db, tenant, project.id)
     return next(each for each in project.milestones if each.id == written)

@@ -26,6 +26,8 @@ WHERE (e.id = ANY(:ids) OR :every AND p.id IS NOT NULL) AND (p.id IS NOT NULL OR
 _MILESTONES = """
 SELECT id, project_id, label, target_date, linked_thought_id, completed OR EXISTS (
     SELECT FROM thought WHERE id = m.linked_thought_id AND status = 'completed' OFFSET 0
+) OR EXISTS (
+    SELECT FROM closing WHERE earlier_id = m.linked_thought_id AND kind = 'finishes' OFFSET 0
 ) AS completed
 FROM milestone m WHERE project_id = ANY(:ids) ORDER BY rank, id
 """

@@ -1,14 +1,24 @@
 """A project, a task and a milestone, as they are given back."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
-from thoughtkeep.core.fields import Output
+from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.facts.pairs import Kind
 from thoughtkeep.memory.thoughts.schemas import Author, Status
 
 ProjectStatus = Literal["active", "someday", "completed"]
+
+
+class Closing(Output):
+    """The later thought that reports a task done, or takes its place."""
+
+    id: UUID
+    kind: Kind
+    text: str
+    captured_at: datetime
 
 
 class Task(Output):
@@ -17,6 +27,8 @@ class Task(Output):
     space_id: UUID
     text: str
     status: Status
+    """`completed` also if a later thought has closed it."""
+    closed_by: Closing | None = None
     author: Author
     due: date | None
     overdue: bool
@@ -63,6 +75,12 @@ class Project(Output):
 def day_of(tenant: Tenant, moment: datetime | None) -> date | None:
     """The user's calendar day of a moment."""
     return tenant.localize(moment).date() if moment else None
+
+
+def as_stored(tenant: Tenant, fields: Input | None) -> dict[str, Any]:
+    """The fields that an edit, or its base, gives of a project or a milestone. A target date is a day."""
+    given = fields.model_dump(exclude_unset=True, exclude={"base"}) if fields else {}
+    return {name: day_of(tenant, value) if name == "target_date" else value for name, value in given.items()}
 
 
 def today(tenant: Tenant) -> date:

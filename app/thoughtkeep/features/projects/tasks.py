@@ -1,7 +1,8 @@
 """Reading tasks: those of projects, the inbox, and all open loops.
 
 A task belongs where it was put, and otherwise to the project that it mentions. That is worked out on
-reading, so it holds from the moment that enrichment commits, and follows edits and merges.
+reading, so it holds from the moment that enrichment commits, and follows edits and merges. So is whether a
+later thought has closed it.
 """
 
 from collections import defaultdict
@@ -17,18 +18,21 @@ from thoughtkeep.core.fields import Input, Page
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.projects.schemas import Task, today
+from thoughtkeep.features.projects.schemas import Closing, Task, today
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.ontology.decay import salience
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.labels import label_key
+from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 
 TASK = "task"
 PROJECT = "project"
 
-_TASKS = """
+_TASKS = f"""
 SELECT * FROM (
-    SELECT t.id, t.space_id, t.text, t.status, t.author, t.captured_at, t.updated_at, t.seq,
+    SELECT t.id, t.space_id, t.text, t.author, t.captured_at, t.seq, closed.*,
+           CASE WHEN closed_by IS NULL THEN t.status ELSE 'completed' END AS status,
+           greatest(t.updated_at, closed_at) AS updated_at,
            put.rank, put.due, used.salience, used.last_used_at,
            CASE WHEN put.thought_id IS NOT NULL THEN put.project_id ELSE (
                SELECT e.id FROM mention m,
@@ -40,6 +44,11 @@ SELECT * FROM (
     FROM live_thought t
     LEFT JOIN LATERAL (SELECT * FROM project_task WHERE thought_id = t.id OFFSET 0) put ON true
     LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = t.id OFFSET 0) used ON true
+    LEFT JOIN LATERAL (
+        SELECT later_id AS closed_by, kind AS closed_as, since AS closed_at,
+               (SELECT text FROM thought WHERE id = later_id) AS closed_text
+        FROM closing WHERE earlier_id = t.id AND t.status = 'open' ORDER BY {FIRST_SUCCESSOR} LIMIT 1
+    ) closed ON true
     WHERE (t.category_key = :task AND t.form <> 'note' OR t.id IN (SELECT thought_id FROM project_task))
       AND t.status <> 'archived' AND t.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
     OFFSET 0
@@ -142,6 +151,7 @@ async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
             space_id=row.space_id,
             text=tenant.keys.unseal(row.text, "thought.text", row.id),
             status=row.status,
+            closed_by=_closing(tenant, row) if row.closed_by else None,
             author=row.author,
             due=(due := dues[row.id]),
             overdue=bool(row.status == "open" and due and due < day),
@@ -152,6 +162,13 @@ async def _open(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Task]:
         )
         for row in rows
     ]
+
+
+def _closing(tenant: Tenant, row: Row) -> Closing:
+    text = tenant.keys.unseal(row.closed_text, "thought.text", row.closed_by)
+    return Closing(
+        id=row.closed_by, kind=row.closed_as, text=text, captured_at=tenant.localize(row.closed_at)
+    )
 
 
 def _last_day(event: Row) -> date:

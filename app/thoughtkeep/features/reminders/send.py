@@ -2,18 +2,21 @@
 
 import json
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from babel import localedata
 from babel.dates import format_date, format_time
 from py_vapid import Vapid
 
 from thoughtkeep.core.outbound import Unreachable, UrlRefused, fetch
-from thoughtkeep.core.store.database import Row
+from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.reminders.subscriptions import may_be_private, push_key
+from thoughtkeep.memory.graph.agenda import labels_of, with_subjects
 from thoughtkeep.memory.thoughts.read import load_thoughts
 
 BODY_LENGTH = 300
@@ -33,17 +36,26 @@ async def send_due(tenant: Tenant) -> None:
             JOIN push_subscription s ON s.id = d.subscription_id ORDER BY starts_at
             """
         )
-        thoughts = await load_thoughts(db, tenant, [row.thought_id for row in due])
+        texts = await _texts(db, tenant, due)
         key = await push_key(db, tenant)
     failing = set()
     for row in due:
-        if row.subscription_id in failing or row.thought_id not in thoughts or not await _claim(tenant, row):
+        if row.subscription_id in failing or row.subject_id not in texts or not await _claim(tenant, row):
             continue
         details = tenant.keys.unseal_json(row.details, "push_subscription.details", row.endpoint_key.hex())
-        failure = await _push(tenant, key, details, _message(tenant, row, thoughts[row.thought_id].text))
+        failure = await _push(tenant, key, details, _message(tenant, row, texts[row.subject_id]))
         await _settle(tenant, row, failure)
         if failure:
             failing.add(row.subscription_id)
+
+
+async def _texts(db: Db, tenant: Tenant, due: Sequence[Row]) -> dict[UUID, str]:
+    """What each reminder says: its thought, or else the label of its milestone or project."""
+    thoughts = await load_thoughts(db, tenant, [row.thought_id for row in due if row.thought_id])
+    told = await with_subjects(db, tenant, [(each.id, each.text) for each in thoughts.values()])
+    dates = [row for row in due if row.thought_id is None]
+    labels = await labels_of(db, tenant, dates)
+    return dict(zip([*thoughts, *(row.subject_id for row in dates)], told + labels, strict=True))
 
 
 async def _claim(tenant: Tenant, row: Row) -> bool:
@@ -51,9 +63,9 @@ async def _claim(tenant: Tenant, row: Row) -> bool:
     async with tenant.transaction() as db:
         claimed = await db.run(
             """
-            INSERT INTO reminder_sent (subscription_id, thought_id, starts_at)
-            SELECT subscription_id, thought_id, starts_at FROM due_reminder
-            WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
+            INSERT INTO reminder_sent (subscription_id, thought_id, milestone_id, project_id, starts_at)
+            SELECT subscription_id, thought_id, milestone_id, project_id, starts_at FROM due_reminder
+            WHERE (subscription_id, subject_id, starts_at) = (:subscription_id, :subject_id, :starts_at)
             ON CONFLICT DO NOTHING
             """,
             **row._asdict(),
@@ -75,7 +87,7 @@ async def _settle(tenant: Tenant, row: Row, failure: str | None) -> None:
             await db.run(
                 """
                 DELETE FROM reminder_sent
-                WHERE (subscription_id, thought_id, starts_at) = (:subscription_id, :thought_id, :starts_at)
+                WHERE (subscription_id, subject_id, starts_at) = (:subscription_id, :subject_id, :starts_at)
                 """,
                 **row._asdict(),
             )
@@ -89,9 +101,9 @@ def _message(tenant: Tenant, row: Row, text: str) -> dict[str, str]:
     return {
         "title": format_date(start, "full", locale) if row.all_day else clock,
         "body": text if len(text) <= BODY_LENGTH else f"{text[:BODY_LENGTH]}…",
-        "url": f"/thoughts/{row.thought_id}",
+        "url": f"/thoughts/{row.thought_id}" if row.thought_id else f"/projects/{row.project_id}",
         # If a retry follows a delivery whose reply was lost, the device replaces the first notification.
-        "tag": f"{row.thought_id}/{start.isoformat()}",
+        "tag": f"{row.subject_id}/{start.isoformat()}",
     }
 
 

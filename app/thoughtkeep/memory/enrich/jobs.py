@@ -2,6 +2,7 @@
 
 from thoughtkeep.core.jobs.kinds import Job, JobKind
 from thoughtkeep.memory.enrich.pipeline import enrich_thoughts
+from thoughtkeep.memory.enrich.reread import queue_rereading
 from thoughtkeep.memory.graph.projection import drop_purged
 from thoughtkeep.memory.graph.vectors import embed_derived
 from thoughtkeep.memory.index.embed import EMBED, reanalyse
@@ -12,6 +13,7 @@ KINDS = [
     JobKind(Job.REANALYSE, reanalyse, batch=32),
     JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
     JobKind(Job.ENRICH, enrich_thoughts, batch=32, after=(Job.CONCLUDE,), yields_to=Job.CONCLUDE),
+    JobKind(Job.REREAD, queue_rereading, after=(Job.REINDEX,), whole_tenant=True),
     JobKind(
         Job.EMBED_DERIVED,
         embed_derived,

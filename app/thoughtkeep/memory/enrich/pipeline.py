@@ -12,6 +12,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Reader, analyse_all, anchors_of
 from thoughtkeep.memory.enrich.improve import Conclusions, ask_about, new_relation_types
 from thoughtkeep.memory.enrich.record import Finding, record
+from thoughtkeep.memory.enrich.reread import reread_events
 from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
 from thoughtkeep.memory.graph.links import closeness_for
 from thoughtkeep.memory.index.vectors import nearest_thoughts
@@ -24,6 +25,7 @@ WAIT_WHILE_LOADING = 1
 
 async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """Classify, extract and link by local methods, and queue the thoughts that an LLM is to improve."""
+    await reread_events(tenant, thought_ids)
     findings, _ = await _find(tenant, thought_ids)
     anchors, closeness = await _anchors(tenant, findings), await closeness_for(tenant)
     has_llm = await available(tenant, Purpose.ENRICH)

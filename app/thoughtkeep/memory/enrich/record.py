@@ -1,11 +1,11 @@
 """Writing what was found about a batch of thoughts, in one short transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID, uuid5
 
-from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.analysis import Analysis, names_of
 from thoughtkeep.memory.enrich.subjects import Subject
@@ -17,7 +17,7 @@ from thoughtkeep.memory.graph.derived import (
     store_mentions,
     store_relations,
 )
-from thoughtkeep.memory.graph.events import chosen_halves, keep_halves
+from thoughtkeep.memory.graph.events import keep_halves
 from thoughtkeep.memory.graph.links import Closeness, store_links
 from thoughtkeep.memory.graph.mentions import Mention, alias_key
 from thoughtkeep.memory.graph.names.found import name_key
@@ -27,6 +27,9 @@ from thoughtkeep.memory.index.vectors import Neighbour
 from thoughtkeep.memory.thoughts.labels import set_categories
 
 Author = Literal["local", "llm"]
+
+RULES = 1
+"""Raise this when dates or categories come out otherwise, and stored thoughts are read again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +50,15 @@ async def record(
     author: Author,
 ) -> list[UUID]:
     """Replace what is derived from these thoughts, and return those that were still as they were read."""
-    findings = await _still_current(db, findings)
+    findings = await still_current(db, findings)
     ids = [each.subject.id for each in findings]
     if not ids:
         return []
     await lock_entities(db)
-    chosen = await chosen_halves(db, ids)
     await clear_derived(db, ids)
-    redone = await db.column(
-        "DELETE FROM interpretation WHERE thought_id = ANY(:ids) RETURNING thought_id", ids=ids
+    redone = await db.all(
+        "DELETE FROM interpretation WHERE thought_id = ANY(:ids) RETURNING thought_id, version, llm_failed",
+        ids=ids,
     )
     mentioned = await _store_mentions(db, tenant, findings, anchors)
     await store_relations(
@@ -69,8 +72,8 @@ async def record(
     await store_events(
         db, tenant, [event for each in findings for event in _events(each, mentioned[each.subject.id])]
     )
-    await keep_halves(db, chosen)
-    await _store_readings(db, tenant, findings, author, set(redone))
+    await keep_halves(db, ids)
+    await _store_readings(db, tenant, findings, author, {row.thought_id: row for row in redone})
     await set_categories(
         db, tenant, {each.subject.id: c for each in findings if (c := each.analysis.category)}
     )
@@ -84,7 +87,7 @@ async def record(
     return ids
 
 
-async def _still_current(db: Db, findings: Sequence[Finding]) -> list[Finding]:
+async def still_current(db: Db, findings: Sequence[Finding]) -> list[Finding]:
     """Lock the thoughts, and leave out those edited or purged meanwhile. An edit queues a job of its own."""
     rows = await db.all(
         "SELECT id, version, captured_at FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE",
@@ -103,6 +106,7 @@ async def _store_mentions(
 ) -> dict[UUID, list[Mention]]:
     registers = await mentions.load_registers(db, tenant, anchors)
     dismissed = {tuple(row) for row in await db.all("SELECT space_id, alias_key FROM dismissed_name")}
+    before = await mentions.mentioned_by(db, [each.subject.id for each in findings])
     ordinary = mentions.ordinary_words(tenant)
 
     def resolve(finding: Finding) -> list[Mention]:
@@ -115,7 +119,8 @@ async def _store_mentions(
             or (space_id, alias_key(tenant, name_key(name.label))) not in dismissed
             or register.bearers(name_key(name.label))
         ]
-        return mentions.resolve(names, register, finding.analysis.types)
+        clues = mentions.clues_of(tenant, finding.analysis.prose, names, before[finding.subject.id])
+        return mentions.resolve(names, register, finding.analysis.types, clues)
 
     mentioned = await tenant.runtime.in_background(
         lambda: {each.subject.id: resolve(each) for each in findings}
@@ -142,11 +147,14 @@ def _events(finding: Finding, found: Sequence[Mention]) -> list[NewEvent]:
 
 
 async def _store_readings(
-    db: Db, tenant: Tenant, findings: Sequence[Finding], author: Author, redone: set[UUID]
+    db: Db, tenant: Tenant, findings: Sequence[Finding], author: Author, redone: Mapping[UUID, Row]
 ) -> None:
     rows = []
     for finding in findings:
         subject, reading = finding.subject, finding.analysis.reading
+        former = redone.get(subject.id)
+        # Reading it again locally does not make up for the LLM, whose turn is still to come.
+        owed = bool(former and former.llm_failed and former.version == subject.version and author == "local")
         rows.append(
             {
                 "thought_id": subject.id,
@@ -154,6 +162,8 @@ async def _store_readings(
                 "reading": tenant.keys.seal_json(reading, "interpretation.reading", subject.id),
                 "parts": len(reading.parts),
                 "source": author,
+                "llm_failed": owed,
+                "rules": RULES,
             }
         )
         # A local one-liner holds only words that are indexed already.

@@ -34,16 +34,19 @@ class Subject:
     trashed: bool
 
 
-async def load_subjects(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> list[Subject]:
-    """Return the thoughts, oldest first. One that an LLM has read as it stands is left out."""
+async def load_subjects(
+    db: Db, tenant: Tenant, thought_ids: Sequence[UUID], *, read_by_llm: bool = False
+) -> list[Subject]:
+    """Return the thoughts, oldest first. One that an LLM has read as it stands must be asked for."""
     rows = await db.all(
         f"""
         SELECT {THOUGHT_COLUMNS}, (SELECT kind FROM space WHERE id = t.space_id) AS space_kind FROM thought t
-        WHERE id = ANY(:ids) AND (enriched_version < version OR NOT EXISTS (
+        WHERE id = ANY(:ids) AND (:read_by_llm OR enriched_version < version OR NOT EXISTS (
             SELECT FROM interpretation WHERE thought_id = t.id AND source = 'llm' OFFSET 0))
         ORDER BY seq
         """,
         ids=list(thought_ids),
+        read_by_llm=read_by_llm,
     )
     openings = await load_openings(db, tenant, [row.id for row in rows], NAMED_CHARACTERS)
     traits = await load_traits(db, tenant, [row.id for row in rows])

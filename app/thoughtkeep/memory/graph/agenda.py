@@ -1,14 +1,33 @@
 """What is coming up: the events of open thoughts, and the dates of active projects."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.dates import find_dates, without_dates
+from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.graph.events import Occasion, times_of
 
 LABEL_LENGTH = 200
+MOST_MOVES = 8
+
+# For each thought that moves a plan, an event of the thought that first made that plan.
+_FIRST_PLANS = f"""
+WITH RECURSIVE moved (thought_id, earlier_id, moves) AS (
+    SELECT id, id, 0 FROM unnest(:ids::uuid[]) id
+    UNION
+    SELECT thought_id, s.earlier_id, moves + 1 FROM moved, LATERAL (
+        SELECT earlier_id FROM live_succession
+        WHERE later_id = moved.earlier_id AND kind = 'outdates' AND holds ORDER BY chance DESC LIMIT 1) s
+    WHERE moves < {MOST_MOVES})
+SELECT DISTINCT ON (thought_id) thought_id, first.* FROM moved, LATERAL (
+    SELECT id, label, starts_at FROM planned_event WHERE thought_id = moved.earlier_id
+    ORDER BY starts_at LIMIT 1) first
+WHERE moves > 0 ORDER BY thought_id, moves DESC
+"""
 
 
 class Entry(Occasion):
@@ -43,17 +62,35 @@ async def load_agenda(
         id=last_id,
         limit=limit,
     )
+    return [
+        Entry(**times_of(row), thought_id=row.thought_id, project_id=row.project_id, label=label)
+        for row, label in zip(rows, await labels_of(db, tenant, rows), strict=True)
+    ]
+
+
+async def labels_of(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[str]:
+    """The label of each row of `agenda`."""
     projects = await load_entities(db, tenant, [row.project_id for row in rows if row.project_id])
     names = {project.id: project.label for project in projects.values()}
-    return [
-        Entry(
-            **times_of(row),
-            thought_id=row.thought_id,
-            project_id=row.project_id,
-            label=_label(tenant, row, names.get(row.project_id, "")),
-        )
-        for row in rows
-    ]
+    labels = [(row.thought_id, _label(tenant, row, names.get(row.project_id, ""))) for row in rows]
+    return await with_subjects(db, tenant, labels)
+
+
+async def with_subjects(db: Db, tenant: Tenant, texts: Sequence[tuple[UUID | None, str]]) -> list[str]:
+    """Thoughts' words. "Moved it to the 9th" does not say what it moves, and gets that put before it."""
+    ids = list({thought_id for thought_id, _ in texts if thought_id})
+    plans = {row.thought_id: row for row in await db.all(_FIRST_PLANS, ids=ids)} if ids else {}
+
+    def named(text: str, plan: Row) -> str:
+        label = tenant.keys.unseal(plan.label, "event.label", plan.id)
+        subject = without_dates(label, find_dates(label, plan.starts_at, tenant.timezone, tenant.language))
+        terms = set(analyse(subject, tenant.language))
+        said = terms.intersection(analyse(text, tenant.language))
+        return text if 2 * len(said) >= len(terms) else f"{subject}: {text}"
+
+    return await tenant.runtime.in_background_if(
+        bool(plans), lambda: [named(text, plans[id_]) if id_ in plans else text for id_, text in texts]
+    )
 
 
 def _label(tenant: Tenant, row: Row, project: str) -> str:

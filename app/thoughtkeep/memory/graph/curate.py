@@ -98,26 +98,31 @@ async def unpin_entity(db: Db, entity_id: UUID, sealed_type: bytes, type_key: in
 async def edit_entity(tenant: Tenant, entity_id: UUID, change: EntityChange) -> Entity:
     """Rename an entity, or change its type or its other names."""
     async with tenant.transaction() as db:
-        await lock_entities(db)
-        entity = await load_entity(db, tenant, entity_id)
-        if change.base:
-            wanted = change.model_dump(exclude={"base"}, exclude_none=True)
-            change = EntityChange.model_construct(
-                **rebase(wanted, change.base.model_dump(exclude_none=True), vars(entity))
-            )
-        for name in filter(None, (change.label, *(change.aliases or ()))):
-            if await find_bearer(db, tenant, entity.space_id, name, apart_from=entity_id):
-                raise Conflict("Another entity has that name. Merge the two instead.", code="name_taken")
-        if change.type is not None:
-            types = (await load_ontology(db, tenant)).entity_types
-            if fold(change.type) not in types:
-                raise Invalid(f"type: give one of {', '.join(types)}, or add yours to the ontology.")
-            await _set_type(db, tenant, entity_id, fold(change.type))
-        if change.label is not None:
-            await _set_label(db, tenant, entity_id, entity.space_id, change.label)
-        if change.aliases is not None:
-            await _set_aliases(db, tenant, entity, change.label or entity.label, change.aliases)
-        return await load_entity(db, tenant, entity_id)
+        return await change_entity(db, tenant, entity_id, change)
+
+
+async def change_entity(db: Db, tenant: Tenant, entity_id: UUID, change: EntityChange) -> Entity:
+    """`edit_entity` within the caller's transaction."""
+    await lock_entities(db)
+    entity = await load_entity(db, tenant, entity_id)
+    if change.base:
+        wanted = change.model_dump(exclude={"base"}, exclude_none=True)
+        change = EntityChange.model_construct(
+            **rebase(wanted, change.base.model_dump(exclude_none=True), vars(entity))
+        )
+    for name in filter(None, (change.label, *(change.aliases or ()))):
+        if await find_bearer(db, tenant, entity.space_id, name, apart_from=entity_id):
+            raise Conflict("Another entity has that name. Merge the two instead.", code="name_taken")
+    if change.type is not None:
+        types = (await load_ontology(db, tenant)).entity_types
+        if fold(change.type) not in types:
+            raise Invalid(f"type: give one of {', '.join(types)}, or add yours to the ontology.")
+        await _set_type(db, tenant, entity_id, fold(change.type))
+    if change.label is not None:
+        await _set_label(db, tenant, entity_id, entity.space_id, change.label)
+    if change.aliases is not None:
+        await _set_aliases(db, tenant, entity, change.label or entity.label, change.aliases)
+    return await load_entity(db, tenant, entity_id)
 
 
 async def merge(tenant: Tenant, keep_id: UUID, merger: Merger) -> Entity:
@@ -155,8 +160,9 @@ async def merge_entities(db: Db, tenant: Tenant, keep_id: UUID, other_ids: Seque
     await db.run_many(_ADD_ALIAS, aliases)
     await db.run(
         """
-        INSERT INTO mention (thought_id, entity_id, alias_key)
-        SELECT thought_id, :keep, alias_key FROM mention WHERE entity_id = ANY(:ids) ON CONFLICT DO NOTHING
+        INSERT INTO mention (thought_id, entity_id, alias_key, tie_key)
+        SELECT thought_id, :keep, alias_key, tie_key FROM mention WHERE entity_id = ANY(:ids)
+        ON CONFLICT DO NOTHING
         """,
         **both,
     )

@@ -6,11 +6,14 @@ from uuid import UUID
 
 from pydantic_core import to_jsonable_python
 
+from thoughtkeep.core.jobs.kinds import Job
+from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.memory.graph.events import EventKind
 from thoughtkeep.memory.graph.mentions import Mention, alias_key, fullest_keys, store_entities
+from thoughtkeep.memory.graph.names.found import name_key
 from thoughtkeep.memory.graph.names.known import Register
 
 
@@ -37,6 +40,10 @@ async def clear_derived(db: Db, thought_ids: Sequence[UUID]) -> None:
     )
 
 
+async def clear_events(db: Db, thought_ids: Sequence[UUID]) -> None:
+    await db.run("DELETE FROM event WHERE thought_id = ANY(:ids)", ids=list(thought_ids))
+
+
 async def store_mentions(
     db: Db, tenant: Tenant, registers: Mapping[UUID, Register], mentioned: Mapping[UUID, Sequence[Mention]]
 ) -> None:
@@ -45,25 +52,49 @@ async def store_mentions(
         for thought_id, found in mentioned.items()
         for entity_id, key in fullest_keys(found).items()
     ]
+    ties = {
+        (thought_id, each.entity.id): each.tie.key
+        for thought_id, found in mentioned.items()
+        for each in found
+        if each.tie
+    }
     await store_entities(db, tenant, registers, {(entity_id, key) for _, entity_id, key in rows})
     # Old mentions go only once the new are in, so that an entity which both have keeps its id.
     await db.run(
         """
-        WITH fresh (thought_id, entity_id, alias_key) AS (
-            SELECT * FROM unnest(:thoughts::uuid[], :entities::uuid[], :keys::bigint[])
+        WITH fresh (thought_id, entity_id, alias_key, tie_key) AS (
+            SELECT * FROM unnest(:thoughts::uuid[], :entities::uuid[], :keys::bigint[], :ties::bigint[])
         ), stale AS (
             DELETE FROM mention WHERE thought_id = ANY(:ids)
             AND (thought_id, entity_id) NOT IN (SELECT thought_id, entity_id FROM fresh)
         )
-        INSERT INTO mention AS m (thought_id, entity_id, alias_key) SELECT * FROM fresh
-        ON CONFLICT (user_id, thought_id, entity_id) DO UPDATE SET alias_key = excluded.alias_key
-        WHERE m.alias_key <> excluded.alias_key
+        INSERT INTO mention AS m (thought_id, entity_id, alias_key, tie_key) SELECT * FROM fresh
+        ON CONFLICT (user_id, thought_id, entity_id)
+        DO UPDATE SET alias_key = excluded.alias_key, tie_key = excluded.tie_key
+        WHERE (m.alias_key, m.tie_key) IS DISTINCT FROM (excluded.alias_key, excluded.tie_key)
         """,
         ids=list(mentioned),
         thoughts=[thought_id for thought_id, _, _ in rows],
         entities=[entity_id for _, entity_id, _ in rows],
         keys=[alias_key(tenant, key) for _, _, key in rows],
+        ties=[ties.get((thought_id, entity_id)) for thought_id, entity_id, _ in rows],
     )
+    await _revisit_namesakes(db, tenant, registers)
+
+
+async def _revisit_namesakes(db: Db, tenant: Tenant, registers: Mapping[UUID, Register]) -> None:
+    """Once "my partner Sam" turns up, each bare "Sam" that went to Sam Okoro is read again."""
+    for register in registers.values():
+        for entity in register.entities.values():
+            if entity.close and (key := name_key(entity.label)) in entity.added and " " not in key:
+                others = [each.id for each in register.bearers(key) if not each.close]
+                taken = await db.column(
+                    "SELECT thought_id FROM mention"
+                    " WHERE entity_id = ANY(:ids) AND alias_key = :key AND tie_key IS NULL",
+                    ids=others,
+                    key=alias_key(tenant, key),
+                )
+                await enqueue(db, Job.ENRICH, taken, priority=Priority.BULK)
 
 
 async def store_relations(

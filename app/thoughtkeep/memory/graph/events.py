@@ -105,30 +105,45 @@ async def choose_half(tenant: Tenant, event_id: UUID, half: Half) -> Event:
             raise Invalid(
                 "start: give the event's start or other_start. For any other time, edit the thought."
             )
-        await keep_halves(db, [(event.thought_id, start)])
-        await projection.project(db, [event.thought_id])
+        await db.run(
+            "DELETE FROM half_choice WHERE thought_id = :id AND clock = ANY(:both)",
+            id=event.thought_id,
+            both=[each.replace(tzinfo=None) for each in (event.start, event.other_start)],
+        )
+        await store_half(db, event.thought_id, start.replace(tzinfo=None))
         return (await load_events(db, tenant, [event_id]))[event_id]
 
 
-async def chosen_halves(db: Db, thought_ids: Sequence[UUID]) -> list[tuple[UUID, datetime]]:
-    """The starts that the user chose, each with its thought."""
-    rows = await db.all(
-        "SELECT thought_id, starts_at FROM event WHERE thought_id = ANY(:ids) AND half_chosen",
-        ids=list(thought_ids),
-    )
-    return [(row.thought_id, row.starts_at) for row in rows]
-
-
-async def keep_halves(db: Db, chosen: Sequence[tuple[UUID, datetime]]) -> None:
-    """Settle on these starts the events that have them as one of their two readings."""
-    await db.run_many(
+async def store_half(db: Db, thought_id: UUID, clock: datetime) -> None:
+    """Keep a choice for a locked thought, unless it has one for that time. Its events may be yet to come."""
+    await db.run(
         """
-        UPDATE event SET half_chosen = true, starts_at = :start,
-            ends_at = :start::timestamptz + (ends_at - starts_at),
-            other_half = CASE WHEN starts_at = :start THEN other_half ELSE -other_half END
-        WHERE thought_id = :id AND other_half IS NOT NULL AND :start IN (starts_at,
-            ((starts_at AT TIME ZONE known_zone(timezone)) + make_interval(hours => other_half))
-            AT TIME ZONE known_zone(timezone))
+        INSERT INTO half_choice (thought_id, space_id, clock)
+        SELECT id, space_id, :clock::timestamp FROM thought WHERE id = :id AND NOT EXISTS (
+            SELECT FROM half_choice
+            WHERE thought_id = :id AND abs(extract(epoch FROM clock - :clock::timestamp)) IN (0, 12 * 3600))
         """,
-        [{"id": thought_id, "start": start} for thought_id, start in chosen],
+        id=thought_id,
+        clock=clock,
+    )
+    if await keep_halves(db, [thought_id]):
+        await projection.project(db, [thought_id])
+
+
+async def keep_halves(db: Db, thought_ids: Sequence[UUID]) -> int:
+    """Settle the events that have a chosen time as one of their two readings, and count them."""
+    return await db.run(
+        """
+        UPDATE event e SET half_chosen = true, starts_at = chosen.start,
+            ends_at = chosen.start + (ends_at - starts_at),
+            other_half = CASE WHEN starts_at = chosen.start THEN other_half ELSE -other_half END
+        FROM (
+            SELECT event.id, clock AT TIME ZONE zone AS start
+            FROM half_choice JOIN event USING (thought_id), known_zone(timezone) zone
+            WHERE thought_id = ANY(:ids) AND other_half IS NOT NULL AND clock IN (
+                starts_at AT TIME ZONE zone,
+                (starts_at AT TIME ZONE zone) + make_interval(hours => other_half))
+        ) chosen WHERE e.id = chosen.id
+        """,
+        ids=list(thought_ids),
     )

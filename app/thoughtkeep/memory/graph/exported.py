@@ -1,6 +1,9 @@
-"""The entities that the user made or corrected, in an export. The others are derived again."""
+"""The entities and times that the user made or corrected, in an export. The rest is derived again."""
 
 from datetime import datetime
+from uuid import UUID
+
+from pydantic import NaiveDatetime
 
 from thoughtkeep.core.exports import Line, Made, Part, Restoring
 from thoughtkeep.core.fields import Name
@@ -8,6 +11,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph.curate import create_entity, find_bearer
 from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.graph.events import store_half
 from thoughtkeep.memory.graph.mentions import alias_row
 from thoughtkeep.memory.graph.projection import lock_entities
 from thoughtkeep.memory.spaces.exported import all_spaces
@@ -19,6 +23,13 @@ class SavedEntity(Line):
     label: Name
     type: Name
     aliases: list[Name] = []
+
+
+class SavedHalf(Line):
+    """Which reading of a thought's "at 7" is meant."""
+
+    thought_id: UUID
+    clock: NaiveDatetime
 
 
 async def _read(db: Db, tenant: Tenant) -> list[SavedEntity]:
@@ -55,7 +66,22 @@ async def _take_back(db: Db, tenant: Tenant, made: Made, since: datetime) -> Non
     )
 
 
-PARTS = [Part("entities", ("entity", "entity_alias"), SavedEntity, _read, _restore, _take_back, order=70)]
+async def _read_halves(db: Db, tenant: Tenant) -> list[SavedHalf]:
+    rows = await db.all("SELECT thought_id, clock FROM half_choice ORDER BY clock, thought_id")
+    return [SavedHalf(**row._asdict()) for row in rows]
+
+
+async def _restore_half(db: Db, tenant: Tenant, line: SavedHalf, restoring: Restoring) -> None:
+    if own := (await restoring.ids([line.thought_id])).get(line.thought_id):
+        await db.run("SELECT FROM thought WHERE id = :id FOR NO KEY UPDATE", id=own)
+        await store_half(db, own, line.clock)
+
+
+PARTS = [
+    # Thoughts are locked before entities.
+    Part("times", ("half_choice",), SavedHalf, _read_halves, _restore_half, order=60),
+    Part("entities", ("entity", "entity_alias"), SavedEntity, _read, _restore, _take_back, order=70),
+]
 LEFT_OUT = {
     "mention": "Derived again from the thoughts.",
     "entity_relation": "Derived again from the thoughts.",

@@ -10,7 +10,8 @@ from uuid import UUID
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph.names.found import FoundName, anchor, name_key, without_overlaps, words_of
-from thoughtkeep.memory.graph.names.known import KnownEntity, Register
+from thoughtkeep.memory.graph.names.known import FAMILIAR, Clue, KnownEntity, Register
+from thoughtkeep.memory.graph.names.ties import ROLES, Tie, tie_words
 
 MOST_MENTIONS = 60
 # Each entity is related to so many of those that follow it, so that a long text's relations stay linear.
@@ -24,6 +25,7 @@ class Mention:
     entity: KnownEntity
     key: str
     start: int
+    tie: Tie | None
 
 
 def alias_key(tenant: Tenant, key: str) -> int:
@@ -47,8 +49,11 @@ def alias_row(tenant: Tenant, entity_id: UUID, space_id: UUID, alias: str, *, gi
 async def load_registers(db: Db, tenant: Tenant, anchors: Sequence[int]) -> defaultdict[UUID, Register]:
     """Return each space's entities that have a name under one of the anchors."""
     rows = await db.all(
-        """
-        SELECT e.id, e.space_id, e.label, e.type, e.edited, a.alias, a.given
+        f"""
+        SELECT e.id, e.space_id, e.label, e.type, e.edited, a.alias, a.given,
+            ARRAY(SELECT DISTINCT tie_key FROM mention
+                  WHERE entity_id = e.id AND tie_key IS NOT NULL) AS ties,
+            cardinality(ARRAY(SELECT 1 FROM mention WHERE entity_id = e.id LIMIT {FAMILIAR})) AS mentions
         FROM unnest(:anchors::bigint[]) wanted (key),
              LATERAL (SELECT * FROM entity_alias WHERE anchor_key = wanted.key OFFSET 0) a,
              LATERAL (SELECT * FROM entity WHERE id = a.entity_id OFFSET 0) e
@@ -57,11 +62,13 @@ async def load_registers(db: Db, tenant: Tenant, anchors: Sequence[int]) -> defa
         anchors=anchors,
     )
     registers = defaultdict[UUID, Register](Register)
+    roles = {_tie(tenant, role).key: role for role in ROLES} if any(row.ties for row in rows) else {}
     for row in rows:
         label, alias = (
             tenant.keys.unseal(sealed, "entity.label", row.id) for sealed in (row.label, row.alias)
         )
         entity = KnownEntity(row.id, label, tenant.keys.unseal(row.type, "entity.type", row.id), row.edited)
+        entity.ties, entity.mentions = {Tie(key, roles.get(key)) for key in row.ties}, row.mentions
         registers[row.space_id].add(entity, alias, given=row.given)
     return registers
 
@@ -72,15 +79,43 @@ def ordinary_words(tenant: Tenant) -> Set[str]:
     return tagger.vocabulary if tagger else frozenset()
 
 
-def resolve(names: Sequence[FoundName], register: Register, types: Mapping[str, str]) -> list[Mention]:
+async def mentioned_by(db: Db, thought_ids: Sequence[UUID]) -> defaultdict[UUID, dict[int, UUID]]:
+    """Return, for each thought, the entities that it mentions by their blinded names."""
+    mentioned = defaultdict[UUID, dict[int, UUID]](dict)
+    for row in await db.all("SELECT * FROM mention WHERE thought_id = ANY(:ids)", ids=list(thought_ids)):
+        mentioned[row.thought_id][row.alias_key] = row.entity_id
+    return mentioned
+
+
+def clues_of(
+    tenant: Tenant, prose: str, names: Sequence[FoundName], before: Mapping[int, UUID]
+) -> dict[str, Clue]:
+    """Return what a text tells of each of its names, by key."""
+    ties: dict[str, str | None] = {}
+    for name in names:
+        key = name_key(name.label)
+        ties[key] = ties.get(key) or (tie_words(prose, name) if name.type == "person" else None)
+    return {
+        key: Clue(_tie(tenant, words) if words else None, before.get(alias_key(tenant, key)))
+        for key, words in ties.items()
+    }
+
+
+def _tie(tenant: Tenant, words: str) -> Tie:
+    return Tie(tenant.keys.blind("tie", words), words if words in ROLES else None)
+
+
+def resolve(
+    names: Sequence[FoundName], register: Register, types: Mapping[str, str], clues: Mapping[str, Clue]
+) -> list[Mention]:
     """Return the mentions that a text's names make, in order."""
     keyed = [(name_key(name.label), name) for name in names]
     wanted = set(list(dict.fromkeys(key for key, _ in keyed))[:MOST_MENTIONS])
-    entities = register.resolve([name for key, name in keyed if key in wanted])
+    entities = register.resolve([name for key, name in keyed if key in wanted], clues)
     for key, entity in entities.items():
         if not entity.edited and types.get(key, entity.type) != entity.type:
             entity.type, entity.changed = types[key], True
-    return [Mention(entities[key], key, name.start) for key, name in keyed if key in wanted]
+    return [Mention(entities[key], key, name.start, clues[key].tie) for key, name in keyed if key in wanted]
 
 
 def fullest_keys(mentions: Sequence[Mention]) -> dict[UUID, str]:

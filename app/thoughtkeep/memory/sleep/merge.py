@@ -94,6 +94,8 @@ def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterat
             for other_type, other_gaps, each in alike
             if (other_type == type_ or VAGUE_TYPE in (other_type, type_))
             and (gaps <= other_gaps or other_gaps <= gaps)
+            # Enrichment joins equal names by itself, so two such people were told apart.
+            and not (type_ == other_type == "person" and len(gaps) == len(other_gaps) == 1)
         )
         if not row.chosen and (kept := next(fitting, None)):
             yield kept, row

@@ -24,6 +24,8 @@ FIRST_SUCCESSOR = "holds DESC, source = 'user' DESC, since, later_id"
 THOUGHT_COLUMNS = f"""
     (SELECT later_id FROM live_succession WHERE earlier_id = t.id AND kind = 'outdates' AND holds
      ORDER BY {FIRST_SUCCESSOR} LIMIT 1) AS outdated_by,
+    (SELECT later_id FROM closing WHERE earlier_id = t.id AND kind = 'finishes'
+     ORDER BY {FIRST_SUCCESSOR} LIMIT 1) AS finished_by,
     t.*, (SELECT name FROM space WHERE id = t.space_id) AS space_name,
     CASE WHEN current_spaces() IS NOT NULL
          THEN ARRAY(SELECT id FROM thought WHERE id IN (t.supersedes, t.superseded_by)) END AS in_reach,

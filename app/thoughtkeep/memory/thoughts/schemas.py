@@ -146,6 +146,8 @@ class Thought(Output):
     superseded_by: UUID | None
     outdated_by: UUID | None = None
     """The later thought that leaves this one no longer true."""
+    finished_by: UUID | None = None
+    """The later thought that reports this task done. Setting `status` to `open` reopens it."""
     forget_after: datetime | None
     trashed_at: datetime | None
     trash_reason: str | None

@@ -91,10 +91,10 @@ async def edit_milestone(
     tenant: CurrentTenant,
     id: FromPath[UUID],
     milestone_id: FromPath[UUID],
-    data: JSONBody[milestones.MilestoneChange],
+    data: JSONBody[milestones.MilestoneEdit],
 ) -> Milestone:
     """Change, move or complete a milestone."""
-    return await milestones.set_milestone(tenant, id, milestone_id, data)
+    return await milestones.set_milestone(tenant, id, milestone_id, data, data.base)
 
 
 @delete("/api/projects/{id:uuid}/milestones/{milestone_id:uuid}", opt=WRITES)

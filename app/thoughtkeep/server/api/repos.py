@@ -216,7 +216,7 @@ async def get_repository_settings(tenant: CurrentTenant, repo: Repo) -> preferen
 
 @patch("/api/repos/settings", opt=EDITS)
 async def change_repository_settings(
-    tenant: CurrentTenant, repo: Repo, data: JSONBody[preferences.PreferenceChange]
+    tenant: CurrentTenant, repo: Repo, data: JSONBody[preferences.PreferenceEdit]
 ) -> preferences.Preferences:
     """Change a repository's settings, making the repository if it is new."""
     return await preferences.change_preferences(tenant, repo, data)

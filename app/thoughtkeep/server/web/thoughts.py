@@ -81,6 +81,7 @@ async def thought_page(
         understanding=understanding,
         neighbours=neighbours,
         successor=next(iter((await successors_of(tenant, [thought])).values()), None),
+        report=await get_thought(tenant, thought.finished_by) if thought.finished_by else None,
         doubts=(await list_doubts(tenant, id)).items,
         categories=categories,
     )

@@ -8,6 +8,36 @@ ALTER TABLE event
 CREATE INDEX ON event (user_id, ends_at);
 CREATE INDEX ON event (user_id) WHERE repeat IS NOT NULL;
 
+-- Which reading of "at 7" the user chose. It outlives the events, which enrichment replaces.
+CREATE TABLE half_choice (
+  user_id uuid NOT NULL DEFAULT current_tenant(),
+  thought_id uuid NOT NULL,
+  space_id uuid NOT NULL,
+  clock timestamp NOT NULL,  -- With no zone, as in the thought's words.
+  PRIMARY KEY (user_id, thought_id, clock),
+  FOREIGN KEY (user_id, thought_id) REFERENCES thought (user_id, id) ON DELETE CASCADE
+);
+CALL protect('half_choice');
+
+-- The later thoughts that end a task or a plan. One report is not taken to finish a routine, or several notes in one.
+CREATE VIEW closing WITH (security_invoker) AS
+SELECT * FROM live_succession s WHERE holds AND (kind = 'outdates' OR source = 'user' OR (
+  NOT EXISTS (SELECT FROM event WHERE (user_id, thought_id) = (s.user_id, s.earlier_id) AND repeat IS NOT NULL OFFSET 0)
+  AND NOT EXISTS (SELECT FROM interpretation WHERE (user_id, thought_id) = (s.user_id, s.earlier_id) AND parts > 0 OFFSET 0)));
+GRANT SELECT ON closing TO thoughtkeep_app;
+
+-- Setting a thought's status to open says that it is not done, at whichever door, and whatever had closed it.
+CREATE FUNCTION reopen() RETURNS trigger LANGUAGE plpgsql SET search_path = public AS $$
+BEGIN
+  INSERT INTO affirmation (user_id, space_id, thought_id, kind, held_at)
+  SELECT NEW.user_id, NEW.space_id, NEW.id, 'finishes', greatest(now(), max(since)) FROM closing
+  WHERE (user_id, earlier_id, kind) = (NEW.user_id, NEW.id, 'finishes') HAVING count(*) > 0
+  ON CONFLICT (user_id, thought_id, kind) DO UPDATE SET held_at = greatest(affirmation.held_at, excluded.held_at);
+  DELETE FROM succession WHERE (user_id, earlier_id, kind, source) = (NEW.user_id, NEW.id, 'finishes', 'user');
+  RETURN NULL;
+END $$;
+CREATE TRIGGER reopen AFTER UPDATE OF status ON thought FOR EACH ROW WHEN (NEW.status = 'open') EXECUTE FUNCTION reopen();
+
 -- The days of a series that began on `first`: at least two from `since` on, unless it ends before.
 CREATE FUNCTION repeat_days(first date, repeat jsonb, since date) RETURNS SETOF date
 LANGUAGE sql IMMUTABLE ROWS 3 BEGIN ATOMIC
@@ -87,7 +117,7 @@ CREATE FUNCTION agenda(since timestamptz, zone text) RETURNS TABLE (
     UNION ALL
     SELECT d.user_id, d.id, d.thought_id, p.id, p.space_id, d.source, d.kind,
       d.day::timestamp AT TIME ZONE known_zone(zone), (d.day + 1)::timestamp AT TIME ZONE known_zone(zone), 'day', true, zone,
-      NULL, NULL, NULL, d.label
+      NULL, NULL, p.moved_at, d.label
     FROM project p, LATERAL (
       SELECT p.user_id, p.id, NULL::uuid AS thought_id, 'project' AS source, 'deadline' AS kind,
         p.target_date AS day, NULL::bytea AS label
@@ -95,6 +125,8 @@ CREATE FUNCTION agenda(since timestamptz, zone text) RETURNS TABLE (
       SELECT m.user_id, m.id, NULL, 'milestone', 'milestone', m.target_date, m.label FROM milestone m
       WHERE (m.user_id, m.project_id) = (p.user_id, p.id) AND NOT m.completed AND NOT EXISTS (
         SELECT FROM thought WHERE (user_id, id) = (m.user_id, m.linked_thought_id) AND status = 'completed')
+        AND NOT EXISTS (
+          SELECT FROM closing WHERE (user_id, earlier_id) = (m.user_id, m.linked_thought_id) AND kind = 'finishes')
       UNION ALL
       SELECT t.user_id, t.id, t.id, 'task', 'deadline', put.due, t.text
       FROM project_task put JOIN live_thought t ON (t.user_id, t.id) = (put.user_id, put.thought_id)
@@ -105,20 +137,31 @@ CREATE FUNCTION agenda(since timestamptz, zone text) RETURNS TABLE (
   ) entry
   WHERE NOT EXISTS (SELECT FROM layer WHERE (user_id, mounted_id) = (entry.user_id, entry.space_id))
     -- A later thought has moved it, called it off or reported it done.
-    AND NOT EXISTS (
-      SELECT FROM live_succession WHERE (user_id, earlier_id) = (entry.user_id, entry.thought_id) AND holds);
+    AND NOT EXISTS (SELECT FROM closing WHERE (user_id, earlier_id) = (entry.user_id, entry.thought_id));
 END;
+
+-- A reminder is of a thought, a milestone or a project's own date.
+ALTER TABLE reminder_sent DROP CONSTRAINT reminder_sent_pkey;
+ALTER TABLE reminder_sent ALTER thought_id DROP NOT NULL, ADD milestone_id uuid, ADD project_id uuid,
+  ADD FOREIGN KEY (user_id, milestone_id) REFERENCES milestone ON DELETE CASCADE,
+  ADD FOREIGN KEY (user_id, project_id) REFERENCES project ON DELETE CASCADE;
+ALTER TABLE reminder_sent ADD subject_id uuid GENERATED ALWAYS AS (coalesce(thought_id, milestone_id, project_id)) STORED;
+ALTER TABLE reminder_sent ADD PRIMARY KEY (user_id, subject_id, starts_at, subscription_id);
+CREATE INDEX ON reminder_sent (user_id, thought_id);
 
 -- A whole day is announced at 08:00, a task at its time, and any other time 30 minutes ahead. What was
 -- stored later than that rings when it starts, if that is still to come.
 -- If "at 6:15" was taken for the evening, the morning is announced too, lest the reminder be late. Since that is
 -- the less likely reading it wakes nobody: before 07:30, it comes at 21:00 on the day before.
 CREATE OR REPLACE VIEW due_reminder WITH (security_invoker) AS
-SELECT DISTINCT ON (s.user_id, s.id, e.thought_id, reading.starts_at)
+SELECT DISTINCT ON (s.user_id, s.id, subject_id, reading.starts_at)
   s.user_id, s.id AS subscription_id, e.thought_id, reading.starts_at, e.all_day,
-  reading.hours <> 0 AS unsure
+  reading.hours <> 0 AS unsure, subject_id, e.id, e.source, e.project_id, e.label,
+  CASE WHEN e.source = 'milestone' THEN e.id END AS milestone_id
 FROM push_subscription s
-JOIN agenda(now() - interval '1 hour', 'UTC') e ON e.user_id = s.user_id AND e.source = 'event',
+JOIN account a ON a.id = s.user_id
+JOIN LATERAL agenda(now() - interval '1 hour', a.timezone) e ON e.user_id = s.user_id,
+LATERAL (SELECT coalesce(e.thought_id, e.id) AS subject_id) subject,
 LATERAL (
   SELECT hours, clock, clock AT TIME ZONE known_zone(e.timezone) AS starts_at
   FROM (SELECT 0 UNION ALL SELECT -12 WHERE e.other_half < 0) half (hours),
@@ -136,6 +179,6 @@ WHERE reading.starts_at > now() - interval '1 day' AND e.precision IN ('exact', 
   AND (e.all_day OR now() < reading.starts_at + interval '1 hour')
   AND NOT EXISTS (
     SELECT FROM reminder_sent r
-    WHERE (r.user_id, r.thought_id, r.starts_at, r.subscription_id)
-        = (s.user_id, e.thought_id, reading.starts_at, s.id))
-ORDER BY s.user_id, s.id, e.thought_id, reading.starts_at, unsure;
+    WHERE (r.user_id, r.subject_id, r.starts_at, r.subscription_id)
+        = (s.user_id, subject.subject_id, reading.starts_at, s.id))
+ORDER BY s.user_id, s.id, subject_id, reading.starts_at, unsure;

@@ -18,8 +18,8 @@ import { _ } from "./i18n.js";
 export const tagsIn = (text) => text.split(/,|(?:^|\s)#/).map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);
 
 /** An empty field is left out, or sent as null with data-empty="null". data-list splits at commas, and data-tags too. */
-function valueOf(field, text = field.value) {
-  if (field.type === "checkbox") return field.checked;
+function valueOf(field, text = field.type === "checkbox" ? field.checked : field.value) {
+  if (field.type === "checkbox") return text;
   if ("tags" in field.dataset) return tagsIn(text);
   if ("list" in field.dataset) return text.split(",").map((part) => part.trim()).filter(Boolean);
   if (text === "") return field.dataset.empty === "null" ? null : undefined;
