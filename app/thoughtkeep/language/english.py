@@ -151,5 +151,5 @@ OF_THE_MOMENT = (
     r"|^(?:i|we)(?:'d| would) (?:like|love)\b|^my (?:question|code|bad|point)\b"
     r"|\b(?:today|tonight|right now|this morning|above|below|following)\b|\b(?:this|that|these|it|one)\W*$"
 )
-ASKING = r"what|what's|which|how|where|when|why|can|could|would|should|do|does|is|are|any|give|suggest|help"
+ASKS = r"what|what's|which|how|where|when|why|can|could|would|should|do|does|is|are|any|give|suggest|help"
 BACK_REFERENCES = r"he|she|they|his|her|their"

@@ -113,5 +113,5 @@ OF_THE_MOMENT = (
     r"|versuche|weiß|hätte)\b"
     r"|\b(?:eine frage|meine frage|heute|gerade|oben|unten|folgende\w?)\b|\b(?:das|es|dies)\W*$"
 )
-ASKING = r"was|welche\w?|wie|wo|wann|warum|kannst|könntest|hast|gibt|soll|gib|schlag|hilf"
+ASKS = r"was|welche\w?|wie|wo|wann|warum|kannst|könntest|hast|gibt|soll|gib|schlag|hilf"
 BACK_REFERENCES = r"er|sie|seine?|ihre?"

@@ -21,7 +21,7 @@ _REMEMBER = _either(english.REMEMBER, german.REMEMBER, "{} ")
 _OF_ONESELF = _either(english.OF_ONESELF, german.OF_ONESELF)
 _STANDING_ORDER = _either(english.STANDING_ORDER, german.STANDING_ORDER, r"{}\b")
 _OF_THE_MOMENT = _either(english.OF_THE_MOMENT, german.OF_THE_MOMENT)
-_TURN_TO_ASKING = _either(english.ASKING, german.ASKING, r"(?:[,;]| [-–—]| so) (?:so |also )?{} ")
+_TURN_TO_ASKING = _either(english.ASKS, german.ASKS, r"(?:[,;]| [-–—]| so) (?:so |also )?{} ")
 _BACK_REFERENCE = _either(english.BACK_REFERENCES, german.BACK_REFERENCES, r"{}\b")
 # Apps wrap a conversation or a document in these, to have it titled, summed up or searched.
 _TEMPLATE = re.compile(r"^#{1,4} \w|</\w+>|^(?:user|assistant|human): ", re.IGNORECASE | re.MULTILINE)
