@@ -24,7 +24,7 @@ from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.tenant import Scope
 from thoughtkeep.server.app import create_app, create_worker, start_features, web_server
 
-pytest_plugins = ["tests.scripted_llm"]
+pytest_plugins = ["tests.scripted_llm", "tests.sites"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None

@@ -22,6 +22,7 @@ from thoughtkeep.core.llm import health as llm_health
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.features.files import health as file_health
 from thoughtkeep.features.files import jobs as file_jobs
+from thoughtkeep.features.links import jobs as link_jobs
 from thoughtkeep.features.reminders import health as reminder_health
 from thoughtkeep.features.reminders import jobs as reminder_jobs
 from thoughtkeep.features.transfer import jobs as transfer_jobs
@@ -59,6 +60,7 @@ JOB_KINDS: list[JobKind | ServerJobKind] = [
     *reminder_jobs.KINDS,
     *transfer_jobs.KINDS,
     *file_jobs.KINDS,
+    *link_jobs.KINDS,
     *ops_jobs.KINDS,
 ]
 ON_START = [recall_jobs.on_start, sleep_jobs.on_start, ops_jobs.on_start]

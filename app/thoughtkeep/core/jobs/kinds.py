@@ -13,6 +13,7 @@ class Job(StrEnum):
     """The name of every kind of job, as it is stored. docs/architecture.md draws their order."""
 
     IMPORT = "import"
+    FETCH_LINK = "fetch_link"
     READ_FILE = "read_file"
     EMBED = "embed"
     CONCLUDE = "conclude"

@@ -12,6 +12,11 @@ class FileSettings(BaseModel):
     max_file_pixels: int = Field(100_000_000, ge=1, description="Pixels in a picture that is read.")
     max_file_seconds: int = Field(3 * 3_600, ge=1, description="Seconds of a recording that are read.")
     max_file_characters: int = Field(10_000_000, ge=1, description="Characters of a file that are read.")
+    max_link_bytes: int = Field(50 * 2**20, ge=1, description="Bytes that are fetched for a link.")
+    link_seconds: float = Field(60, gt=0, description="Seconds that fetching a link may take.")
+    link_allow_private: bool = Field(
+        False, description="Let every user's links be at a private address, not only an admin's."
+    )
     reader_memory_bytes: int = Field(3 * 2**30, ge=2**26, description="Memory that reading a file may take.")
     reader_seconds: float = Field(6 * 3_600, gt=0, description="Seconds that reading a file may take.")
     reader_silence_seconds: float = Field(

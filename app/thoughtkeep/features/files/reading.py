@@ -120,6 +120,7 @@ async def _keep(tenant: Tenant, thought_id: UUID, file: FileInfo, reading: _Read
         if reading.end.passing:
             await enqueue(db, Job.READ_FILE, [thought_id], priority=Priority.BULK, delay=TRY_AGAIN_AFTER)
         # What is spoken is the user's own word, so it becomes the text, where it can be corrected.
+        transcript = "" if thought.link else transcript  # But not what is spoken at a link.
         text = transcript if thought.text == old.name else f"{thought.text}\n\n{transcript}"
         fits = bool(transcript) and not reading.end.problem and len(text) <= tenant.settings.max_text_length
         transcribed_in = old.transcribed_in or (

@@ -52,6 +52,8 @@ class Tool(Generic[A, R]):
     destructive: bool = False
     """It changes or removes what is stored, rather than only adding to it."""
     idempotent: bool = False
+    open_world: bool = False
+    """It makes the server call another."""
     offered: Offered = Offered.MEMORY | Offered.CHAT
     render: Callable[[R], str] | None = None
     """The text that a model reads, if it should not be the result's JSON."""

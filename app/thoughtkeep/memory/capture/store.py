@@ -27,7 +27,7 @@ from thoughtkeep.memory.ontology.kinds import category_names
 from thoughtkeep.memory.spaces.spaces import Space, SpaceKind, ensure_space
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.rows import Arrival, insert_thoughts
-from thoughtkeep.memory.thoughts.schemas import Thought
+from thoughtkeep.memory.thoughts.schemas import Labels, Thought
 
 # More than this at once is a load, and must not keep anybody's single thought waiting.
 MOST_LIVE = 20
@@ -158,7 +158,8 @@ async def _insert(
     created = await insert_thoughts(db, tenant, [each.row for each in new], arrival)
     await index_terms(db, [each.terms for each in new if each.id in created])
     is_load = len(created) > MOST_LIVE or arrival.origin == "import"
-    ready = [each.id for each in created.values() if not each.file]  # A file is read first.
+    # A page is fetched first, and a file read.
+    ready = [each.id for each in created.values() if not Labels(file=each.file, link=each.link).awaits_file]
     await enqueue(db, Job.EMBED, ready, priority=Priority.BULK if is_load else Priority.LIVE)
     for thought in created.values():
         payload = partial(dict[str, object], user_id=tenant.id, thought=thought)

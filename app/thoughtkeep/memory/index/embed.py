@@ -118,7 +118,7 @@ async def _embed_part(tenant: Tenant, thought_ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
         sources = await _load_sources(db, tenant, thought_ids)
     # Such a thought stays pending. Its reading ends by queueing this job again.
-    sources = [each for each in sources if not (each.labels.file and each.labels.file.state == "reading")]
+    sources = [each for each in sources if not each.labels.awaits_file]
     if not sources:
         return
     stale = [each for each in sources if each.glosses or each.analyser != analyser_name(tenant.language)]

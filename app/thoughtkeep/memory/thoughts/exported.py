@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from thoughtkeep.core.exports import Count, Line, Part, Restoring
 from thoughtkeep.core.fields import Moment, Name, Reason, Share
@@ -13,7 +13,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.thoughts.labels import label_columns, open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
-from thoughtkeep.memory.thoughts.schemas import Author, FileInfo, Form, Origin, Status
+from thoughtkeep.memory.thoughts.schemas import Author, FileInfo, Form, LinkInfo, Origin, Status
 from thoughtkeep.memory.thoughts.versions import open_past, version_rows
 
 PAGE = 200
@@ -62,8 +62,17 @@ class SavedThought(Line):
     redacted: bool = False
     undated: bool = False
     file: FileInfo | None = None
+    link: LinkInfo | None = None
     versions: list[SavedVersion] = []
     use: SavedUse | None = None
+
+    @field_validator("link")
+    @classmethod
+    def _not_under_way(cls, link: LinkInfo | None) -> LinkInfo | None:
+        """An import fetches nothing."""
+        if link is None or link.state != "fetching":
+            return link
+        return link.model_copy(update={"state": "fetched" if link.fetched_at else "unfetched"})
 
 
 class SavedChain(Line):

@@ -7,7 +7,7 @@ from uuid import UUID
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.thoughts.schemas import FileInfo, Labels
+from thoughtkeep.memory.thoughts.schemas import FileInfo, Labels, LinkInfo
 
 
 class LabelColumns(TypedDict):
@@ -59,8 +59,22 @@ def label_columns(tenant: Tenant, thought_id: UUID, labels: Labels) -> LabelColu
 
 async def set_file(db: Db, tenant: Tenant, thought_id: UUID, file: FileInfo) -> None:
     """Store what is known of a thought's file."""
+    await _set_label(db, tenant, thought_id, "file", file)
+
+
+async def set_link(db: Db, tenant: Tenant, thought_id: UUID, link: LinkInfo) -> None:
+    """Store how the fetch of a thought's link stands."""
+    await _set_label(db, tenant, thought_id, "link", link)
+
+
+async def set_source(db: Db, tenant: Tenant, thought_id: UUID, source: str | None) -> None:
+    """Store where the file that a thought came from lies."""
+    await _set_label(db, tenant, thought_id, "source", source)
+
+
+async def _set_label(db: Db, tenant: Tenant, thought_id: UUID, name: str, value: object) -> None:
     sealed = await db.value("SELECT labels FROM thought WHERE id = :id FOR NO KEY UPDATE", id=thought_id)
-    labels = open_labels(tenant, thought_id, sealed).model_copy(update={"file": file})
+    labels = open_labels(tenant, thought_id, sealed).model_copy(update={name: value})
     await db.run(
         "UPDATE thought SET labels = :labels WHERE id = :id",
         id=thought_id,

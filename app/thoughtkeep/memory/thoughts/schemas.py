@@ -40,6 +40,19 @@ class FileInfo(Output):
     """The version in which what is spoken in it became the thought's text."""
 
 
+class LinkInfo(Output):
+    """The address whose page a thought keeps as its file. It is sealed among the labels too."""
+
+    url: str
+    state: Literal["fetching", "fetched", "failed", "unfetched"] = "fetching"
+    """Once it is `fetched`, the thought's `file` says how reading it went."""
+    problem: str | None = None
+    """With `failed`: the cause and the remedy. An earlier copy of the page stays."""
+    fetched_at: datetime | None = None
+    by_admin: bool = False
+    """Whether an admin asked for it, so that it may be at a private address."""
+
+
 class Draft(Input):
     """A thought to keep."""
 
@@ -77,6 +90,7 @@ class FullDraft(Draft):
     redacted: bool = False
     undated: bool = False
     file: FileInfo | None = None
+    link: LinkInfo | None = None
 
 
 class Editable(Input):
@@ -112,10 +126,16 @@ class Labels(BaseModel):
     undated: bool = False
     trash_reason: str | None = None
     file: FileInfo | None = None
+    link: LinkInfo | None = None
 
     def leaves_own_words(self, text: str) -> bool:
-        """False if the thought's text is only its file's name, from which nothing is to be concluded."""
-        return self.file is None or text != self.file.name
+        """False if the text is only a file's name or a link's address, from which nothing is concluded."""
+        return text != (self.file and self.file.name) and text.strip() != (self.link and self.link.url)
+
+    @property
+    def awaits_file(self) -> bool:
+        """Whether its page is still being fetched, or its file read."""
+        return (self.link and self.link.state) == "fetching" or (self.file and self.file.state) == "reading"
 
 
 class Thought(Output):
@@ -127,6 +147,7 @@ class Thought(Output):
     form: Form
     file: FileInfo | None = None
     """With no caption, `text` is the file's name."""
+    link: LinkInfo | None = None
     captured_at: datetime
     space: str
     space_id: UUID

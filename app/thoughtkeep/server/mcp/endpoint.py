@@ -129,6 +129,6 @@ def describe(tool: Tool[Any, Any]) -> types.Tool:
             read_only_hint=tool.read_only,
             destructive_hint=tool.destructive,
             idempotent_hint=tool.idempotent or tool.read_only,
-            open_world_hint=False,
+            open_world_hint=tool.open_world,
         ),
     )

@@ -11,7 +11,7 @@ from thoughtkeep.accounts.sessions import extend_session
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.features.files.chunks import Uploads
 from thoughtkeep.features.files.keep import keep_file
-from thoughtkeep.memory.capture.write import capture
+from thoughtkeep.features.links.keep import Written, keep_written
 from thoughtkeep.memory.thoughts.schemas import Draft, Thought
 from thoughtkeep.server.admission.access import PUBLIC, CurrentTenant, require_account
 from thoughtkeep.server.admission.bodies import STREAMS_BODY
@@ -51,11 +51,11 @@ async def take_share(request: PageRequest, tenant: CurrentTenant) -> Redirect:
 
 @post("/capture/{account:uuid}")
 async def capture_from_outbox(
-    tenant: CurrentTenant, account: FromPath[UUID], data: JSONBody[Draft]
+    tenant: CurrentTenant, account: FromPath[UUID], data: JSONBody[Written]
 ) -> Thought:
-    """Like `POST /api/thoughts`, but only for the account that wrote it, whoever has signed in since."""
+    """Keep a thought or a link, but only for the account that wrote it, whoever has signed in since."""
     require_account(tenant, str(account))
-    return (await capture(tenant, data)).thought
+    return (await keep_written(tenant, data)).thought
 
 
 @get("/sw.js", opt=PUBLIC)

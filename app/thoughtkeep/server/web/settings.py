@@ -78,6 +78,7 @@ async def device_settings(request: PageRequest, tenant: CurrentTenant) -> Page:
     return page(
         request,
         "settings/devices.html",
+        capture_url=f"{base_url(request)}/capture?shared&",
         sessions=await list_credentials(tenant, "session"),
         reminders=await list_subscriptions(tenant),
     )

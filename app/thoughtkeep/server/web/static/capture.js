@@ -18,6 +18,7 @@ let obstacle = null;
 let saving = false;
 let drafts;
 let attachments;
+let sharedLink;
 
 async function save() {
   const text = box.value;
@@ -26,7 +27,8 @@ async function save() {
   try {
     const files = await attachments.finish();
     if (!text.trim() && !files.length) return;
-    await outbox.add(account, { text, tags: tagsIn(tags.value) }, files);
+    await outbox.add(account, { text, tags: tagsIn(tags.value), ...(!files.length && sharedLink) }, files);
+    sharedLink = null;
   } catch {
     return toast(_("This browser would not store the thought. Free some space, or leave private browsing."), "error");
   } finally {
@@ -113,15 +115,25 @@ function holds(text, part) {
   return bare(text).includes(bare(part));
 }
 
+/** A share is a link if it has a `url`, or is one line that ends in its only address. A longer text only mentions one. */
+function linkIn(title, text, url) {
+  const [, before, last] = text?.match(/^((?:(?!:\/\/).){0,300}?)\s*(https?:\/\/\S+)$/) ?? [];
+  const address = url || last;
+  // The box may hold it without its last slash.
+  return address && { url: box.value.includes(address) ? address : address.replace(/\/$/, ""), title: [...(title || before || "")].slice(0, 500).join("") || null };
+}
+
 /** What another app shared arrives in the address. Apps often repeat the title or the link in the text. */
 function takeShared() {
   const query = new URLSearchParams(location.search);
   let parts = [];
-  for (const part of ["title", "text", "url"].map((name) => query.get(name)?.trim()).filter(Boolean)) {
+  const given = ["title", "text", "url"].map((name) => query.get(name)?.trim());
+  for (const part of given.filter(Boolean)) {
     if (!parts.some((earlier) => holds(earlier, part))) parts = [...parts.filter((earlier) => !holds(part, earlier)), part];
   }
   if (query.has("unstored")) cannotStore();
   if (parts.length) box.value = parts.join("\n");
+  sharedLink = linkIn(...given);
   history.replaceState(null, "", location.pathname);
 }
 

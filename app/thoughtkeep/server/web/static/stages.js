@@ -63,11 +63,12 @@ export function keptItem(thought) {
     if (changed) words.textContent = changed.text;
   };
   const showRead = async () => {
-    const { text, file } = await api("GET", `/api/thoughts/${thought.id}`);
-    words.textContent = text;
-    if (file.problem) words.after(el("p", { class: "notice warning" }, await worded([file.problem])));
+    const { text, title, file, link } = await api("GET", `/api/thoughts/${thought.id}`);
+    const problem = link?.problem ?? file?.problem;
+    words.textContent = (text === link?.url && (title ?? file?.title)) || text;
+    if (problem) words.after(el("p", { class: "notice warning" }, await worded([problem])));
   };
-  following = following.then(() => follow(thought.id, progress, found, thought.file && showRead));
+  following = following.then(() => follow(thought.id, progress, found, (thought.file || thought.link) && showRead));
   const actions = el("div", { class: "row" }, progress, el("button", { class: "small quiet", onclick: tidy }, _("Clean up")));
   return el("li", { class: "thought" }, words, actions, found);
 }
