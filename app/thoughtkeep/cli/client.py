@@ -116,8 +116,11 @@ def _raise_refusal(reply: "httpx2.Response") -> None:
             "`thoughtkeep key add EMAIL` or in Settings, and give it to `thoughtkeep login URL`."
         )
     if reply.headers.get("content-type", "").startswith("application/problem+json"):
-        raise Problem(reply.json()["detail"], code=reply.json()["code"])
-    raise Problem(f"{reply.url.host} answered {reply.status_code}. Is that Thoughtkeep's address?")
+        problem = Problem(reply.json()["detail"], code=reply.json()["code"])
+    else:
+        problem = Problem(f"{reply.url.host} answered {reply.status_code}. Is that Thoughtkeep's address?")
+    problem.status = reply.status_code
+    raise problem
 
 
 def terminal_key_file(data_dir: Path) -> Path:

@@ -9,13 +9,14 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.files.chunks import Upload, claim, plain_name
 from thoughtkeep.features.files.media_types import sniff
+from thoughtkeep.memory.capture.edit import Change, apply_change
 from thoughtkeep.memory.capture.secrets import mask_secrets
 from thoughtkeep.memory.capture.store import DIRECT, CapturedThought, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.thoughts.labels import set_file
 from thoughtkeep.memory.thoughts.progress import mark_undone
 from thoughtkeep.memory.thoughts.rows import Arrival
-from thoughtkeep.memory.thoughts.schemas import Draft, FileInfo, FullDraft
+from thoughtkeep.memory.thoughts.schemas import Draft, FileInfo, FullDraft, Thought
 
 # A larger file may take minutes, and must not keep the next voice note waiting.
 LARGEST_LIVE = 12 * 2**20
@@ -54,6 +55,14 @@ async def attach_file(
     """Give a thought its file within the caller's transaction. It counts as pending until that is read."""
     await queue_reading(db, tenant, thought_id, file, bulk=bulk)
     await claim(db, tenant, upload, thought_id)
+
+
+async def rename_file(db: Db, tenant: Tenant, thought: Thought, file: FileInfo, name: str) -> None:
+    """It is read again, which is what indexes its name."""
+    name = mask_secrets(plain_name(name))[0]
+    await queue_reading(db, tenant, thought.id, file.model_copy(update={"name": name}), bulk=True)
+    if thought.text == file.name:
+        await apply_change(db, tenant, thought.id, Change(text=name))
 
 
 async def queue_reading(

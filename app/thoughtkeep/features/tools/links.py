@@ -3,7 +3,7 @@
 from thoughtkeep.core.fields import Input
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.links.keep import NewLink, keep_link
-from thoughtkeep.features.tools.thoughts import CaptureResult, shown
+from thoughtkeep.features.tools.thoughts import ShownThought, shown
 from thoughtkeep.features.tools.tool import WRITES, Offered, Tool
 
 
@@ -12,9 +12,9 @@ class LinkArguments(Input):
     text: str = ""
 
 
-async def save_link(tenant: Tenant, arguments: LinkArguments) -> CaptureResult:
+async def save_link(tenant: Tenant, arguments: LinkArguments) -> ShownThought:
     thought = (await keep_link(tenant, NewLink(**arguments.model_dump(), author="agent"))).thought
-    return CaptureResult(thought_id=thought.id, status="captured", thought=shown(thought))
+    return shown(thought)
 
 
 TOOLS = [
@@ -23,7 +23,7 @@ TOOLS = [
         title="Keep a web page",
         description="Fetch and keep a page, only when the user asks.",
         arguments=LinkArguments,
-        result=CaptureResult,
+        result=ShownThought,
         run=save_link,
         reach=WRITES,
         # Not in the chat, where a page that was read could have memories sent out within an address.

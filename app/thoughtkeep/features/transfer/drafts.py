@@ -87,35 +87,48 @@ def _drafts(
     )
     category = CHAT_CATEGORY if record.from_chat else record.category
     tags = [*record.tags, *filter(None, [record.category if category not in categories else None])]
-    title = _label(record.title)
     key = content_key(record.format, record.key)[:32]
     for number, piece in enumerate(pieces, 1):
+        name = _record_name(record.format, record.key, number)
         yield FullDraft(
             text=piece,
-            client_id=f"import:{key}:{number}:{content_key(space and fold(space), piece)[:16]}",
+            client_id=f"{name}:{content_key(space and fold(space), piece)[:16]}",
             form="thought" if record.title is None else "note",
-            title=None if record.title is None else (title or "Untitled") + f" ({number})" * (number > 1),
+            title=None if record.title is None else title_of(record.title, number),
             captured_at=record.captured_at,
             undated=record.captured_at is None,
             space=space,
-            thread=_label(record.thread) or (f"Text {key[:8]}" if len(pieces) > 1 else None),
-            speaker=_label(record.speaker),
+            thread=label(record.thread) or (f"Text {key[:8]}" if len(pieces) > 1 else None),
+            speaker=label(record.speaker),
             category=category if category in categories else None,
-            tags=list(filter(None, map(_label, tags[: settings.max_tags]))),
+            tags=list(filter(None, map(label, tags[: settings.max_tags]))),
             importance=record.importance,
             forget_after=record.forget_after,
             author=record.author,
             status=record.status,
             provenance=record.format,
-            source=_label(record.place.file),
+            source=label(record.place.file),
             redacted=redacted,
         )
 
 
+def record_key(tenant: Tenant, format: str, key: str, number: int) -> bytes:
+    """What the piece of that number of a record is known by."""
+    return labels.client_key(tenant, _record_name(format, key, number))
+
+
+def title_of(title: str, number: int) -> str:
+    return (label(title) or "Untitled") + f" ({number})" * (number > 1)
+
+
+def _record_name(format: str, key: str, number: int) -> str:
+    return f"import:{content_key(format, key)[:32]}:{number}"
+
+
 def _space(record: Record) -> str | None:
-    name = _label(record.space)
+    name = label(record.space)
     return None if name and fold(name).startswith(PACK_PREFIX) else name
 
 
-def _label(text: str | None) -> str | None:
+def label(text: str | None) -> str | None:
     return (text and clean(text)[0][:LONGEST_LABEL].strip()) or None

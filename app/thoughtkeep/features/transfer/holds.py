@@ -107,6 +107,11 @@ async def add_holds(db: Db, holds: Sequence[Hold], as_left: set[UUID]) -> None:
     )
 
 
+async def drop_holds(db: Db, thought_id: UUID) -> None:
+    """No import answers for this thought any more."""
+    await db.run("DELETE FROM import_hold WHERE thought_id = :id", id=thought_id)
+
+
 def _open(tenant: Tenant, rows: Sequence[Row], holds: Sequence[Row]) -> dict[UUID, Held]:
     held = {row.id: Held(open_thought(tenant, row), row.content_key, row.import_id) for row in rows}
     for row in holds:

@@ -19,6 +19,7 @@ from thoughtkeep.memory.thoughts.versions import sealed_versions
 
 ALREADY_THERE = "imported before"
 ERASED = "erased here before"
+SYNCED = "kept in step by sync"
 # A text revises a note if more than this share of the note's words are still in it,
 WORDS_KEPT = 0.5
 # and if they make up this share of it: a long text holds a short one's words by chance.
@@ -89,6 +90,10 @@ async def find_candidates(db: Db, tenant: Tenant, import_id: UUID, batch: Sequen
     }
     # Of what was purged under 0.1.0, only the record's key is left.
     found.left_out |= {(key, None): ERASED for key in found.purged - {row.record_key for row in holds}}
+    synced = await db.all(
+        "SELECT path_key, content_key FROM synced_file WHERE path_key = ANY(:keys)", keys=record_keys
+    )
+    found.left_out |= {(row.path_key, row.content_key): SYNCED for row in synced if row.content_key}
     for name in {each.draft.space for each in batch} if held else ():
         if space := await find_space(db, tenant, name):
             found.spaces[name] = space.id
