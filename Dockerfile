@@ -1,8 +1,8 @@
 # The Thoughtkeep server. It expects the database of db/Dockerfile; docker-compose.yml joins the two.
 FROM debian:trixie-slim AS base
-# Backups need pg_dump and pg_restore.
+# Backups need pg_dump and pg_restore, and recordings need ffmpeg.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates passwd postgresql-client-17 python3 tzdata \
+ && apt-get install -y --no-install-recommends ca-certificates ffmpeg passwd postgresql-client-17 python3 tzdata \
  && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build

@@ -109,6 +109,23 @@ make_venv() {
     echo "$PWD" >.venv/installed
 }
 
+# Only recordings need it, and they wait for it, so a failure stops nothing.
+install_ffmpeg() {
+  local root=(env)
+  if command -v ffmpeg >/dev/null; then return; fi
+  if ((EUID != 0)); then root=(sudo env); fi
+  echo "Installing ffmpeg, which decodes recordings."
+  if command -v apt-get >/dev/null; then
+    "${root[@]}" apt-get -qq update || true
+    "${root[@]}" DEBIAN_FRONTEND=noninteractive \
+      apt-get -qq install --yes --no-install-recommends ffmpeg >/dev/null || true
+  elif command -v brew >/dev/null; then
+    brew install --quiet ffmpeg || true
+  fi
+  command -v ffmpeg >/dev/null ||
+    echo "That did not work. Until you install ffmpeg, recordings are kept but not transcribed."
+}
+
 link_command() {
   local folder=$HOME/.local/bin
   if ((EUID == 0)); then folder=/usr/local/bin; fi
@@ -164,6 +181,7 @@ install_native() {
   python=$(find_python) ||
     fail "install Docker, or Python 3.11 or newer with venv (on Debian: apt install python3-venv)."
   make_venv "$python" || fail "the Python packages could not be installed. The lines above say why."
+  install_ffmpeg
   link_command .venv/bin/thoughtkeep
   if [[ $public_url ]]; then .venv/bin/thoughtkeep config set public_url "$public_url" >/dev/null; fi
   public_url=$(.venv/bin/thoughtkeep config get public_url)

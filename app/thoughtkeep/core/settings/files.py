@@ -17,6 +17,11 @@ class FileSettings(BaseModel):
     link_allow_private: bool = Field(
         False, description="Let every user's links be at a private address, not only an admin's."
     )
+    speech_model: str = Field(
+        "openai/whisper-base",
+        min_length=1,
+        description="The Whisper that transcribes recordings: a Hugging Face name or a local folder.",
+    )
     reader_memory_bytes: int = Field(3 * 2**30, ge=2**26, description="Memory that reading a file may take.")
     reader_seconds: float = Field(6 * 3_600, gt=0, description="Seconds that reading a file may take.")
     reader_silence_seconds: float = Field(

@@ -70,6 +70,7 @@ async def _read(tenant: Tenant, thought_id: UUID, file: FileInfo) -> _Reading:
         size=file.size,
         language=tenant.language,
         cache_dir=settings.cache_dir,
+        speech_model=settings.speech_model,
         max_pages=settings.max_file_pages,
         max_pixels=settings.max_file_pixels,
         max_seconds=settings.max_file_seconds,

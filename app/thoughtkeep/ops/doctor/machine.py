@@ -10,6 +10,7 @@ from thoughtkeep.core.llm.providers import Provider
 from thoughtkeep.core.outbound import fetch
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.settings.models import OFF
+from thoughtkeep.features.files.readers import ffmpeg
 from thoughtkeep.ops.doctor.finding import Finding
 
 LEAST_FREE_BYTES = 2**30
@@ -23,6 +24,7 @@ async def examine_machine(settings: Settings, address: str) -> list[Finding]:
     return [
         _disk(settings),
         check_models(settings),
+        check_ffmpeg(),
         await _provider(settings),
         await _server(address),
         await _public_url(settings),
@@ -45,6 +47,12 @@ def check_models(settings: Settings) -> Finding:
         fix = "The server downloads them; its log shows how far it is. With no network, name local folders."
         return Finding("models", "warning", f"Not downloaded yet: {', '.join(missing)}.", fix)
     return Finding("models", "ok", ", ".join(sources))
+
+
+def check_ffmpeg() -> Finding:
+    if ffmpeg.is_installed():
+        return Finding("ffmpeg", "ok", "It is there to decode recordings.")
+    return Finding("ffmpeg", "warning", ffmpeg.MISSING, ffmpeg.REMEDY)
 
 
 async def answers(address: str) -> bool:

@@ -14,6 +14,7 @@ from thoughtkeep.core.inference.revisions import REVISIONS
 SMALL_FILES = [
     "config.json",
     "config_sentence_transformers.json",
+    "generation_config.json",
     "sentence_bert_config.json",
     "1_Pooling/config.json",
     "tokenizer.json",

@@ -27,6 +27,7 @@ class Request(_Line):
     language: str
     """The account's."""
     cache_dir: Path
+    speech_model: str
     max_pages: int
     max_pixels: int
     max_seconds: int

@@ -1,5 +1,6 @@
-"""The text of a PDF, a page at a time."""
+"""The text of a PDF, a page at a time. A page that is a picture is read as one."""
 
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from typing import BinaryIO
@@ -11,6 +12,10 @@ from thoughtkeep.features.files.readers.thumbnails import SIDE, thumbnail_of
 
 # What PDFium puts for the hyphen of a word that goes on in the next line.
 _LINE_END_HYPHENS = str.maketrans("", "", "\x02\ufffe")
+# A scan may carry a little real text, such as a scanner's stamp or a page number.
+LONGEST_STAMP = 200
+LEAST_SCANNED_SHARE = 0.25
+SCAN_PIXELS = 6_000_000
 
 
 def read(stream: BinaryIO, request: Request) -> Iterator[Finding]:
@@ -48,5 +53,21 @@ def _open(stream: BinaryIO) -> pdfium.PdfDocument:
 
 
 def _text_of(page: pdfium.PdfPage) -> str:
-    with closing(page.get_textpage()) as text:
-        return str(text.get_text_range()).translate(_LINE_END_HYPHENS)
+    with closing(page.get_textpage()) as layer:
+        text = str(layer.get_text_range()).translate(_LINE_END_HYPHENS).strip()
+    if len(text) > LONGEST_STAMP or not _is_scanned(page, text):
+        return text
+    from thoughtkeep.features.files.readers.ocr import text_in  # Most PDFs do without its libraries.
+
+    scan = page.render(scale=math.sqrt(SCAN_PIXELS / math.prod(page.get_size()))).to_pil()
+    return max(text, text_in(scan.convert("RGB")), key=len)
+
+
+def _is_scanned(page: pdfium.PdfPage, text: str) -> bool:
+    if not text:  # Letters may be drawn as outlines, too.
+        return next(page.get_objects(), None) is not None
+    # Some programs wrap the scan in a form.
+    kinds = (pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_FORM)
+    boxes = (each.get_bounds() for each in page.get_objects(kinds, max_depth=1))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(covered > LEAST_SCANNED_SHARE * math.prod(page.get_size()))

@@ -1,0 +1,1 @@
+"""The benchmark of files: docs/benchmarks/files.md has the method."""
