@@ -19,6 +19,7 @@ from evals.datasets import read
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.commands import faults
 from evals.figures import Figure, print_figures, print_table
+from evals.files.benchmark import files_figures
 from evals.lives import lives_figures
 from evals.load import load
 from evals.peers import PEERS
@@ -136,6 +137,16 @@ def lives(keeping: Keeping, folder: Path, data_dir: Path | None) -> None:
     with serve(data_dir, suites.PATIENT) as server:
         figures = list(lives_figures(load(server, conversations)))
     keeping.finish("lives", figures)
+
+
+@main.command()
+@click.option("--smallest", is_flag=True, help="Only see that it works.")
+@click.pass_obj
+def files(keeping: Keeping, smallest: bool) -> None:
+    """Reading, finding, sending and fetching files, beside the bare readers."""
+    with serve(env=suites.PATIENT) as server:
+        figures = list(files_figures(server, smallest))
+    keeping.finish("files", figures)
 
 
 @main.command("speed")
