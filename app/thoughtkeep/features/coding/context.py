@@ -69,9 +69,10 @@ _CURRENT = """(
     WHERE id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
 )"""
 # What is on somebody's mind is among their newest thoughts, and nothing since has cast doubt on it.
+# `IS TRUE` keeps the planner to the index by date.
 _LATELY = f"""(
     SELECT * FROM (
-        SELECT * FROM live_thought WHERE space_id = :own AND captured_at <= :moment
+        SELECT * FROM live_thought WHERE (space_id = :own) IS TRUE AND captured_at <= :moment
         ORDER BY captured_at DESC LIMIT {LATELY}
     ) t WHERE NOT EXISTS (
         SELECT FROM live_succession

@@ -96,12 +96,13 @@ async def note_facts(tenant: Tenant, model: GistModel, gists: VectorSet, thought
             row.id for row, _ in facts if versions.get(row.id) != row.version
         }  # It has a job of its own.
         await db.run(
-            """
+            f"""
             DELETE FROM fact f WHERE thought_id = ANY(:ids) AND (source = 'local' OR NOT EXISTS (
-                SELECT FROM thought
-                WHERE id = f.thought_id AND version = f.version AND captured_at = f.said_at))
+                SELECT FROM thought t
+                WHERE id = f.thought_id AND version = f.version AND captured_at = f.said_at AND {OWN_WORD}))
             """,
             ids=list(versions.keys() - edited),
+            own_speaker=own_speaker(tenant),
         )
         await store_facts(
             db, tenant, [each for each in facts if each[1] and each[0].id not in edited], "local"

@@ -12,11 +12,9 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.facts.noting import (
     LINE_LENGTH,
-    OWN_WORD,
     SURE,
     Fact,
     open_fact,
-    own_speaker,
     topic_key,
 )
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, Section, section_of, worth_of
@@ -26,7 +24,7 @@ from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 State = Literal["shown", "pinned", "removed"]
 
 # The statements read for each topic, sure and new ones first: of the user, and as many of other people.
-FOR_A_CONTEXT = 8
+FOR_A_CONTEXT = 6
 FOR_A_PROFILE = 25
 FOR_A_HISTORY = 200
 MOST_CHOICES = 200
@@ -34,8 +32,10 @@ MOST_CHOICES = 200
 _LOOKED_THROUGH = 8
 # Among the statements on one topic, being a year or more older counts as this much doubt.
 _A_YEAR_OLD = 0.5
-# In a context, a line gives way to a successor from this chance, and to one on its own topic from any.
+# In a context, a line gives way to a successor from this chance, and from any to one on its topic
+# that is half as sure.
 GIVES_WAY = 0.2
+_RIVAL = 0.5
 
 
 class When(Input):
@@ -78,22 +78,22 @@ _SUCCESSOR = f"""
     ) successor ON true
 """
 _STANDING = "t.status <> 'archived' AND t.captured_at <= :moment"
+# Each `OFFSET 0` keeps a look-up by id from being planned as a scan by date.
 _STATEMENTS = f"""
-    SELECT found.* FROM unnest(:keys::bigint[]) topic (key), LATERAL (
+    SELECT found.* FROM unnest(:keys::bigint[], :most::int[]) topic (key, most), LATERAL (
         SELECT t.id, t.captured_at, f.content, NULL::bytea AS text, 'shown' AS state, NULL::bytea AS topic,
             successor.*
         FROM (
             SELECT * FROM fact WHERE topic_key = topic.key AND said_at <= :moment
-            ORDER BY sure DESC, said_at DESC LIMIT {_LOOKED_THROUGH} * :each
+            ORDER BY sure DESC, said_at DESC LIMIT {_LOOKED_THROUGH} * topic.most
         ) f
             CROSS JOIN LATERAL (
-                SELECT id, captured_at FROM live_thought t
-                WHERE id = f.thought_id AND version = f.version AND {_STANDING} AND {OWN_WORD} OFFSET 0
+                SELECT id, version, status, captured_at FROM live_thought WHERE id = f.thought_id OFFSET 0
             ) t
             {_SUCCESSOR}
-        WHERE (:outdated OR successor.holds IS NOT TRUE)
+        WHERE t.version = f.version AND {_STANDING} AND (:outdated OR successor.holds IS NOT TRUE)
             AND NOT EXISTS (SELECT FROM profile_choice WHERE thought_id = f.thought_id OFFSET 0)
-        ORDER BY f.sure DESC, f.said_at DESC LIMIT :each
+        ORDER BY f.sure DESC, f.said_at DESC LIMIT topic.most
     ) found
     UNION ALL
     SELECT t.id, t.captured_at, f.content, CASE WHEN f.content IS NULL THEN t.text END,
@@ -103,13 +103,13 @@ _STATEMENTS = f"""
             SELECT * FROM profile_choice WHERE state = wanted.state
             ORDER BY chosen_at DESC LIMIT {MOST_CHOICES}
         ) c
-        CROSS JOIN LATERAL (SELECT * FROM live_thought t WHERE id = c.thought_id AND {_STANDING} OFFSET 0) t
+        CROSS JOIN LATERAL (SELECT * FROM live_thought t WHERE id = c.thought_id OFFSET 0) t
         LEFT JOIN LATERAL (
             SELECT content FROM fact WHERE thought_id = t.id AND version = t.version AND topic_key IS NOT NULL
             OFFSET 0
         ) f ON true
         {_SUCCESSOR}
-    WHERE :outdated OR successor.holds IS NOT TRUE
+    WHERE {_STANDING} AND (:outdated OR successor.holds IS NOT TRUE)
 """
 
 
@@ -132,7 +132,7 @@ async def get_topic_history(tenant: Tenant, topic: str, when: When) -> Profile:
 
 async def load_essentials(db: Db, tenant: Tenant, moment: datetime) -> list[ProfileLine]:
     """The lines for a context, those that an assistant needs most first."""
-    return essentials(await _load(db, tenant, moment, PROFILE_TOPICS, FOR_A_CONTEXT))
+    return essentials(await _load(db, tenant, moment, PROFILE_TOPICS))
 
 
 async def on_profile(db: Db, thought_ids: Sequence[UUID]) -> set[UUID]:
@@ -153,13 +153,12 @@ def essentials(statements: Sequence[Statement]) -> list[ProfileLine]:
 
     A former value misleads an assistant more than a missing line, so a line gives way on less than a mark.
     """
-    topics = {each.line.thought_id: each.line.topic for each in statements}
+    by_id = {each.line.thought_id: each for each in statements}
     groups = defaultdict[tuple[str, bool], list[Statement]](list)
     for each in statements:
-        followed = each.successor in topics and (
-            each.chance >= GIVES_WAY or topics[each.successor] == each.line.topic
-        )
-        if not followed or each.line.state == "pinned":
+        if each.line.state == "pinned" or not (
+            each.successor in by_id and _gives_way(each, by_id[each.successor])
+        ):
             groups[each.line.topic, each.line.section == "people"].append(each)
     ranked = []
     for (topic, _), group in groups.items():
@@ -178,8 +177,19 @@ def essentials(statements: Sequence[Statement]) -> list[ProfileLine]:
     return [line for *_, line in sorted(ranked, key=lambda each: each[:2], reverse=True)]
 
 
+def _gives_way(old: Statement, new: Statement) -> bool:
+    return old.chance >= GIVES_WAY or (
+        new.line.topic == old.line.topic and new.sureness >= _RIVAL * old.sureness
+    )
+
+
 def _moment(tenant: Tenant, when: When) -> datetime:
     return tenant.localize(when.as_of or datetime.now(UTC))
+
+
+def _for_a_context(topic: str, of_another: bool) -> int:
+    """Further statements on a lesser topic would never be reached."""
+    return round(FOR_A_CONTEXT * worth_of(topic, "people" if of_another else "self"))
 
 
 async def _load(
@@ -187,20 +197,22 @@ async def _load(
     tenant: Tenant,
     moment: datetime,
     topics: Iterable[str],
-    each: int,
+    each: int | None = None,
     states: Sequence[State] = ("shown", "pinned"),
     *,
     outdated: bool = False,
 ) -> list[Statement]:
     """Newest first."""
+    wanted = [(topic, of_another) for topic in topics for of_another in (False, True)]
+    # A plan that was kept from when the store was small would read all of it for each line.
+    await db.run("SET LOCAL plan_cache_mode = force_custom_plan")
     rows = await db.all(
         _STATEMENTS,
-        keys=[topic_key(tenant, topic, of_another=whose) for topic in topics for whose in (False, True)],
+        keys=[topic_key(tenant, topic, of_another=of_another) for topic, of_another in wanted],
         moment=moment,
-        each=each,
+        most=[each or _for_a_context(*pair) for pair in wanted],
         states=list(states),
         outdated=outdated,
-        own_speaker=own_speaker(tenant),
     )
     rows = sorted(rows, key=lambda row: (row.captured_at, row.id), reverse=True)
     heavy = len(rows) > 200 or sum(len(row.text or b"") for row in rows) > 50_000
