@@ -27,11 +27,16 @@ LINE_LENGTH = 160
 MOST_SENTENCES = 24
 
 OWN_WORD = """
-    t.form = 'thought' AND t.origin IN ('direct', 'import') AND t.author = 'user'
+    t.origin IN ('direct', 'import') AND t.author = 'user'
+    AND (t.form = 'thought' OR t.form = 'file' AND EXISTS (
+        SELECT FROM gist WHERE thought_id = t.id AND number = 0 AND whole OFFSET 0))
     AND coalesce(t.speaker_key = :own_speaker, true)
     AND EXISTS (SELECT FROM space WHERE id = t.space_id AND kind = 'personal' OFFSET 0)
 """
-"""That the user said `thought t` of their own life. `own_speaker` gives its parameter."""
+"""That the user said `thought t` of their own life. `own_speaker` gives its parameter.
+
+Of a file, only a caption or a spoken note has a whole gist.
+"""
 
 
 class Fact(BaseModel):
