@@ -169,11 +169,11 @@ async def _keep(db: Db, tenant: Tenant, sent: SentFile, read: _Read, parts: list
         entries.append(
             replace(
                 entry,
-                thought_id=now and now.id,
+                thought_id=now.id if now else None,
                 content_key=content_key(tenant, draft.text),
                 title_key=content_key(tenant, draft.title or ""),
                 tag_keys=[label_key(tenant, "tag", tag) or 0 for tag in draft.tags],
-                captured_at=now.captured_at if now and follows_date else old and old.captured_at,
+                captured_at=now.captured_at if now and follows_date else old.captured_at if old else None,
             )
         )
     for surplus in known[len(parts) :]:
