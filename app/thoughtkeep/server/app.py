@@ -29,10 +29,10 @@ from thoughtkeep.features.transfer import jobs as transfer_jobs
 from thoughtkeep.features.usage import activity
 from thoughtkeep.memory.enrich import jobs as enrich_jobs
 from thoughtkeep.memory.facts import jobs as facts_jobs
-from thoughtkeep.memory.recall import jobs as recall_jobs
+from thoughtkeep.memory.index import jobs as index_jobs
 from thoughtkeep.memory.recall.reinforce import reinforced
 from thoughtkeep.memory.sleep import jobs as sleep_jobs
-from thoughtkeep.memory.thoughts import jobs as capture_jobs
+from thoughtkeep.memory.thoughts import jobs as thought_jobs
 from thoughtkeep.ops import health as ops_health
 from thoughtkeep.ops import jobs as ops_jobs
 from thoughtkeep.ops.metrics import observe_request
@@ -52,10 +52,10 @@ GRACE_SECONDS = 10
 KEEP_ALIVE_SECONDS = 75
 
 JOB_KINDS: list[JobKind | ServerJobKind] = [
-    *capture_jobs.KINDS,
+    *thought_jobs.KINDS,
     *enrich_jobs.KINDS,
     *facts_jobs.KINDS,
-    *recall_jobs.KINDS,
+    *index_jobs.KINDS,
     *sleep_jobs.KINDS,
     *reminder_jobs.KINDS,
     *transfer_jobs.KINDS,
@@ -63,7 +63,7 @@ JOB_KINDS: list[JobKind | ServerJobKind] = [
     *link_jobs.KINDS,
     *ops_jobs.KINDS,
 ]
-ON_START = [recall_jobs.on_start, sleep_jobs.on_start, ops_jobs.on_start]
+ON_START = [index_jobs.on_start, sleep_jobs.on_start, ops_jobs.on_start]
 HEALTH_CHECKS = [llm_health.degraded, reminder_health.degraded, file_health.degraded, ops_health.degraded]
 
 

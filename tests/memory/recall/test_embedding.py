@@ -11,7 +11,7 @@ from thoughtkeep.core.jobs.kinds import NotYet
 from thoughtkeep.core.llm import embedding
 from thoughtkeep.memory.index import embed
 from thoughtkeep.memory.index.glosses import set_glosses
-from thoughtkeep.memory.recall.jobs import on_start
+from thoughtkeep.memory.index.jobs import on_start
 
 
 @pytest.fixture
