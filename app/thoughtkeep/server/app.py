@@ -29,6 +29,7 @@ from thoughtkeep.features.transfer import jobs as transfer_jobs
 from thoughtkeep.features.usage import activity
 from thoughtkeep.memory.enrich import jobs as enrich_jobs
 from thoughtkeep.memory.facts import jobs as facts_jobs
+from thoughtkeep.memory.graph import jobs as graph_jobs
 from thoughtkeep.memory.index import jobs as index_jobs
 from thoughtkeep.memory.recall.reinforce import reinforced
 from thoughtkeep.memory.sleep import jobs as sleep_jobs
@@ -53,9 +54,10 @@ KEEP_ALIVE_SECONDS = 75
 
 JOB_KINDS: list[JobKind | ServerJobKind] = [
     *thought_jobs.KINDS,
+    *index_jobs.KINDS,
+    *graph_jobs.KINDS,
     *enrich_jobs.KINDS,
     *facts_jobs.KINDS,
-    *index_jobs.KINDS,
     *sleep_jobs.KINDS,
     *reminder_jobs.KINDS,
     *transfer_jobs.KINDS,

@@ -15,12 +15,11 @@ from thoughtkeep.memory.enrich.record import Finding, record
 from thoughtkeep.memory.enrich.reread import reread_events
 from thoughtkeep.memory.enrich.subjects import Subject, load_subjects
 from thoughtkeep.memory.graph.links import closeness_for
+from thoughtkeep.memory.index.embed import WAIT_WHILE_LOADING
 from thoughtkeep.memory.index.vectors import nearest_thoughts
 from thoughtkeep.memory.ontology.edit import Definition, store_kind
 from thoughtkeep.memory.ontology.kinds import Ontology, load_ontology
 from thoughtkeep.memory.thoughts.progress import mark_done
-
-WAIT_WHILE_LOADING = 1
 
 
 async def enrich_thoughts(tenant: Tenant, thought_ids: list[UUID]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from thoughtkeep.core.inference.embedder import Embedding
 from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.core.inference.passages import Range
-from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet
+from thoughtkeep.core.jobs.kinds import NotYet
 from thoughtkeep.core.llm.connection import LlmError
 from thoughtkeep.core.llm.embedding import TenantEmbedder, embedder_for
 from thoughtkeep.core.store.database import Db
@@ -260,6 +260,3 @@ def _passages(
         )
         passages.append(Passage(source.id, piece.number, vector, sketch, source.section))
     return passages
-
-
-EMBED = JobKind(Job.EMBED, embed_waiting, batch=128, yields_to=Job.IMPORT)

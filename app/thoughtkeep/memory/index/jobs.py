@@ -1,4 +1,4 @@
-"""Keeping the index current when the analyser, an account's language or the embedding model changes."""
+"""Indexing thoughts, and again when the analyser, the language or the embedding model changes."""
 
 from uuid import UUID
 
@@ -7,9 +7,10 @@ from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import analyser_name
-from thoughtkeep.memory.index.embed import embed_thoughts, reanalyse
+from thoughtkeep.memory.index.embed import embed_thoughts, embed_waiting, reanalyse
 from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import model_key
+from thoughtkeep.memory.index.vocabulary import learn_words
 from thoughtkeep.memory.thoughts.progress import mark_undone
 
 
@@ -60,4 +61,10 @@ async def on_start(runtime: Runtime) -> None:
             await enqueue(db, Job.REINDEX, priority=Priority.BULK)
 
 
-KINDS = [JobKind(Job.REINDEX, queue_stale), JobKind(Job.REFRESH_INDEX, refresh, batch=32)]
+KINDS = [
+    JobKind(Job.EMBED, embed_waiting, batch=128, yields_to=Job.IMPORT),
+    JobKind(Job.REANALYSE, reanalyse, batch=32),
+    JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
+    JobKind(Job.REINDEX, queue_stale),
+    JobKind(Job.REFRESH_INDEX, refresh, batch=32),
+]

@@ -13,9 +13,8 @@ from thoughtkeep.core.fields import Page
 from thoughtkeep.features.chat import conversations, tool_calls
 from thoughtkeep.features.chat.answer import ask_memory
 from thoughtkeep.features.chat.schemas import ChatEvent, Conversation, ConversationSummary, Exchange, Question
+from thoughtkeep.memory.enrich.progress import NDJSON
 from thoughtkeep.server.admission.access import EDITS_ACCOUNT, READS_ACCOUNT, CurrentTenant
-
-NDJSON = "application/x-ndjson"
 
 
 @post("/api/chat", opt=EDITS_ACCOUNT, status_code=200, media_type=NDJSON)
