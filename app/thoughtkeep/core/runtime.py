@@ -19,7 +19,7 @@ from thoughtkeep.core.turns import FairThreads
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# They keep their priority: one that the system set aside while it held the GIL would hold up the event loop.
+# These run at normal priority: a thread that is paused while it holds the GIL stalls the event loop.
 BACKGROUND_THREADS = 12
 # Python runs one thread at a time, so more would only take more turns from everyone else.
 BACKGROUND_THREADS_EACH = 2

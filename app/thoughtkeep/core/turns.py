@@ -60,7 +60,7 @@ class FairThreads(ThreadPoolExecutor):
         with self._lock:
             queue = self._waiting.setdefault(who, deque())
             queue.append((future, call))
-            # Past its share, an owner's work is taken by the threads that it already has.
+            # An owner that has all its threads gets no more. They take this call when they are free.
             needs_a_thread = len(queue) + self._running[who] <= self._each
         if needs_a_thread:
             super().submit(self._serve)

@@ -100,7 +100,7 @@ def create_app(runtime: Runtime) -> Litestar:
         if origins
         else None,
         openapi_config=schema.CONFIG,
-        request_max_body_size=None,  # The edge holds the limit.
+        request_max_body_size=None,  # Admission enforces the limit.
         logging_config=None,
         lifespan=[lifespan],
     )

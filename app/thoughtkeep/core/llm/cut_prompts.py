@@ -10,7 +10,7 @@ from thoughtkeep.core.llm.replies import Envelope
 from thoughtkeep.core.tenant import Tenant
 
 OLLAMA = "fp_ollama"
-# A count outside these is no context's size: it is a stand-in figure, or ample.
+# A count of tokens below this range is a placeholder, and above it no prompt of ours is cut.
 CONTEXTS = range(1_000, 300_000)
 # What Ollama reads of a prompt that overflows: the whole context, or half of it and a little.
 FILLED = {2**power + beside for power in range(10, 18) for beside in (-1, 0, 2)}
@@ -38,7 +38,7 @@ async def refuse_cut_prompt(tenant: Tenant, request: Json, reply: Envelope | Non
 
 def _too_few(request: Json, read: int, at_ollama: bool) -> bool:
     texts = [text for message in request["messages"] for text in texts_of(message.get("content"))]
-    if at_ollama:  # Others put tools to the model in a shorter form of their own.
+    if at_ollama:  # Only Ollama counts the tools as we send them; others shorten them first.
         texts.append(json.dumps(request.get("tools") or "", separators=(",", ":"), ensure_ascii=False))
         if read in FILLED and sum(map(len, texts)) > read * CHARACTERS_A_TOKEN:
             return True

@@ -47,11 +47,11 @@ def find_keys(settings: Settings, needed: Collection[str]) -> list[str]:
     """The keys with these ids and those retired before them, from any file in the key folder."""
     found: list[str] = []
     for path in key_folder().glob("*") if _uses_own_file(settings) else ():
-        with suppress(CannotStart):  # It is no key file.
+        with suppress(CannotStart):  # Skips a file that holds no keys.
             keys = read_key_file(path)
             ids = [master_key_id(key) for key in keys]
             if set(needed) <= set(ids):
-                # Newer keys belong to another installation alone.
+                # Keys newer than those needed are left out: only the other installation uses them.
                 found = max(found, keys[min(map(ids.index, needed)) :], key=len)
     return found
 
@@ -86,7 +86,7 @@ def move_key_out(settings: Settings) -> bool:
             "Set XDG_CONFIG_HOME to a folder outside."
         )
     _take_own_file(settings, read_key_file(old))
-    for path in (*old.parent.glob(f".{old.name}.*"), old):  # A draft that a kill left holds keys too.
+    for path in (*old.parent.glob(f".{old.name}.*"), old):  # An interrupted write leaves a copy too.
         path.unlink()
     flush_to_disk(old.parent)
     return True

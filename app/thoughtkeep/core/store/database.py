@@ -154,7 +154,7 @@ class Database:
 
     @asynccontextmanager
     async def _connection(self, who: Hashable) -> AsyncIterator[asyncpg.Connection]:
-        await self._pool  # Sets it up, the first time.
+        await self._pool  # Awaiting the pool opens it on first use.
         async with AsyncExitStack() as held:
             with _outages():
                 async with asyncio.timeout(POOL_WAIT_SECONDS):

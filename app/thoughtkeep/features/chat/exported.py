@@ -86,7 +86,7 @@ async def _add(
     exchange_id, answer = uuid4(), exchange.answer
     ids = await restoring.ids(exchange.drew_on)
     if answer:
-        answer.actions = []  # A file must not leave a change waiting for one click.
+        answer.actions = []  # An imported file must not bring in an action that one click would run.
         for source in answer.sources:
             source.id = ids.get(source.id, source.id)
     await db.insert(

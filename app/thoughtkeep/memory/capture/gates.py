@@ -38,7 +38,7 @@ def check_labels(settings: Settings, labels: Labels) -> None:
 def check_category(tenant: Tenant, category: str | None, known: set[str]) -> None:
     if category is not None and category not in known:
         if not tenant.grant.covers(Reach(Scope.READ, whole_account=True)):
-            known = set(BUILT_IN["category"])  # The user's own are not this key's to know.
+            known = set(BUILT_IN["category"])  # This key may not read the user's own categories.
         raise Invalid(
             f"category: use one of {', '.join(sorted(known))}, or add yours at /api/ontology.",
             code="unknown_category",

@@ -145,7 +145,8 @@ def _analyse(source: Source, reader: Reader) -> Analysis:
         )
     dates = dates_as_written(prose, source.captured_at, source.versions(), find) if source.own_words else []
     dates = [each for each in dates if source.may_recur or not each.repeat or each.repeat.unit == "year"]
-    if source.undated and dates:  # Only what an edit added, or means the same whenever it was written.
+    if source.undated and dates:
+        # With no date to count from, keep only absolute dates, and those that an edit added.
         same = set(map(_meaning, find(prose, source.captured_at - timedelta(days=1_000))))
         dates = [each for each in dates if each.written_at or _meaning(each) in same]
     line = clipped(source.title) if source.title else one_liner(sentences, language)

@@ -31,7 +31,7 @@ from thoughtkeep.memory.ontology.kinds import Kind, Ontology
 # With the instructions and the reply, this fits Ollama's default context of 4,096 tokens.
 READ_LENGTH = 5_000
 EARLIER_SHOWN = 3
-# Beside those, the thoughts that it most likely outdates or finishes.
+# The prompt also shows the earlier thoughts that this one most likely outdates or finishes.
 SUSPECTS_SHOWN = 3
 _LONGEST_SUMMARY = 600
 _MOST_PARTS = 20

@@ -140,7 +140,7 @@ async def merge(tenant: Tenant, keep_id: UUID, merger: Merger) -> Entity:
                 code="entity_pinned",
             )
         await merge_entities(db, tenant, keep_id, ids)
-        # A thought that named both now counts for one name only. The other stands on the user's word.
+        # A thought keeps one mention of the merged entity, so a name can be lost. Add it back as given.
         supported = (await load_entity(db, tenant, keep_id)).aliases
         lost = [other.label for other in others if other.label not in (kept.label, *supported)]
         await db.run_many(

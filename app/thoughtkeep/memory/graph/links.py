@@ -17,7 +17,7 @@ Relation = Literal[
 
 MOST_LINKS = 5
 # Short notes lie close together for their style alone, so all but the closest must share a word too.
-# Below both cosines, a link takes a shared entity.
+# Below CLOSE, two thoughts are linked only if they share an entity.
 CLOSE = 0.45
 CLOSEST = 0.65
 

@@ -116,7 +116,7 @@ def _read(
     pieces = []
     for each in texts:
         spans = model.split(each.text)
-        # Conclusions rest on gist 0, and on a whole one. Neither a file's name nor its text is ever that.
+        # Facts are drawn only from gist 0 or a whole one. A file's name and text get neither.
         pieces += [
             (each, number, each.own_words and len(spans) == 1, each.text[start:end])
             for number, (start, end) in enumerate(spans, 0 if each.own_words else 1)

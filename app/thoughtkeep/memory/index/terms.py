@@ -18,7 +18,7 @@ from thoughtkeep.language.words import analyse, analyser_name
 from thoughtkeep.memory.thoughts.schemas import Labels, Thought
 
 _MOST_REPEATS = 255  # A count fits one byte; BM25 has saturated long before.
-_POSTINGS_AT_ONCE = 5_000  # Encoding them is a step of the event loop.
+_POSTINGS_AT_ONCE = 5_000  # Encoding a batch blocks the event loop.
 _USES_CHECKED = 16  # Keeps the count of new terms linear, at the cost of flattering the very first thoughts.
 _URL = re.compile(r"\b(?:https?://|www\.)\w", re.IGNORECASE)
 # What people call a URL when they ask for one.
@@ -81,7 +81,7 @@ async def index_terms(db: Db, terms: Sequence[Terms], *, replace: bool = False) 
         ids = [each.id for each in terms]
         terms = await _with_sections(db, terms)
         await db.run("DELETE FROM document WHERE thought_id = ANY(:ids)", ids=ids)
-        # That took along the words that only these thoughts had.
+        # The deletion also dropped from the vocabulary the words that only these thoughts had.
         await enqueue(db, Job.LEARN_WORDS, ids, priority=Priority.BULK if len(ids) > 1 else Priority.LIVE)
     for portion in portions(terms, lambda each: len(each.keys), _POSTINGS_AT_ONCE):
         # Only a long thought, which is a portion by itself, takes more than one round.

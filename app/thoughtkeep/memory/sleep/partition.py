@@ -23,7 +23,7 @@ HUB_TIMES_MEDIAN = 2
 # Once there are this many islands, those too small to be a domain share one.
 MAX_ISLANDS = 8
 MIN_DOMAIN_SIZE = 4
-# Regrouping costs summaries, and moves what a person knows where to find: it must gain this much modularity.
+# Regrouping rewrites summaries and moves familiar topics, so it must gain this much modularity.
 REGROUP_GAIN = 0.02
 
 

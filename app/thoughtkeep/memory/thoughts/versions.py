@@ -66,7 +66,7 @@ async def sealed_versions(
         "SELECT * FROM thought_version WHERE thought_id = :id AND version BETWEEN :low AND :high "
         "ORDER BY version DESC",
         id=thought.id,
-        low=oldest - 1,  # It was replaced when the oldest was written.
+        low=oldest - 1,  # The version before tells when the oldest was written.
         high=min(whole, thought.version - 1),
     )
 

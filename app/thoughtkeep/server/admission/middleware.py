@@ -35,7 +35,7 @@ class Admission(ASGIMiddleware):
         options = request.route_handler.opt
         check_origin(request)
         address = request.client.host if request.client else None
-        # Until the account is known. Everyone behind a proxy may have one address.
+        # Turns go by credential until the account is known: all behind a proxy may share an address.
         owner.set(address if options.get("public") else _credential(request))
         if not options.get("public"):
             tenant = await admit(request)

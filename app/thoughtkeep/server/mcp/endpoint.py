@@ -65,7 +65,7 @@ class Endpoint:
             server,
             stateless=True,
             json_response=True,
-            # The edge has checked the host and the origin already, by the rules of every other route.
+            # Admission has checked the host and the origin already, by the rules of every other route.
             security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             max_request_body_size=settings.max_body_bytes,
         )

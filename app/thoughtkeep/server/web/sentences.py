@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2]
-# No page shows what these raise.
+# No page shows the errors of these modules.
 UNSEEN = {"bridge", "cli", "mcp", "migrations", "settings", "tools", "backup", "doctor", "service"}
 UNSEEN |= {"config", "custody", "master_key", "embedded"}
 # Beside Problems, these hold sentences for the user: an exception's class, a function, or a list's name.

@@ -10,7 +10,7 @@ from thoughtkeep.core.errors import Problem
 from thoughtkeep.server.web.languages import LANGUAGES, server_messages, translations
 from thoughtkeep.server.web.sentences import is_for_programs, sentences
 
-# A message can quote what a user sent, and matching takes longer than in step with its length.
+# A message can quote what a user sent, and matching takes more than linear time.
 LONGEST_MESSAGE = 2_000
 LONGEST_MATCHED = 300
 

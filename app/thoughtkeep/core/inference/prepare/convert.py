@@ -17,7 +17,7 @@ from thoughtkeep.core.inference.encoder import LEAST_AGREEMENT, Encoder
 from thoughtkeep.core.inference.prepare import graphs
 from thoughtkeep.core.inference.revisions import ADAPTED
 
-# Preparing asks for more than loading does, so that a model on the edge is not prepared for ever.
+# Preparing is stricter than loading. Otherwise a model that just passed could fail to load each time.
 AGREEMENT_MARGIN = 0.005
 
 

@@ -24,8 +24,9 @@ TAGGED_LENGTH = 8_000
 _TYPES = {"PER": "person", "ORG": "organization", "LOC": "place", "MISC": "concept"}
 # A low score mostly means doubt about the type, so a capital that the writer chose needs little.
 _LEAST_SCORE = 0.3
-_LEAST_SCORE_OF_A_GUESS = 0.6  # The capital only opens a sentence, or is ours and a list bears it out.
-_LEAST_SCORE_OF_A_STRANGER = 0.9  # The capital is ours, on a word that no list holds.
+# The capital only opens a sentence, or we added it to a word that a list of names holds.
+_LEAST_SCORE_OF_A_GUESS = 0.6
+_LEAST_SCORE_OF_A_STRANGER = 0.9  # We added the capital, to a word that no list holds.
 _WORD = re.compile(r"(?<![\w'’./-])[^\W\d_]{2,}(?![\w/]|['’]t\b|[.-]\w)")
 _ENDINGS = word_set("s es ies d ed ing ly er ers y ist al ness ful able up")
 _PREFIXES = ("re", "un", "de", "pre", "mis", "non")
@@ -106,7 +107,7 @@ def _wants_capital(word: str, before: str, after: str, careless: bool, vocabular
     if word.title() in vocabulary:
         return True
     cued = _is_cued(before, after)
-    likely = word in lists.first_names() or (cued and not word.endswith("s"))  # Else mostly a plural.
+    likely = word in lists.first_names() or (cued and not word.endswith("s"))  # With -s, mostly a plural.
     return careless and likely and before not in DETERMINERS
 
 
