@@ -12,6 +12,7 @@ from tests.users import until
 LEFT_OUT = ("/api/llm", "/api/push-subscriptions", "/api/account")
 ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 TIME = "2031-05-06T09:00:00Z"
+_DOCUMENTS = {}
 
 
 class Samples:
@@ -64,7 +65,9 @@ async def caught_up(caller):
 
 
 async def operations(caller, *methods):
-    document = await caller.call("GET", "/api/schema")
+    if caller.url not in _DOCUMENTS:
+        _DOCUMENTS[caller.url] = await caller.call("GET", "/api/schema")
+    document = _DOCUMENTS[caller.url]
     for path, by_method in document["paths"].items():
         for method, operation in by_method.items():
             if method.upper() in methods:

@@ -12,6 +12,7 @@ from tests.users import User
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.core.tenant import Scope
+from thoughtkeep.memory.sleep.perform import refresh
 
 WORD = "vorquindlesnap"
 REPO = f"{WORD}-repo"
@@ -61,6 +62,9 @@ async def targets(owner):
 
 
 async def stored(owner):
+    await owner.settled()
+    # A capture in any space has all communities refreshed later. That must find nothing left to catch up on.
+    await refresh(owner.tenant)
     await owner.settled()
     async with owner.tenant.transaction() as db:
         await db.run("DELETE FROM job")  # One that is set for later would change things by itself.
