@@ -95,6 +95,19 @@ async def test_purging_the_middle_of_a_chain_revives_nothing(user):
     assert await listed(user) == [third["id"]]
 
 
+async def test_a_key_for_one_space_cannot_revive_a_thought_in_another_by_a_purge(user):
+    first = await user.capture("Code 1")
+    second = await user.capture("Code 2", space="work", supersedes=first["id"])
+    third = await user.capture("Code 3", space="work", supersedes=second["id"])
+    fourth = await user.capture("Code 4", space="work", supersedes=third["id"])
+    limited = await user.with_key(scopes=["read:all", "write:all"], spaces=["work"])
+    await limited.call("DELETE", f"/api/thoughts/{third['id']}", purge=True)
+    await user.call("DELETE", f"/api/thoughts/{second['id']}", purge=True)
+    refused = await limited.client.delete(f"/api/thoughts/{fourth['id']}?purge=true")
+    assert (refused.status_code, refused.json()["code"]) == (403, "space_not_allowed")
+    assert await listed(user) == [fourth["id"]]
+
+
 async def test_past_its_time_a_thought_is_not_recalled_but_is_still_there(user):
     thought = await user.capture("Parked on level three", forget_after="2020-01-01")
     assert (await found(user, "parked"), await listed(user, view="expired")) == ([], [thought["id"]])

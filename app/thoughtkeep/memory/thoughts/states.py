@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from thoughtkeep.core.errors import Forbidden
 from thoughtkeep.core.jobs.failed import drop_failed
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
@@ -27,6 +28,12 @@ async def purge_thoughts(db: Db, ids: Sequence[UUID], *, free_client_ids: bool =
     """
     # Thoughts, then the entity lock, and only then the deletion: the lock's holder may still refer to them.
     await db.run("SELECT FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE", ids=list(ids))
+    if await db.value("SELECT supersedes_out_of_reach(:ids)", ids=list(ids)):
+        raise Forbidden(
+            "Erasing this would bring back a thought that it supersedes, in a space that this key does not "
+            "reach. Move it to the trash, or use a key that reaches both spaces.",
+            code="space_not_allowed",
+        )
     await db.run("SELECT lock_entities(current_tenant())")
     await db.run(
         """
