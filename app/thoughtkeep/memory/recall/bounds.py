@@ -9,10 +9,10 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.schemas import Query
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, space_key
 from thoughtkeep.memory.thoughts.labels import label_key
+from thoughtkeep.memory.thoughts.tags import keys_within
 
 _CONDITIONS = {
     "category": "t.category_key = :category",
-    "tags": "t.tag_keys @> :tags",
     "author": "t.author = :author",
     "form": "t.form = :form",
     "since": "t.captured_at >= :since",
@@ -50,18 +50,19 @@ async def find_scope(db: Db, tenant: Tenant, query: Query) -> Scope:
     layer_ids = space_ids - {row.id for row in rows if not row.unnamed_pack}
     filters = {
         "category": label_key(tenant, "category", query.category),
-        "tags": [label_key(tenant, "tag", tag) for tag in query.tags] or None,
         "author": query.author,
         "form": query.form,
         "since": tenant.localize(query.since),
         "until": tenant.localize(query.until),
     }
     given = {name: value for name, value in filters.items() if value is not None}
+    tags = {f"tag_{n}": keys for n, keys in enumerate(await keys_within(db, tenant, query.tags))}
     conditions = [
         _STANDING,
         *([] if query.include_expired else [_UNEXPIRED]),
         *map(_CONDITIONS.__getitem__, given),
+        *(f"t.tag_keys && :{name}" for name in tags),
     ]
     return Scope(
-        " AND ".join(conditions), given | {"spaces": [*space_ids]}, [*space_ids], frozenset(layer_ids)
+        " AND ".join(conditions), given | tags | {"spaces": [*space_ids]}, [*space_ids], frozenset(layer_ids)
     )

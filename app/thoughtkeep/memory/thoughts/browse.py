@@ -16,6 +16,7 @@ from thoughtkeep.memory.spaces.spaces import space_key
 from thoughtkeep.memory.thoughts.labels import label_key, open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, no_such_thought, open_thoughts
 from thoughtkeep.memory.thoughts.schemas import Author, Form, Status, Thought
+from thoughtkeep.memory.thoughts.tags import keys_within
 
 View = Literal["live", "trash", "superseded", "expired", "all"]
 
@@ -31,7 +32,7 @@ _VIEWS: dict[View, str] = {
 _CONDITIONS = {
     "space": "space_id = (SELECT id FROM space WHERE name_key = :space)",
     "category": "category_key = :category",
-    "tag": ":tag = ANY(tag_keys)",
+    "tag": "tag_keys && :tag",
     "thread": "thread_key = :thread",
     "status": "status = :status",
     "author": "author = :author",
@@ -74,7 +75,7 @@ async def list_thoughts(tenant: Tenant, wanted: ThoughtFilter) -> Page[Thought]:
     values: dict[str, Any] = {
         "space": wanted.space and space_key(tenant, wanted.space),
         "category": label_key(tenant, "category", wanted.category),
-        "tag": label_key(tenant, "tag", wanted.tag),
+        "tag": wanted.tag,
         "thread": label_key(tenant, "thread", wanted.thread),
         "status": wanted.status,
         "author": wanted.author,
@@ -87,6 +88,8 @@ async def list_thoughts(tenant: Tenant, wanted: ThoughtFilter) -> Page[Thought]:
         values["before"] = datetime.fromisoformat(before)
     conditions = "".join(f" AND {sql}" for name, sql in _CONDITIONS.items() if values.get(name) is not None)
     async with tenant.transaction() as db:
+        if wanted.tag:
+            (values["tag"],) = await keys_within(db, tenant, [wanted.tag])
         rows = await db.all(
             f"SELECT {THOUGHT_COLUMNS} FROM {_VIEWS[wanted.view]}{conditions}"
             " ORDER BY captured_at DESC, seq DESC LIMIT :limit",
