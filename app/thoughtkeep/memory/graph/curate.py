@@ -196,8 +196,9 @@ async def delete_entity(tenant: Tenant, entity_id: UUID, *, with_project: bool =
             )
         await db.run(
             """
-            INSERT INTO dismissed_name (space_id, alias_key)
-            SELECT space_id, alias_key FROM entity_alias WHERE entity_id = :id ON CONFLICT DO NOTHING
+            INSERT INTO dismissed_name (space_id, alias_key, entity_id, alias)
+            SELECT space_id, alias_key, entity_id, alias FROM entity_alias WHERE entity_id = :id
+            ON CONFLICT DO NOTHING
             """,
             id=entity_id,
         )

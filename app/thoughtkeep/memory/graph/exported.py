@@ -1,7 +1,7 @@
-"""The entities and times that the user made or corrected, in an export. The rest is derived again."""
+"""The entities and times that the user made, corrected or deleted, in an export. The rest is derived again."""
 
 from datetime import datetime
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from pydantic import NaiveDatetime
 
@@ -66,6 +66,41 @@ async def _take_back(db: Db, tenant: Tenant, made: Made, since: datetime) -> Non
     )
 
 
+class DeletedName(Line):
+    space: Name
+    name: Name
+
+
+async def _read_deleted(db: Db, tenant: Tenant) -> list[DeletedName]:
+    spaces = {space.id: space.name for space in await all_spaces(db, tenant)}
+    rows = await db.all("SELECT space_id, entity_id, alias FROM dismissed_name WHERE alias IS NOT NULL")
+    names = (
+        (spaces[row.space_id], tenant.keys.unseal(row.alias, "entity.label", row.entity_id)) for row in rows
+    )
+    return [DeletedName(space=space, name=name) for space, name in sorted(names)]
+
+
+async def _restore_deleted(db: Db, tenant: Tenant, line: DeletedName, restoring: Restoring) -> None:
+    space = await ensure_space(db, tenant, line.space)
+    if await find_bearer(db, tenant, space.id, line.name):
+        return
+    row = alias_row(tenant, uuid4(), space.id, line.name, given=False)
+    bearer = await db.value(
+        """
+        INSERT INTO dismissed_name AS known (space_id, alias_key, entity_id, alias)
+        VALUES (:space_id, :alias_key, :entity_id, :alias)
+        ON CONFLICT (user_id, alias_key, space_id) DO UPDATE SET alias = known.alias RETURNING entity_id
+        """,
+        **row,
+    )
+    if bearer:
+        restoring.hold("dismissed_name", bearer, made=bearer == row["entity_id"])
+
+
+async def _take_back_deleted(db: Db, tenant: Tenant, made: Made, since: datetime) -> None:
+    await db.run("DELETE FROM dismissed_name WHERE entity_id = ANY(:ids)", ids=made["dismissed_name"])
+
+
 async def _read_halves(db: Db, tenant: Tenant) -> list[SavedHalf]:
     rows = await db.all("SELECT thought_id, clock FROM half_choice ORDER BY clock, thought_id")
     return [SavedHalf(**row._asdict()) for row in rows]
@@ -78,6 +113,16 @@ async def _restore_half(db: Db, tenant: Tenant, line: SavedHalf, restoring: Rest
 
 
 PARTS = [
+    # Before the thoughts, whose enrichment would bring the names back.
+    Part(
+        "deleted_names",
+        ("dismissed_name",),
+        DeletedName,
+        _read_deleted,
+        _restore_deleted,
+        _take_back_deleted,
+        order=35,
+    ),
     # Thoughts are locked before entities.
     Part("times", ("half_choice",), SavedHalf, _read_halves, _restore_half, order=60),
     Part("entities", ("entity", "entity_alias"), SavedEntity, _read, _restore, _take_back, order=70),
@@ -89,5 +134,4 @@ LEFT_OUT = {
     "event": "Derived again from the thoughts.",
     "event_vector": "Derived again from the thoughts.",
     "thought_link": "Derived again from the thoughts.",
-    "dismissed_name": "It holds only keyed hashes, which mean nothing in another account.",
 }
