@@ -34,7 +34,8 @@ Json = dict[str, Any]
 def command(path: Path | None, undo: object, enrich: object, as_json: bool, **options: Any) -> None:
     """Import a file, a folder or a zip.
 
-    It knows ChatGPT, Claude, Obsidian and Markdown, Google Keep, the MCP memory server, mem0, Eigen Mesh,
+    It knows ChatGPT, Claude, Obsidian and Markdown, Evernote, Notion, Bear and TextBundle, Roam, Logseq,
+    Day One, Joplin, Google Keep, Pocket, browser bookmarks, the MCP memory server, mem0, Eigen Mesh,
     plain text, JSON Lines, CSV and its own export. The import goes on if you stop this command.
     """
     if [path, undo, enrich].count(None) != 2:

@@ -1,7 +1,9 @@
 """Small files in the shapes that other products export."""
 
+import base64
 import io
 import json
+import tarfile
 import zipfile
 
 MAY_2023 = 1684929600  # 2023-05-24T12:00:00Z
@@ -43,3 +45,36 @@ def claude_chat(*messages: tuple[str, str]) -> dict:
             for number, (sender, text) in enumerate(messages)
         ],
     }
+
+
+def enex(*notes: str) -> str:
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<!DOCTYPE en-export SYSTEM "http://xml.evernote.com/pub/evernote-export4.dtd">\n'
+        f'<en-export application="Evernote">\n{"".join(notes)}</en-export>\n'
+    )
+
+
+def enex_note(title: str, html: str, more: str = "", **files: bytes) -> str:
+    resources = "".join(
+        f'<resource><data encoding="base64">\n{base64.encodebytes(data).decode()}</data>'
+        f"<mime>application/pdf</mime><resource-attributes><file-name>{name}.pdf</file-name>"
+        "</resource-attributes></resource>"
+        for name, data in files.items()
+    )
+    return (
+        f"<note><title>{title}</title><created>20230524T120000Z</created>\n"
+        '<content><![CDATA[<?xml version="1.0"?><!DOCTYPE en-note SYSTEM "enml2.dtd">'
+        f"<en-note>{html}</en-note>]]></content>{more}{resources}</note>\n"
+    )
+
+
+def tarred(files: dict[str, str | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return buffer.getvalue()

@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
+from tests.features.files.samples import pdf_of
 from tests.features.transfer.importing import imported, thoughts, undone, upload
-from tests.features.transfer.samples import chatgpt_chat, chatgpt_message
+from tests.features.transfer.samples import chatgpt_chat, chatgpt_message, enex, enex_note, zipped
 from tests.features.transfer.test_export import exported
 from tests.users import until
 from thoughtkeep.features.transfer import run
@@ -153,3 +154,64 @@ async def test_an_account_is_deleted_during_its_import(new_user, monkeypatch):
         return (await user.client.get("/api/status")).status_code
 
     assert await asyncio.gather(*[leave(await new_user()) for _ in range(3)]) == [401] * 3
+
+
+async def test_another_date_order_corrects_a_tables_rows(user):
+    async def days():
+        return sorted(each["captured_at"][:10] for each in await thoughts(user))
+
+    table = "text,date\nRun,01/02/2024\nRun,01/03/2024\n"
+    await imported(user, table, "a.csv", date_order="month-first")
+    second = await imported(user, table, "a.csv", date_order="day-first")
+    assert (second["imported"], second["updated"], await days()) == (0, 2, ["2024-02-01", "2024-03-01"])
+    third = await imported(user, "text,date\nRun,2024-02-01\nRun,2024-01-02\n", "b.csv")
+    assert await days() == ["2024-01-02", "2024-02-01", "2024-03-01"]
+    for each in (third, second):
+        await undone(user, each)
+    assert await days() == ["2024-01-02", "2024-01-03"]
+
+
+async def test_a_row_gains_columns_and_is_not_overwritten_by_another(user):
+    for table in ("text\nGood", "text,Book\nGood,Dune", "text,Film\nGood,Alien", "text,Book\nGood,Dune"):
+        await imported(user, table, "a.csv")
+    assert await texts(user) == ["Good\nBook: Dune", "Good\nFilm: Alien"]
+
+
+async def test_attachments_come_once_and_go_with_an_undo(user):
+    scan = pdf_of("The boiler's manual")
+    export = zipped(
+        {"a.enex": enex(enex_note("Boiler", "Serviced", manual=scan)), "b.md": "![[c.txt]]", "c.txt": "Tea"}
+    )
+    first = await imported(user, export)
+    await user.settled()
+    second = await imported(user, export)
+    assert [(each["imported"], each["errors"]) for each in (first, second)] == [(4, []), (0, [])]
+    kept = {each["text"]: each["id"] for each in await thoughts(user, form="file")}
+    assert (await user.client.get(f"/api/thoughts/{kept['manual.pdf']}/file")).content == scan
+    for each in (first, second):
+        await undone(user, each)
+    assert await texts(user, view="all") == []
+
+
+async def test_a_tag_finds_the_tags_nested_in_it(user):
+    for tag in ("Work", "work/hiring", "work/hiring/2024", "workshop", "home/work"):
+        await user.capture(f"Meeting on {tag}", tags=[tag])
+    nested = ["Meeting on work/hiring", "Meeting on work/hiring/2024"]
+    assert await texts(user, tag="work") == ["Meeting on Work", *nested]
+    found = await user.call("POST", "/api/recall", {"query": "meeting", "tags": ["WORK", "work/hiring"]})
+    assert sorted(each["text"] for each in found["results"]) == nested
+
+
+async def test_a_deleted_entity_does_not_come_back_with_an_export(user, other_user):
+    async def entities(who):
+        await who.settled()
+        return {each["label"]: each["id"] for each in (await who.call("GET", "/api/entities"))["items"]}
+
+    text = "Met Priya Raman and Tom Baker for lunch"
+    await user.capture(text)
+    await user.call("DELETE", f"/api/entities/{(await entities(user))['Tom Baker']}")
+    done = await imported(other_user, await exported(user))
+    assert (await entities(other_user)).keys() == {"Priya Raman"}
+    await undone(other_user, done)
+    await other_user.capture(text)
+    assert "Tom Baker" in await entities(other_user)

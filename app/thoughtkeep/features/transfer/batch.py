@@ -131,11 +131,13 @@ async def store_batch(db: Db, tenant: Tenant, import_id: UUID, batch: Sorted, re
 
     both = created + [(each.incoming, each.held.thought) for each in batch.found]
     await note_former_ids(db, {each.saved.id: thought.id for each, thought in both if each.saved})
-    holds = [_hold(tenant, import_id, each, thought) for each, thought in created]
+    holds = [(each, _hold(tenant, import_id, each, thought)) for each, thought in created]
+    holds += [(each.incoming, each.hold) for each in batch.found]
+    aliases = [replace(hold, record_key=each.alias_key) for each, hold in holds if each.alias_key]
     as_left = {thought.id for _, thought in created} | {
         each.held.thought.id for each in batch.found if each.held.untouched
     }
-    await add_holds(db, holds + [each.hold for each in batch.found], as_left)
+    await add_holds(db, [hold for _, hold in holds] + aliases, as_left)
     for space_id in {thought.space_id for _, thought in both}:
         report.hold("space", space_id, made=space_id not in spaces)
 
@@ -179,7 +181,7 @@ def _merged(tenant: Tenant, incoming: Incoming, matched: Match, candidates: Cand
     """A record brings what no import has said before, so what the user took away stays away."""
     held, draft, thought = matched.held, incoming.draft, matched.held.thought
     change: dict[str, Any] = {"text": draft.text} if matched.revises else {}
-    if matched.revises and incoming.saved:
+    if matched.revises and (incoming.saved or (draft.title and held.untouched)):
         change["title"] = draft.title
     outdated = incoming.saved and tenant.localize(incoming.saved.updated_at) <= thought.updated_at
     frozen = (

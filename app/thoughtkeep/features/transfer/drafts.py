@@ -37,6 +37,7 @@ class Incoming(NamedTuple):
     states_date: bool
     saved: SavedThought | None
     attachment: Attachment | None = None
+    alias_key: bytes | None = None
 
 
 def clean(text: str) -> tuple[str, bool]:
@@ -64,6 +65,7 @@ def incoming_of(
             record.states_date,
             record.saved,
             None if number else record.attachment,
+            labels.client_key(tenant, f"{content_key(record.alias)}:{number}") if record.alias else None,
         )
 
 

@@ -1,6 +1,5 @@
 """Pack a folder or a note for upload, on the user's own machine."""
 
-import mimetypes
 import os
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ def needs_packing(path: Path) -> bool:
 
 
 def pack(source: Path, target: IO[bytes]) -> None:
-    """Zip a file, or a folder under its own name, without hidden files, links or media."""
+    """Zip a file, or a folder under its own name, without hidden files or links."""
     with zipfile.ZipFile(
         target, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
@@ -32,13 +31,8 @@ def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not is_hidden(name)):
-            if path.is_file() and not path.is_symlink() and not _is_media(path):
+            if path.is_file() and not path.is_symlink():
                 yield path
-
-
-def _is_media(path: Path) -> bool:
-    """Attachments are not imported, so they need not travel."""
-    return (mimetypes.guess_type(path)[0] or "").startswith(("image/", "audio/", "video/"))
 
 
 def _raise(error: OSError) -> None:

@@ -51,7 +51,7 @@ class Candidates:
 
 
 async def find_candidates(db: Db, tenant: Tenant, import_id: UUID, batch: Sequence[Incoming]) -> Candidates:
-    record_keys = [each.record_key for each in batch]
+    record_keys = [key for each in batch for key in (each.record_key, each.alias_key) if key]
     client_keys = [client_key(tenant, each.draft.client_id) for each in batch if each.draft.client_id]
     saved = [each.saved for each in batch if each.saved]
     holds = await db.all(
@@ -100,7 +100,8 @@ async def find_candidates(db: Db, tenant: Tenant, import_id: UUID, batch: Sequen
     texts = {each.content_key for each in batch}
     for each in held.values():
         found.by_first_text[each.thought.raw_text].append(each)
-        for key in {hold.record_key for hold in each.standing}:
+        # A row's key rests on its date. Once that is corrected, the old key is another row's.
+        for key in {hold.record_key for hold in each.standing if hold.captured_at in (None, each.date)}:
             found.by_record[key].append(each)
         if any(hold.import_id == import_id for hold in each.holds):
             found.claimed.add(each.thought.id)
@@ -131,14 +132,19 @@ def match(tenant: Tenant, incoming: Incoming, found: Candidates, *, any_space: b
         return ERASED
     if incoming.record_key is None:
         return None
-    return found.left_out.get((incoming.record_key, incoming.content_key)) or (
-        None if family else found.left_out.get((incoming.record_key, None))
+    return (
+        found.left_out.get((incoming.record_key, incoming.content_key))
+        or (found.left_out.get((incoming.alias_key, incoming.content_key)) if incoming.alias_key else None)
+        or (None if family else found.left_out.get((incoming.record_key, None)))
     )
 
 
 def _family(tenant: Tenant, incoming: Incoming, found: Candidates) -> list[Held]:
     if not (saved := incoming.saved):
-        return list(found.by_record[incoming.record_key])
+        return list(
+            (incoming.alias_key and found.by_record[incoming.alias_key])
+            or found.by_record[incoming.record_key]
+        )
     if known := found.by_former_id.get(saved.id):
         return [known]
     # Every account gives it another id. Its first words stay, with the moment at which they were stored.
@@ -164,7 +170,9 @@ def _revises(tenant: Tenant, incoming: Incoming, held: Held) -> bool:
         return any(content_key(tenant, each.text) == held.content_key for each in incoming.saved.versions)
     if held.content_key not in held.texts:
         return False
-    if incoming.known_by != "name":
+    if incoming.known_by == "content":  # The same row, with more of its columns.
+        return incoming.draft.text.startswith(f"{held.thought.text}\n")
+    if incoming.known_by == "id":
         return True
     old, new = (
         set(analyse(_LABELS.sub(" ", text), tenant.language))

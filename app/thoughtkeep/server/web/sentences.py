@@ -16,7 +16,7 @@ UNSEEN = {"bridge", "cli", "mcp", "migrations", "settings", "tools", "backup", "
 UNSEEN |= {"config", "custody", "master_key", "embedded"}
 # Beside Problems, these hold sentences for the user: an exception's class, a function, or a list's name.
 TELLING = re.compile(
-    r"Abandoned|Unreadable|NotReady|End|degraded|deviations|\w+_(notice|trouble)|cap_reached"
+    r"Abandoned|Unreadable|Unknown|NotReady|End|degraded|deviations|\w+_(notice|trouble)|cap_reached"
 )
 
 _BREAK = re.compile(r"(?<=[.!?]) |; (?=[\w.]+: )")

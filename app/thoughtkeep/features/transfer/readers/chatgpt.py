@@ -1,5 +1,6 @@
 """ChatGPT's conversations: the branch that was kept, and what ChatGPT saved about the user."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -20,7 +21,8 @@ from thoughtkeep.features.transfer.readers.records import (
 
 FORMAT = "chatgpt"
 
-_CITATION = re.compile("【[^【】]*†[^【】]*】|\ue200[^\ue200\ue201]*\ue201")
+_MARKER = re.compile("【[^【】†]*+†[^【】]*+】|\ue200([^\ue200\ue201]*+)\ue201|[\ue203-\ue206]")
+_SOURCE = re.compile(r"turn\d+\w*|L\d+(?:-L\d+)?|\{.*", re.DOTALL)
 _MEMORY_NUMBER = re.compile(r"^\d+\. (?:\[[\d-]+\]\.? )?")
 
 
@@ -133,7 +135,21 @@ def _message(chat: Conversation, node: str, place: Place, reading: Reading) -> I
 
 def _text(content: Content) -> str:
     parts = [part.get("text") if isinstance(part, dict) else part for part in content.parts or [content.text]]
-    return _CITATION.sub("", "\n".join(part for part in parts if isinstance(part, str))).strip()
+    return _MARKER.sub(_shown, "\n".join(part for part in parts if isinstance(part, str))).strip()
+
+
+def _shown(marker: re.Match[str]) -> str:
+    """The words that a marker stood for on the page. A citation has none, and an entity has its name."""
+    kind, *parts = (marker[1] or "").split("\ue202")
+    if kind.endswith("cite") or not parts:
+        return ""
+    if not parts[0].startswith("["):
+        return " ".join(part for part in parts if not _SOURCE.fullmatch(part))
+    try:
+        name = json.loads(parts[0])[:2][-1]
+    except (ValueError, IndexError, RecursionError):
+        return ""
+    return name if isinstance(name, str) else ""
 
 
 def _memories(message: Message, text: str) -> list[str]:

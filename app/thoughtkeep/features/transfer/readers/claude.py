@@ -1,6 +1,8 @@
 """Claude's export: conversations, memories and projects."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field
@@ -27,11 +29,17 @@ class Block(BaseModel):
     text: Any = None
 
 
+class Pasted(BaseModel):
+    file_name: str | None = None
+    extracted_content: str | None = None
+
+
 class Message(BaseModel):
     uuid: str | None = None
     sender: AnyCase[Literal["human", "user", "assistant"]]
     text: str | None = None
     content: list[Block] | None = None
+    attachments: list[Pasted] | None = None
     created_at: str | None = None
 
 
@@ -39,6 +47,7 @@ class Conversation(BaseModel):
     uuid: str | None = None
     name: str | None = None
     created_at: str | None = None
+    current_leaf_message_uuid: str | None = None
     messages: list[Any] = Field(validation_alias=AliasChoices("chat_messages", "messages"))
 
 
@@ -84,11 +93,41 @@ def read(value: dict[str, Any], place: Place, reading: Reading) -> Iterator[Item
         chat = Conversation.model_validate(value)
         if not chat.messages:
             yield Skipped("an empty chat", FORMAT)
+        abandoned = _abandoned(chat)
         for number, message in enumerate(chat.messages, 1):
             at = place.at(f"message {number}")
-            yield from contained(at, _message(chat, message, at, reading))
+            if number in abandoned:
+                yield Skipped("an abandoned edit", FORMAT)
+            else:
+                yield from contained(at, _message(chat, message, at, reading))
     else:
         yield from _project(Project.model_validate(value), place, reading)
+
+
+def _abandoned(chat: Conversation) -> set[int]:
+    """The numbers of the messages that branch off the way to the last one. A gap in that way loses none."""
+    messages = {number: each for number, each in enumerate(chat.messages, 1) if isinstance(each, dict)}
+    numbers = {str(each.get("uuid")): number for number, each in messages.items()}
+    children = defaultdict[str, list[int]](list)
+    for number, each in messages.items():
+        if parent := each.get("parent_message_uuid"):
+            children[str(parent)].append(number)
+    latest = max(
+        messages, key=lambda number: (str(messages[number].get("created_at") or ""), number), default=0
+    )
+    node, kept, edits = numbers.get(chat.current_leaf_message_uuid or "", latest), set[int](), list[int]()
+    while node and node not in kept:
+        kept.add(node)
+        parent = str(messages[node].get("parent_message_uuid"))
+        if len({str(messages[each].get("sender")) for each in children[parent]}) == 1:
+            edits += children[parent]
+        node = numbers.get(parent, 0)
+    abandoned = set[int]()
+    while edits:
+        if (node := edits.pop()) not in kept and node not in abandoned:
+            abandoned.add(node)
+            edits += children.pop(str(messages[node].get("uuid")), [])
+    return abandoned
 
 
 def _message(chat: Conversation, value: object, place: Place, reading: Reading) -> Iterator[Item]:
@@ -100,22 +139,27 @@ def _message(chat: Conversation, value: object, place: Place, reading: Reading) 
         or (message.text or "").strip()
     )
     chat_id = chat.uuid or content_key(chat.name, chat.created_at)
+    record = Record(
+        format=FORMAT,
+        place=place,
+        key=f"{chat_id}/{message.uuid or content_key(text, message.created_at)}",
+        text=text,
+        captured_at=moment(message.created_at or chat.created_at, reading),
+        thread=chat.name or f"Chat {chat_id[:8]}",
+        speaker="user" if by_user else "assistant",
+        author="user" if by_user else "agent",
+        from_chat=True,
+    )
     if not text:
         yield Skipped("a message with no words for the user", FORMAT)
     elif not by_user and not reading.assistant_replies:
         yield Skipped("an assistant's reply", FORMAT)
     else:
-        yield Record(
-            format=FORMAT,
-            place=place,
-            key=f"{chat_id}/{message.uuid or content_key(text, message.created_at)}",
-            text=text,
-            captured_at=moment(message.created_at or chat.created_at, reading),
-            thread=chat.name or f"Chat {chat_id[:8]}",
-            speaker="user" if by_user else "assistant",
-            author="user" if by_user else "agent",
-            from_chat=True,
-        )
+        yield record
+    for number, pasted in enumerate(message.attachments or (), 1):
+        if by_user and pasted.extracted_content:
+            title = pasted.file_name or "Pasted text"
+            yield replace(record, key=f"{record.key}/{number}", text=pasted.extracted_content, title=title)
 
 
 def _memories(memories: Memories, place: Place, reading: Reading) -> Iterator[Item]:

@@ -2,20 +2,31 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, TextIO
 
-from thoughtkeep.features.transfer.readers.json_values import MAX_RECORD
-from thoughtkeep.features.transfer.readers.moments import evident_order
-from thoughtkeep.features.transfer.readers.records import Fault, Item, Place, Reading, Unreadable, contained
-from thoughtkeep.features.transfer.readers.rows import columns, read_row
+from thoughtkeep.features.transfer.readers.moments import in_evident_order
+from thoughtkeep.features.transfer.readers.records import (
+    MAX_RECORD,
+    Fault,
+    Item,
+    Place,
+    Reading,
+    Skipped,
+    Unreadable,
+    contained,
+)
+from thoughtkeep.features.transfer.readers.rows import columns, other_cells, plain_name, read_row
 
 FORMAT = "csv"
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 20
 FENCE = "```"  # It ends a table that was copied from a chat.
+
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?|(?:gesamt|zwischen)?summe:?|sum:?|gesamt:?")
+_AMOUNT = re.compile(r"(?!\d+[./-]\d+[./-]\d\d(?:\d\d)?\b)[\W\d]*(?:[A-Z]{3})?")
 
 csv.field_size_limit(MAX_RECORD)
 
@@ -26,27 +37,54 @@ class Header(NamedTuple):
     separator: str
     offset: int
     cells: list[str]
+    has_names: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """Its cells, numbered where one repeats another, so that no column hides another."""
+        names: dict[str, None] = {}
+        for number, cell in enumerate(self.cells, 1):
+            names[f"{cell} ({number})".strip() if cell in names else cell] = None
+        return list(names)
 
     @property
     def named(self) -> dict[str, str]:
         """The columns that are understood."""
-        return columns(self.cells)
+        if not self.has_names:
+            return columns(self.cells)
+        name = next((cell for cell in self.cells if plain_name(cell) in ("name", "title")), self.cells[0])
+        return columns(cell for cell in self.cells if cell != name) | {"text": name}
+
+
+def header_of_names(head: str) -> Header:
+    """The header of a table whose first column, or the one called so, names each row."""
+    candidates = [
+        Header(separator, offset, cells, has_names=True)
+        for separator in SEPARATORS
+        for offset, cells in enumerate(islice(_sample(head, separator), MAX_ROWS_ABOVE_HEADER))
+        if cells and all(cells)
+    ]
+    return max(
+        candidates,
+        key=lambda header: (len(header.named), len(header.cells) > 1, -header.offset),
+        default=Header(",", 0, ["Name"], has_names=True),
+    )
 
 
 def find_header(head: str) -> Header | None:
-    """The row, under any separator, that names a column of text and the most other known columns."""
+    """The row, under any separator, that names a column of text or links, and the most other known ones."""
     candidates = [
         Header(separator, offset, cells)
         for separator in SEPARATORS
         for offset, cells in enumerate(islice(_sample(head, separator), MAX_ROWS_ABOVE_HEADER))
-        if "text" in columns(cells)
+        if columns(cells).keys() & {"text", "url"}
     ]
     return max(candidates, key=lambda header: (len(header.named), sum(map(bool, header.cells))), default=None)
 
 
 def rows(name: str, text: TextIO, header: Header) -> Iterator[tuple[Place, dict[str, str]] | Fault]:
     """Each row under the header, by column name."""
-    ended = False
+    ended, names = False, header.names
 
     def lines() -> Iterator[str]:
         nonlocal ended
@@ -64,23 +102,34 @@ def rows(name: str, text: TextIO, header: Header) -> Iterator[tuple[Place, dict[
                     place, f"It has more cells than the header. Quote text that holds {header.separator!r}."
                 )
             elif (written := "".join(cells).strip()) and written != FENCE and cells != header.cells:
-                yield place, dict(zip(header.cells, cells, strict=False))
+                yield place, dict(zip(names, cells, strict=False))
     except csv.Error as error:
         raise Unreadable(f"The table cannot be read past line {reader.line_num}: {error}.") from None
 
 
-def read(name: str, text: TextIO, head: str, header: Header, reading: Reading) -> Iterator[Item]:
+def read(name: str, text: TextIO, header: Header, reading: Reading, format: str = FORMAT) -> Iterator[Item]:
     """Every row as a thought."""
     named = header.named
-    if "date" in named and reading.date_order is None:
-        column = header.cells.index(named["date"])
-        dates = (cells[column] for cells in _sample(head, header.separator) if len(cells) > column)
-        reading = replace(reading, date_order=evident_order(dates))
-    for row in rows(name, text, header):
+    if named.get("date") == "time_added":
+        format = "pocket"
+
+    def date_of(row: tuple[Place, dict[str, str]] | Fault) -> str:
+        return "" if isinstance(row, Fault) or "date" not in named else row[1].get(named["date"], "")
+
+    for row, settled in in_evident_order(rows(name, text, header), date_of, reading):
         if isinstance(row, Fault):
             yield row
+        elif _is_total(row[1]):
+            yield Skipped("a row of totals", format)
         else:
-            yield from contained(row[0], read_row(row[1], named, row[0], reading, FORMAT))
+            place, cells = row
+            more = other_cells(cells, named)
+            yield from contained(place, read_row(cells, named, place, settled, format, more))
+
+
+def _is_total(cells: dict[str, str]) -> bool:
+    label, *rest = filter(None, map(str.strip, cells.values()))
+    return bool(_TOTAL.fullmatch(label)) and all(map(_AMOUNT.fullmatch, rest))
 
 
 def _sample(head: str, separator: str) -> Iterator[list[str]]:

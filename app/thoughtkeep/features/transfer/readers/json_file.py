@@ -4,13 +4,32 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from thoughtkeep.features.transfer.readers import chatgpt, claude, keep, mcp_memory, mem0
+from thoughtkeep.features.transfer.readers import (
+    bookmarks,
+    chatgpt,
+    claude,
+    day_one,
+    foreign,
+    keep,
+    mcp_memory,
+    mem0,
+    outlines,
+)
 from thoughtkeep.features.transfer.readers.json_values import WRAPPERS, json_values
-from thoughtkeep.features.transfer.readers.records import Fault, Item, Place, Reading, Unreadable, contained
+from thoughtkeep.features.transfer.readers.moments import in_evident_order
+from thoughtkeep.features.transfer.readers.records import (
+    Fault,
+    Item,
+    Place,
+    Reading,
+    Unknown,
+    Unreadable,
+    contained,
+)
 from thoughtkeep.features.transfer.readers.rows import columns, read_row
 
 FORMAT = "jsonl"
-VENDORS = (chatgpt, claude, keep, mcp_memory, mem0)
+VENDORS = (chatgpt, claude, keep, mcp_memory, mem0, day_one, outlines, bookmarks)
 # A file that opens with this many faults is something else, and one error says so better.
 MAX_OPENING_FAULTS = 100
 
@@ -32,10 +51,9 @@ def read(name: str, text: TextIO, reading: Reading) -> Iterator[Item]:
     """Every record of the file."""
     faults = 0
     understood = False
-    for found in json_values(name, text):
-        items = (
-            [found] if isinstance(found, Fault) else contained(found[0], _unwrap(found[0], found[1], reading))
-        )
+    values = (inner for found in json_values(name, text) for inner in _unwrapped(found))
+    for found, settled in in_evident_order(values, _date_of, reading):
+        items = [found] if isinstance(found, Fault) else contained(found[0], _record(*found, settled))
         for item in items:
             understood = understood or not isinstance(item, Fault)
             faults += isinstance(item, Fault)
@@ -46,17 +64,29 @@ def read(name: str, text: TextIO, reading: Reading) -> Iterator[Item]:
             yield item
 
 
-def _unwrap(place: Place, value: Any, reading: Reading) -> Iterator[Item]:
-    is_wrapper = isinstance(value, dict) and "text" not in columns(value)
-    wrapped = [value[key] for key in WRAPPERS if isinstance(value.get(key), list)] if is_wrapper else []
-    if not wrapped:
-        yield from _record(place, value, reading)
+def _unwrapped(found: tuple[Place, Any] | Fault) -> Iterator[tuple[Place, Any] | Fault]:
+    place = found[0]
+    value: Any = found[1]
+    is_wrapper = (
+        isinstance(value, dict) and "text" not in columns(value) and "applicablePackages" not in value
+    )
+    keys = (*WRAPPERS, "entries", "blocks") if is_wrapper else ()
+    wrapped = next((value[key] for key in keys if isinstance(value.get(key), list)), None)
+    if wrapped is None:
+        yield found
         return
-    for number, inner in enumerate(wrapped[0], 1):
-        at = Place(place.file, f"record {number}")
-        yield from contained(at, _record(at, inner, reading))
+    for number, inner in enumerate(wrapped, 1):
+        yield Place(place.file, f"record {number}"), inner
     if value.get("next"):
-        raise Unreadable("This is one page of a longer list. Fetch the pages after it, and import them too.")
+        yield Fault(
+            place, "This is one page of a longer list. Fetch the pages after it, and import them too."
+        )
+
+
+def _date_of(found: tuple[Place, Any] | Fault) -> str:
+    value = found[1]
+    date = value.get(columns(value).get("date")) if isinstance(value, dict) else None
+    return date if isinstance(date, str) else ""
 
 
 def _record(place: Place, value: Any, reading: Reading) -> Iterator[Item]:
@@ -65,6 +95,7 @@ def _record(place: Place, value: Any, reading: Reading) -> Iterator[Item]:
     if isinstance(value, dict):
         if {"id", "entries", "applicablePackages"} <= value.keys():
             raise Unreadable("This is an .eidet pack. Import it with `thoughtkeep repo pack-import`.")
+        foreign.refuse_record(value)
         for vendor in VENDORS:
             if vendor.matches(value):
                 yield from vendor.read(value, place, reading)
@@ -72,4 +103,4 @@ def _record(place: Place, value: Any, reading: Reading) -> Iterator[Item]:
         if "text" in (named := columns(value)):
             yield from read_row(value, named, place, reading, FORMAT)
             return
-    raise Unreadable('This record is of no known export, and has no "text" field.')
+    raise Unknown('This record is of no known export, and has no "text" field.')

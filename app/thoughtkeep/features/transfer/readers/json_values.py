@@ -9,10 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from thoughtkeep.features.transfer.readers.records import Fault, Place, Unreadable
+from thoughtkeep.features.transfer.readers.records import MAX_RECORD, Fault, Place, Unreadable
 
 WINDOW = 1024 * 1024
-MAX_RECORD = 32 * 1024 * 1024
 # Decoded, `{},` takes 25 times its size, so length alone does not bound a record's memory.
 MAX_PUNCTUATION = 2_000_000
 # Each broken line costs a pass over the window, in which the decoder counts lines for its message.
@@ -20,7 +19,9 @@ MAX_BROKEN_IN_A_ROW = 1_000
 LONGEST_LITERAL = 12
 WRAPPERS = ("conversations", "results", "memories", "items", "thoughts")
 
-_OPENING = re.compile(rf'\[|\{{\s*"(?:{"|".join(WRAPPERS)})"\s*:\s*\[')
+# Day One and Logseq say their version first.
+_VERSIONED = r'"metadata"\s*:\s*\{[^{}]{0,500}\}\s*,\s*"entries"|"version"\s*:\s*\d+\s*,\s*"blocks"'
+_OPENING = re.compile(rf'\[|\{{\s*(?:"(?:{"|".join(WRAPPERS)})"|{_VERSIONED})\s*:\s*\[')
 # Text that was copied from a chat or a web page brings its code fence along.
 _GAP = re.compile(r"(?:[\s,\ufeff\x1a\x1e]++|```\w*+)*+")
 _NEXT_OBJECT = re.compile(r"\n(?=\{)")

@@ -8,7 +8,15 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from thoughtkeep.features.transfer.readers.moments import moment
-from thoughtkeep.features.transfer.readers.records import Item, Place, Reading, Record, Skipped, content_key
+from thoughtkeep.features.transfer.readers.records import (
+    Item,
+    Link,
+    Place,
+    Reading,
+    Record,
+    Skipped,
+    content_key,
+)
 
 FORMAT = "keep"
 
@@ -30,12 +38,17 @@ class Annotation(_Camel):
     url: str | None = None
 
 
+class Medium(_Camel):
+    file_path: str = ""
+
+
 class Note(_Camel):
     title: str | None = None
     text_content: str | None = None
     list_content: list[Entry] = []
     labels: list[Label] = []
     annotations: list[Annotation] = []
+    attachments: list[Medium] = []
     created_timestamp_usec: int | None = None
     user_edited_timestamp_usec: int | None = None
     is_trashed: bool = False
@@ -71,4 +84,6 @@ def read(value: dict[str, Any], place: Place, reading: Reading) -> Iterator[Item
         captured_at=moment(created or note.user_edited_timestamp_usec, reading),
         tags=tuple(label.name for label in note.labels),
         status="archived" if note.is_archived else "open",
+        # Takeout lists a picture as .jpeg and saves it as .jpg.
+        links=tuple(Link(f"{PurePosixPath(each.file_path).stem}.*") for each in note.attachments),
     )

@@ -1,15 +1,19 @@
-"""A file of an Obsidian or Markdown vault, as a note."""
+"""A file of an Obsidian, Logseq or other Markdown vault, as a note."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from urllib.parse import unquote
 
-import yaml
-
-from thoughtkeep.features.transfer.readers.moments import moment
+from thoughtkeep.features.transfer.readers.hashtags import tags_of
+from thoughtkeep.features.transfer.readers.linked import links_in
+from thoughtkeep.features.transfer.readers.moments import date_in_name, is_ambiguous, moment
+from thoughtkeep.features.transfer.readers.properties import (
+    FRONT_MATTER,
+    Property,
+    front_matter,
+    page_properties,
+)
 from thoughtkeep.features.transfer.readers.records import (
     Fault,
     Item,
@@ -20,100 +24,93 @@ from thoughtkeep.features.transfer.readers.records import (
     Unreadable,
 )
 from thoughtkeep.features.transfer.readers.walk import File
-from thoughtkeep.language.pieces import split_text
 
 FORMAT = "markdown"
 SUFFIXES = (".md", ".markdown", ".mdown")
-TAG_KEYS = ("tags", "tag")
-DATE_KEYS = ("created", "created_at", "date created", "creation date", "captured_at", "date")
+TAG_NAMES = ("tags", "tag")
+DATE_NAMES = (
+    *("created", "createdat", "createdtime", "createdon", "datecreated", "createddate", "creationdate"),
+    *("erstellt", "erstelltam", "capturedat", "date", "datum"),
+)
+LONGEST_TITLE = 300
 
-_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
-_HEADING = re.compile(r"\s*+#{1,3} \S")
-_TAG_PROPERTY = re.compile(r"(?im)^tags?:.*\n(?:[ \t-].*\n)*")
-_PROPERTY = re.compile(r"(?m)^(\w[\w ]*):.*\n(?:[ \t-].*\n)*")
-_NOT_PROSE = re.compile(r"(?s)```.*?(?:```|$)|~~~.*?(?:~~~|$)|%%.*?(?:%%|$)|`[^`\n]*+`|<[^<>\n]*+>")
-_INLINE_TAG = re.compile(r"(?<!\S)#([\w/-]+)")
-_DATE_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(-?)\d\d\1\d\d(?!\d)")
-MAX_HEADER = 16_000
-TAGS_WINDOW = 100_000
+HEADING = re.compile(r"\s*+#{1,3} (\S.*)\n?")
+LOGSEQS_OWN = re.compile(r"\n[ \t]*+(?:collapsed:: \w+|id:: [0-9a-f-]{36})(?=\n|$)")
 
 
 def matches(head: str) -> bool:
     """Whether text opens as Markdown does."""
-    return bool(_FRONT_MATTER.match(head) or _HEADING.match(head))
+    return bool(FRONT_MATTER.match(head) or HEADING.match(head))
 
 
 def read(file: File, text: str, reading: Reading) -> Iterator[Item]:
-    """The note, titled by its file name. Only properties that were read beyond doubt leave its text."""
-    place = Place(file.name)
+    """The note, titled by its properties or else by its file name."""
     folders = {folder.casefold().strip("_") for folder in file.path.parts[:-1]}
     if file.name.endswith(".excalidraw.md") or "templates" in folders:
         yield Skipped("a template or drawing", FORMAT)
         return
-    properties: dict[str, Any] = {}
-    body = text
-    if header := _FRONT_MATTER.match(text):
-        properties = _properties(header[1])
-        body = text[header.end() :]
-    tag_key, date_key = (next(filter(properties.get, keys), "") for keys in (TAG_KEYS, DATE_KEYS))
-    try:
-        written = moment(properties.get(date_key), reading)
-    except Unreadable as error:
-        yield Fault(place.at("front matter"), f"{error} The note was imported with its file's date.")
-        written = None
-    if header and (properties or not header[1].strip()):
-        used = {tag_key, *(key for key in TAG_KEYS + DATE_KEYS if key in properties and not properties[key])}
-        if _is_plain_date(properties.get(date_key), reading):
-            used.add(date_key)
-        others = _PROPERTY.sub(lambda found: "" if found[1].casefold() in used else found[0], header[1])
-        text = f"---\n{others}---\n{body}" if others.strip() else body
+    title = file.path.stem
+    if file.path.parent.name == "pages":  # Logseq escapes what a file's name cannot hold.
+        title, text = unquote(title).replace("___", "/"), LOGSEQS_OWN.sub("", text)
+    elif file.path.parent.name == "journals":
+        text = LOGSEQS_OWN.sub("", text)
+    properties, body = front_matter(text)
+    if not properties:
+        properties, body = page_properties(body)
+    yield from note(file, title, properties, body, reading)
+
+
+def note(
+    file: File, title: str, properties: Sequence[Property], body: str, reading: Reading
+) -> Iterator[Item]:
+    """Only properties that were read beyond doubt leave the text."""
+    place = Place(file.name)
+    used = [each for each in properties if each.name in TAG_NAMES + DATE_NAMES and not each.written.strip()]
+    tags: list[str] = []
+    for each in properties:
+        if each.name in TAG_NAMES:
+            value = each.value
+            tags += _listed(each.written.strip("[] \n") if value is None else value, each.is_yaml)
+            used += [each] * (value is not None)
+    if titled := next((each for each in properties if each.name == "title"), None):
+        value = titled.value
+        if isinstance(value, str) and 0 < len(value) <= LONGEST_TITLE:
+            title = value
+            used.append(titled)
+    written = None
+    dates = (each for name in DATE_NAMES for each in properties if each.name == name and each not in used)
+    if dated := next(dates, None):
+        value = dated.value
+        spelling, is_range, _ = (value if isinstance(value, str) else dated.written).partition(" → ")
+        try:
+            written = moment(spelling.strip("[]\"' \n"), reading)
+            used += [dated] * (not is_range and not is_ambiguous(spelling))
+        except Unreadable as error:
+            yield Fault(place.at("front matter"), f"{error} The note was imported with its file's date.")
+    others = "".join(each.lines for each in properties if each not in used)
+    if others.strip() and properties[0].is_yaml:
+        others = f"---\n{others}---\n"
+    text = (others + body).strip()
     yield Record(
         format=FORMAT,
         place=place,
         key=file.name,
         known_by="name",
-        text=text.strip(),
-        title=file.path.stem,
+        text=text or (title if used else ""),
+        title=title,
         captured_at=written or file_date(file, reading),
         states_date=written is not None,
-        tags=_tags(properties.get(tag_key, []), body),
+        tags=tags_of(body, tags),
+        links=links_in(text),
     )
 
 
 def file_date(file: File, reading: Reading) -> datetime | None:
     """The date in a file's name, or else the time at which it was last changed."""
-    if named := _DATE_IN_NAME.search(file.path.stem):
-        with suppress(Unreadable):
-            return moment(named[0], reading)
-    return moment(file.modified, reading)
+    return date_in_name(file.path.stem, reading) or moment(file.modified, reading)
 
 
-def _is_plain_date(value: object, reading: Reading) -> bool:
-    """Whether it reads the same whatever date order was chosen."""
-    try:
-        return moment(value, replace(reading, date_order=None)) is not None
-    except Unreadable:
-        return False
-
-
-def _properties(header: str) -> dict[str, Any]:
-    """The header's properties, every value a string. A broken header has none, and stays in the text."""
-    # To YAML a hash starts a comment, but people write their tags with one.
-    header = _TAG_PROPERTY.sub(lambda tags: tags[0].replace("#", ""), header)
-    with suppress(yaml.YAMLError, RecursionError):
-        loaded = yaml.load(header, yaml.BaseLoader) if len(header) <= MAX_HEADER else None
-        if isinstance(loaded, dict):
-            return {key.casefold(): value for key, value in loaded.items() if _is_flat(value)}
-    return {}
-
-
-def _is_flat(value: object) -> bool:
-    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
-
-
-def _tags(given: str | list[str], body: str) -> tuple[str, ...]:
-    listed = re.split(r"," if "," in given else r"\s", given) if isinstance(given, str) else given
-    # A pattern holds the GIL while it searches, so a long note is read in pieces.
-    pieces = (_NOT_PROSE.sub(" ", piece) for piece in split_text(body, TAGS_WINDOW))
-    inline = [tag for piece in pieces for tag in _INLINE_TAG.findall(piece) if not tag.isdigit()]
-    return tuple(dict.fromkeys(tag.strip("# ").lower() for tag in [*listed, *inline] if tag.strip("# ")))
+def _listed(tags: str | list[str], is_yaml: bool) -> list[str]:
+    if isinstance(tags, list):
+        return tags
+    return re.split(r",|\s(?=#)" if "," in tags or not is_yaml else r"\s", tags)

@@ -1,13 +1,19 @@
 """Dates as exports and people write them. A date that could be two days is refused, never guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 from thoughtkeep.features.transfer.readers.records import DateOrder, Reading, Unreadable
 
+T = TypeVar("T")
+
 MAX_SPELLING = 64
+# How far a table is read ahead for a date that shows its order, in characters.
+LOOKAHEAD = 8_000_000
 # As seconds these are 1973 and 5138, so the size of a count tells seconds from milli- and microseconds.
 MIN_EPOCH = 1e8
 MAX_EPOCH = 1e11
@@ -16,7 +22,11 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - its times are local
 SPREADSHEET_DAYS = range(30_000, 60_000)
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d")
+_NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d")
+_IDENTIFIER = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d{0,40}[a-f])[0-9a-f]{12,}")
+_DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DAILY_PAGE = re.compile(rf"(?i)({'|'.join(_MONTHS)})[a-z]* (\d\d?)(?:st|nd|rd|th)?, (\d{{4}})")
 
 
 def moment(value: object, reading: Reading) -> datetime | None:
@@ -30,14 +40,60 @@ def moment(value: object, reading: Reading) -> datetime | None:
     return found if found.tzinfo else found.replace(tzinfo=reading.timezone)
 
 
-def evident_order(spellings: Iterable[str]) -> DateOrder | None:
-    """The order that a column's own dates prove, as 31/03/2024 does."""
-    dates = [match for spelling in spellings if (match := _NUMERIC_DATE.match(spelling.strip()))]
-    day_first = any(int(date[1]) > 12 for date in dates)
-    month_first = any(int(date[3]) > 12 for date in dates)
-    if day_first == month_first:
-        return None
-    return "day-first" if day_first else "month-first"
+def date_in_name(name: str, reading: Reading) -> datetime | None:
+    """The day that a file or a page is named for. Digits within an id are none."""
+    name = _IDENTIFIER.sub(" ", name[:500])
+    with suppress(ValueError):
+        if found := _DAILY_PAGE.fullmatch(name):
+            month = _MONTHS.index(found[1].lower()) + 1
+            return datetime(int(found[3]), month, int(found[2]), tzinfo=reading.timezone)
+        if found := _DATE_IN_NAME.search(name):
+            return datetime(int(found[1]), int(found[3]), int(found[4]), tzinfo=reading.timezone)
+    return None
+
+
+def is_ambiguous(spelling: str) -> bool:
+    """Whether the date order decides which day it is."""
+    date = _NUMERIC_DATE.search(spelling[:MAX_SPELLING])
+    return date is not None and int(date[1]) != int(date[3]) and not _orders(spelling)
+
+
+def in_evident_order(
+    rows: Iterable[T], date_of: Callable[[T], str], reading: Reading
+) -> Iterator[tuple[T, Reading]]:
+    """Each row with the order that its table proves, as 31/03/2024 does. A row in doubt waits for proof."""
+    proven: set[DateOrder] = set()
+    waiting: list[T] = []
+    size = 0
+
+    def released() -> Iterator[tuple[T, Reading]]:
+        settled = replace(reading, date_order=next(iter(proven))) if len(proven) == 1 else reading
+        yield from ((row, settled) for row in waiting)
+        waiting.clear()
+
+    try:
+        for row in rows:
+            spelling = "" if reading.date_order else date_of(row)
+            proven |= _orders(spelling)
+            if not waiting and not is_ambiguous(spelling):
+                yield row, reading
+                continue
+            waiting.append(row)
+            if (size := size + len(repr(row))) > LOOKAHEAD:
+                yield from released()
+                size = 0
+    except Unreadable:
+        yield from released()
+        raise
+    yield from released()
+
+
+def _orders(spelling: str) -> set[DateOrder]:
+    """The order that a date proves, if any."""
+    date = _NUMERIC_DATE.search(spelling[:MAX_SPELLING])
+    if not date or (int(date[1]) > 12) == (int(date[3]) > 12):
+        return set()
+    return {"day-first" if int(date[1]) > 12 else "month-first"}
 
 
 def _parse(spelling: str, reading: Reading) -> datetime | None:
@@ -72,7 +128,7 @@ def _order(spelling: str, reading: Reading) -> str:
         return "YMD"
     if not date:
         return "DMY" if spelling[0].isdigit() else "MDY"
-    order = evident_order([date[0]]) or reading.date_order
+    order = next(iter(_orders(spelling)), reading.date_order)
     if order is None and date[2] != "." and int(date[1]) != int(date[3]):
         raise Unreadable(
             f"{spelling!r} could have its day or its month first. "

@@ -19,10 +19,19 @@ KnownBy = Literal["id", "name", "content"]
 UNDECODED = re.compile("[\udc80-\udcff]")
 """What `surrogateescape` makes of a byte that is not UTF-8."""
 NOT_UTF8 = "This text is not UTF-8. Save the file as UTF-8, and import it again."
+DAMAGED = "It is damaged or cut off. Download or pack it again."
+ENCRYPTED = "This note is encrypted. Unlock it, and export it again."
+MAX_RECORD = 32 * 1024 * 1024
+# Left to enrichment, a page called "Buy tickets today" would become a task.
+LINK_CATEGORY = "reference"
 
 
 class Unreadable(ValueError):
     """A file or record that cannot be read. The message gives the cause and the remedy."""
+
+
+class Unknown(Unreadable):
+    """It is of no kind that a reader knows."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,13 @@ class Attachment(NamedTuple):
     open: Callable[[], IO[bytes]]
 
 
+class Link(NamedTuple):
+    """A file that a note names: `x.*` where its ending is not known, and `x/` for a whole folder."""
+
+    path: str
+    name: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     """One thought, or with a title one note. `key` is the same each time its source is imported."""
@@ -60,6 +76,8 @@ class Record:
     format: str
     place: Place
     key: str
+    alias: str | None = None
+    """Where `key` rests on a date that could be read another way, a key that does not."""
     known_by: KnownBy = "id"
     text: str
     title: str | None = None
@@ -76,6 +94,7 @@ class Record:
     from_chat: bool = False
     states_date: bool = False
     """Whether `captured_at` is written in the record, and so corrects the date of an earlier import."""
+    links: tuple[Link, ...] = ()
     attachment: Attachment | None = None
     """Makes it a file, with `text` as its caption. With no caption, `text` is the file's name."""
     saved: SavedThought | None = None
@@ -94,6 +113,7 @@ class Fault(NamedTuple):
 
     place: Place
     cause: str
+    is_unknown: bool = False
 
 
 class Saved(NamedTuple):
@@ -120,7 +140,7 @@ def contained(place: Place, items: Iterable[Item]) -> Iterator[Item]:
     except ValidationError as error:
         yield Fault(place, describe(error))
     except Unreadable as error:
-        yield Fault(place, str(error))
+        yield Fault(place, str(error), isinstance(error, Unknown))
 
 
 def describe(error: ValidationError) -> str:

@@ -9,8 +9,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from thoughtkeep.core.fields import fold
-from thoughtkeep.features.transfer.readers.moments import moment
+from thoughtkeep.features.transfer.readers.moments import is_ambiguous, moment
 from thoughtkeep.features.transfer.readers.records import (
+    LINK_CATEGORY,
     Item,
     Place,
     Reading,
@@ -23,7 +24,9 @@ from thoughtkeep.features.transfer.readers.records import (
 NAMES = {
     "text": "text rawtext content body bodytext thought note notes memory message entry description",
     "title": "title subject",
-    "date": "capturedat createdat created date datetime timestamp createddate datecreated time",
+    "url": "url link href",
+    "date": "capturedat createdat created date datetime timestamp createddate datecreated createdtime "
+    "timeadded time",
     "time": "time",
     "tags": "tags tag labels label keywords",
     "thread": "thread conversation",
@@ -39,7 +42,11 @@ STATUSES: dict[str, Literal["completed", "archived"]] = {
     "completed": "completed",
     "done": "completed",
     "archived": "archived",
+    "archive": "archived",
 }
+# A program's own bookkeeping, which would only blur a search.
+NOT_KEPT = ("id", "uuid", "index", "unnamed0", "cursor")
+LONGEST_NAME = 200
 
 
 class Row(BaseModel):
@@ -47,6 +54,7 @@ class Row(BaseModel):
 
     text: str = ""
     title: str | None = None
+    url: str | None = None
     date: str | None = None
     time: str | None = None
     tags: list[str] = []
@@ -103,16 +111,33 @@ def columns(names: Iterable[str]) -> dict[str, str]:
     }
 
 
+def other_cells(cells: Mapping[str, str], named: Mapping[str, str]) -> list[str]:
+    """What a table's other columns say, as lines."""
+    return [
+        f"{name.strip()[:LONGEST_NAME]}: {cell.strip()}" if name.strip() else cell.strip()
+        for name, cell in cells.items()
+        if cell.strip() and name not in named.values() and plain_name(name) not in NOT_KEPT
+        if name.strip() or not cell.strip().isdigit()
+    ]
+
+
 def read_row(
-    values: Mapping[str, Any], named: Mapping[str, str], place: Place, reading: Reading, format: str
+    values: Mapping[str, Any],
+    named: Mapping[str, str],
+    place: Place,
+    reading: Reading,
+    format: str,
+    more: Iterable[str] = (),
 ) -> Iterator[Item]:
-    """One row as a thought. A title becomes its first line."""
+    """One row as a thought. A title becomes its first line, and a URL and `more` its last."""
     given = {field: values.get(name) for field, name in named.items()}
     given = {field: value.strip() if isinstance(value, str) else value for field, value in given.items()}
     row = Row.model_validate({field: value for field, value in given.items() if value not in (None, "")})
     text = "\n".join(filter(None, (row.title, row.text)))
-    if not text:
-        raise Unreadable(f"Its {named['text']} is empty.")
+    if not text and not row.url:
+        raise Unreadable(f"Its {named.get('text') or named['url']} is empty.")
+    url = row.url if row.url and row.url not in text else None
+    in_doubt = is_ambiguous(row.written or "")
     captured_at = moment(row.written, reading)
     author = row.author.casefold()
     yield Record(
@@ -120,15 +145,17 @@ def read_row(
         place=place,
         # Ids in such files are often row numbers, which another file would share.
         key=content_key(text, captured_at and captured_at.timestamp(), row.thread, row.speaker, row.space),
+        alias=content_key(text, row.written, row.thread, row.speaker, row.space) if in_doubt else None,
         known_by="content",
-        text=text,
+        text="\n".join(filter(None, (text, url, *more))),
         captured_at=captured_at,
+        states_date=in_doubt,
         tags=tuple(tag.strip().removeprefix("#") for tag in row.tags if tag.strip()),
         thread=row.thread,
         speaker=row.speaker or (None if author in ("user", "agent") else row.author),
         author="agent" if author == "agent" else "user",
         status=STATUSES.get(row.status.casefold(), "open"),
-        category=row.category and row.category.casefold(),
+        category=row.category.casefold() if row.category else None if row.text else row.url and LINK_CATEGORY,
         importance=row.importance,
         space=row.space,
         forget_after=moment(row.forget_after, reading),

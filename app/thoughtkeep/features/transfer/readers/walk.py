@@ -2,30 +2,41 @@
 
 import gzip
 import io
+import json
 import re
 import stat
+import struct
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from thoughtkeep.features.transfer.folder import is_hidden
-from thoughtkeep.features.transfer.readers.records import Unreadable
+from thoughtkeep.features.transfer.readers.records import MAX_RECORD, Unreadable
 from thoughtkeep.language.normal_forms import normalize
 
+BAD_ENCODING = "Its encoding is damaged. Save the file as UTF-8, and import it again."
 HEAD_BYTES = 64 * 1024
 MAX_FOLDER_DEPTH = 64
+LONGEST_PATH = 4_096
 # Text packs about 5 to 1, and deflate can do no better than 1,032 to 1.
 MAX_RATIO = 500
 RATIO_APPLIES_ABOVE = 16 * 1024 * 1024
 DIRECTORY_BYTES_A_FILE = 512
 ENCRYPTED_OR_PATCHED = 0x61
-DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
+DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError)
+UTF8_FLAG = 0x800
+UNICODE_PATH_FIELD = 0x7075
 
+# Zip's own code page is right for "Küche". Of any other, it makes signs and long runs of accents.
+_GARBLED = re.compile(r"[^\x00-\x7fÀ-ÖØ-öø-ÿ]|[^\x00-\x7f]{3}")
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
 
 
@@ -59,6 +70,8 @@ class File(NamedTuple):
     name: str
     stream: "io.BufferedReader[Any]"
     modified: datetime | None = None
+    again: "Callable[[], File] | None" = None
+    """Opens it a second time."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -76,6 +89,21 @@ class File(NamedTuple):
     def head(self) -> bytes:
         """The first bytes, as long as nothing has been read."""
         return self.stream.peek(HEAD_BYTES)
+
+    @property
+    def encoding(self) -> str:
+        """By its byte order mark, or else UTF-8."""
+        return json.detect_encoding(self.head[:3])
+
+    def text(self) -> str:
+        """All of a file that is one note."""
+        try:
+            text = io.TextIOWrapper(self.stream, self.encoding, errors="surrogateescape").read(MAX_RECORD + 1)
+        except UnicodeError:
+            raise Unreadable(BAD_ENCODING) from None
+        if len(text) > MAX_RECORD:
+            raise Unreadable(f"This note is over {MAX_RECORD:,} characters. Split it, or rename it to .txt.")
+        return text
 
 
 class _Stream(io.RawIOBase):
@@ -124,6 +152,17 @@ class _Listing(_Stream):
         return data
 
 
+class _TarListing(_Stream):
+    """Refuses a header that claims a huge name, which tarfile would read at once."""
+
+    is_listed = False
+
+    def read(self, size: int = -1) -> bytes:
+        if not self.is_listed and not 0 <= size <= HEAD_BYTES:
+            raise tarfile.ReadError
+        return super().read(size)
+
+
 class _Gunzipped(_Stream):
     """Gzip declares no size that can be trusted, so it is measured as it unpacks."""
 
@@ -150,9 +189,35 @@ def gunzip(file: File, allowance: Allowance) -> File:
     return File(file.name.removesuffix(".gz"), stream, file.modified)
 
 
-class Archive:
-    """A zip whose directory has passed every check, before any of it is unpacked."""
+class Archive(ABC):
+    """Files by their names. Its directory has passed every check before any of it is unpacked."""
 
+    is_tar = False
+
+    def __init__(self, file: File, entries: Iterable[tuple[str, Any]]) -> None:
+        self.name = file.path.name
+        self._entries: dict[str, Any] = {}
+        for name, entry in entries:
+            _refuse_unsafe(name)
+            if _is_content(name):
+                self._entries[name] = entry
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    @abstractmethod
+    def open(self, name: str) -> File:
+        """One of its files."""
+
+    @abstractmethod
+    def fingerprint(self, name: str) -> object:
+        """What tells a file from others without unpacking it."""
+
+
+class Zip(Archive):
     def __init__(self, file: File, allowance: Allowance) -> None:
         listing = _Listing(file.stream)
         listing.max_files = allowance.files
@@ -163,59 +228,94 @@ class Archive:
         listing.max_files = None
         # In the order in which they lie, since going backwards in an inner zip unpacks it again.
         entries = sorted(self._zip.infolist(), key=lambda entry: entry.header_offset)
-        size = sum(entry.file_size for entry in entries)
-        allowance.spend(size, len(entries))
+        allowance.spend(sum(entry.file_size for entry in entries), len(entries))
         for entry in entries:
-            _refuse_unsafe(entry)
-        self._entries = {_name(entry): entry for entry in entries if _is_content(entry)}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._entries
+            if entry.header_offset < 0:
+                raise zipfile.BadZipFile
+            _refuse_bomb(entry.file_size, entry.compress_size)
+        files = (entry for entry in entries if not stat.S_ISLNK(entry.external_attr >> 16))
+        super().__init__(file, ((_tidy(_unicode_name(entry) or entry.filename), entry) for entry in files))
 
     def open(self, name: str) -> File:
-        """One of its files."""
-        entry = self._entries[name]
+        entry: zipfile.ZipInfo = self._entries[name]
         if entry.flag_bits & ENCRYPTED_OR_PATCHED:
             raise Unreadable("It is protected by a password. Unpack it, and import the folder.")
         # The other methods unpack a block of any size at once.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unreadable("It is packed by a method other than deflate. Unpack it, and import the folder.")
+        path = PurePosixPath(name)
+        is_shown = path.suffix.lower() not in (".json", ".jsonl", ".csv", ".enex", ".zip")
+        if is_shown and _unicode_name(entry) is None and _GARBLED.search(path.name):
+            raise Unreadable(
+                "The zip has its name in an encoding other than UTF-8. Unpack it, and import the folder."
+            )
         modified = None
         with suppress(ValueError):
             if entry.date_time[0] > 1980:  # Zip's first year stands for "unknown".
                 modified = datetime(*entry.date_time)  # noqa: DTZ001 - zip times are local, with no zone.
         try:
-            return as_file(name, self._zip.open(entry), modified)
+            return as_file(name, self._zip.open(entry), modified)._replace(again=partial(self.open, name))
         except UnicodeDecodeError as error:
             raise zipfile.BadZipFile from error
 
+    def fingerprint(self, name: str) -> object:
+        return PurePosixPath(name).name, self._entries[name].file_size, self._entries[name].CRC
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names, and does not say so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+
+class Tar(Archive):
+    is_tar = True
+
+    def __init__(self, file: File, allowance: Allowance) -> None:
+        listing = _TarListing(file.stream)
+        entries = []
+        try:
+            self._tar = tarfile.TarFile(fileobj=listing, errors="replace")
+            for entry in self._tar:
+                allowance.spend(abs(entry.size), 1)
+                entry.pax_headers = {}
+                if entry.isfile() and not entry.issparse() and len(entry.name) <= LONGEST_PATH:
+                    entries.append((_tidy(entry.name), entry))
+        except (RecursionError, OverflowError) as error:
+            raise tarfile.ReadError from error
+        listing.is_listed = True
+        super().__init__(file, entries)
+
+    def open(self, name: str) -> File:
+        return as_file(name, self._tar.extractfile(self._entries[name]) or io.BytesIO())
+
+    def fingerprint(self, name: str) -> object:
+        return PurePosixPath(name).name, self._entries[name].size
+
+
+def _unicode_name(entry: zipfile.ZipInfo) -> str | None:
+    if entry.flag_bits & UTF8_FLAG:
+        return entry.filename
+    extra = entry.extra
+    with suppress(UnicodeError):
+        while len(extra) >= 4:
+            field, size = struct.unpack_from("<HH", extra)
+            if field == UNICODE_PATH_FIELD:  # A version and a checksum come first.
+                return extra[9 : 4 + size].decode()
+            extra = extra[4 + size :]
+        return entry.filename.encode("cp437").decode()  # macOS writes UTF-8 names, and does not say so.
+    return None
+
+
+def _tidy(name: str) -> str:
     return normalize("NFC", name.replace("\\", "/").removeprefix("./"))
 
 
-def _is_content(entry: zipfile.ZipInfo) -> bool:
-    *folders, name = _name(entry).split("/")
+def _is_content(path: str) -> bool:
+    *folders, name = path.split("/")
     hidden = is_hidden(name) or any(folder.startswith(".") or folder == "__MACOSX" for folder in folders)
-    return bool(name) and not hidden and not stat.S_ISLNK(entry.external_attr >> 16)
+    return bool(name) and not hidden
 
 
-def _refuse_unsafe(entry: zipfile.ZipInfo) -> None:
-    name = _name(entry)
+def _refuse_unsafe(name: str) -> None:
     if _ESCAPES.search(name):
         raise Unreadable(f"The path {name[:200]!r} leads out of the archive. Pack the folder again.")
     if name.count("/") > MAX_FOLDER_DEPTH:
         raise Unreadable(f"Its folders are nested more than {MAX_FOLDER_DEPTH} deep. Flatten them.")
-    if entry.header_offset < 0:
-        raise zipfile.BadZipFile
-    _refuse_bomb(entry.file_size, entry.compress_size)
 
 
 def _refuse_bomb(size: int, packed: int) -> None:
