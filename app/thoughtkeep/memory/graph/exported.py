@@ -1,4 +1,4 @@
-"""The entities and times that the user made, corrected or deleted, in an export. The rest is derived again."""
+"""The entities and times that the user made, corrected or deleted. An import derives the rest again."""
 
 from datetime import datetime
 from uuid import UUID, uuid4

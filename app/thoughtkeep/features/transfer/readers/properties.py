@@ -33,15 +33,14 @@ class Property(NamedTuple):
         if len(written) > MAX_PROPERTY:
             return None
         is_plain = "\n" not in self.written.rstrip() and written[0] not in "\"'[{"
-        if is_plain and not written[0].isdigit():  # People write colons and hashes here without quotes.
+        # People write colons and hashes without quotes. Only after a date is a hash a comment.
+        if is_plain and not (written[0].isdigit() and "#" in written and self.name != "title"):
             return written
         try:
             unhashed = re.sub(r"(?<=[\s,\[])#(?=\S)", "", self.written) if "tag" in self.name else None
             value = yaml.load(f"_: {unhashed or self.written}".expandtabs(2), yaml.BaseLoader)["_"]
         except (yaml.YAMLError, RecursionError):
             return written if is_plain else None
-        if is_plain and self.name == "title":
-            return written
         is_flat = isinstance(value, str | list) and all(isinstance(each, str) for each in value)
         return value if is_flat else None
 
