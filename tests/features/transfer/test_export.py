@@ -53,6 +53,8 @@ async def live_a_little(user, chance):
         "POST", "/api/layers", {"space": "personal", "layer": made[0]["space"].replace("personal", "Work")}
     )
 
+    given_up = await user.call("POST", "/api/projects", {"label": "Boathouse"})
+    await user.call("DELETE", f"/api/projects/{given_up['id']}")
     task = await user.capture("Buy seeds", category="task")
     project = await user.call("POST", "/api/projects", {"label": "Garden", "target_date": "2030-01-01"})
     async with user.mcp() as client:
@@ -107,7 +109,7 @@ async def test_an_export_imported_into_an_empty_account_gives_everything_back(us
     assert (first["state"], first["format"], first["errors"]) == ("done", "thoughtkeep", [])
     assert (first["imported"], again["imported"], at_home["imported"]) == (20, 0, 0)
     before = tables(export)
-    assert all(before.values())
+    assert [name for name, text in before.items() if not text] == []
     assert tables(await exported(other_user)) == before
     views = [await thoughts(each, view="all") for each in (user, other_user)]
     assert [[(t["text"], t["raw_text"], t["version"]) for t in view] for view in views[1:]] == [
