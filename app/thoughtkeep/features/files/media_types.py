@@ -66,7 +66,7 @@ def sniff(head: bytes, name: str) -> str:
     if signed:
         return DOCX if (signed, suffix) == ("application/zip", ".docx") else signed
     if not head.startswith(_UTF16) and _CONTROL.search(head):
-        return _BINARY_SUFFIXES.get(suffix, UNKNOWN)
+        return (_TEXT_SUFFIXES | _BINARY_SUFFIXES).get(suffix, UNKNOWN)
     opening = head.removeprefix(b"\xef\xbb\xbf")
     begun = next((kind for kind, mark in _OPENINGS.items() if re.match(mark, opening)), None)
     return begun or _TEXT_SUFFIXES.get(suffix) or _BINARY_SUFFIXES.get(suffix, "text/plain")

@@ -80,6 +80,10 @@ def test_a_mail_with_a_wrong_charset_and_odd_headers_is_read(charset):
     assert Read(data.encode(), "a.eml").text == f'Subject: Grüße\nFrom: "Jörg <@\nDate: soon\n\n{ARTICLE}'
 
 
+def test_a_stray_control_character_does_not_hide_a_mail():
+    assert Read(b"Subject: Hello\n\nSome\0 text", "a.eml").text.startswith("Subject: Hello")
+
+
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 def test_a_bad_part_of_an_mbox_is_named_and_the_rest_is_read(line_end):
     secret = mail("Secret", "")

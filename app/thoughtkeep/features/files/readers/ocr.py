@@ -15,6 +15,7 @@ MOST_PIXELS = 13_000_000
 """Letters are read at up to this size."""
 # Finding the lines takes time and memory for each pixel, and needs fewer than reading them does.
 SEARCHED_PIXELS = 1_600_000
+SMALL_PIXELS = 500_000
 MOST_ENLARGED = 2
 LONGEST_SIDE = 8_000
 MARGIN = 16
@@ -50,7 +51,8 @@ def text_in(picture: Image.Image) -> str:
 
 def _boxes(picture: Image.Image) -> Array:
     """The four corners of each line, clockwise from the top left."""
-    fitting = math.sqrt(SEARCHED_PIXELS / (picture.width * picture.height))
+    pixels = picture.width * picture.height
+    fitting = math.sqrt(min(max(pixels, SMALL_PIXELS), SEARCHED_PIXELS) / pixels)
     scale = min(fitting, MOST_ENLARGED, LONGEST_SIDE / max(picture.size))
     small = picture.resize((math.ceil(picture.width * scale), math.ceil(picture.height * scale)))
     framed = np.asarray(ImageOps.expand(small, MARGIN, small.getpixel((0, 0))))
