@@ -55,7 +55,8 @@ def _boxes(picture: Image.Image) -> Array:
     fitting = math.sqrt(min(max(pixels, SMALL_PIXELS), SEARCHED_PIXELS) / pixels)
     scale = min(fitting, MOST_ENLARGED, LONGEST_SIDE / max(picture.size))
     small = picture.resize((math.ceil(picture.width * scale), math.ceil(picture.height * scale)))
-    framed = np.asarray(ImageOps.expand(small, MARGIN, small.getpixel((0, 0))))
+    corner: Any = small.getpixel((0, 0))
+    framed = np.asarray(ImageOps.expand(small, MARGIN, corner))
     found = _engine()(np.ascontiguousarray(framed[..., ::-1]), use_rec=False)
     if found.boxes is None:
         return np.empty((0, 4, 2))

@@ -92,7 +92,9 @@ def _segments(folder: Path, power: Samples, language: str) -> list[Segment]:
 
 def _timed(tokens: list[int], tokenizer: Tokenizer) -> list[Segment]:
     """The words between each two timestamps."""
-    zero = tokenizer.token_to_id("<|notimestamps|>") + 1
+    last_marker = tokenizer.token_to_id("<|notimestamps|>")
+    assert last_marker is not None
+    zero = last_marker + 1
     segments, start = [], 0
     words: list[int] = []
     for token in [*tokens, zero + WINDOW // TIMESTAMP]:

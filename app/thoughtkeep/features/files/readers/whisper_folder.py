@@ -64,7 +64,7 @@ def _convert(checkpoint: Path, into: Path) -> None:
 
     vocabulary = Tokenizer.from_file(str(checkpoint / TOKENIZER)).get_vocab()
     timestamps = [f"<|{step * 0.02:.2f}|>" for step in range(config["vocab_size"] - len(vocabulary))]
-    spec.register_vocabulary(sorted(vocabulary, key=vocabulary.get) + timestamps)
+    spec.register_vocabulary(sorted(vocabulary, key=vocabulary.__getitem__) + timestamps)
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.lang_ids = sorted(generation["lang_to_id"].values())
