@@ -14,7 +14,7 @@ import pytest
 from tests.users import PATIENCE_SECONDS, until
 from thoughtkeep.core.errors import CannotStart, Conflict
 from thoughtkeep.core.settings import Settings
-from thoughtkeep.core.store.embedded import debian, private_postgres, running_postgres
+from thoughtkeep.core.store.embedded import private_postgres, running_postgres
 from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
 CACHE = Settings().cache_dir
@@ -146,9 +146,3 @@ def test_a_start_that_fails_gives_the_cause(data_dir):
     with pytest.raises(CannotStart, match="shared_buffers"), private_postgres(data_dir, CACHE):
         pytest.fail("it started")
     overrides.write_text("")
-
-
-def test_a_machine_without_apt_is_told_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(CannotStart, match="Install PostgreSQL 17"):
-        debian.unpack_postgres(tmp_path / "postgres")

@@ -83,6 +83,11 @@ class StorageSettings(BaseModel):
         description="Postgres binaries and prepared models. `/var/cache/thoughtkeep` for root, else "
         "`~/.cache/thoughtkeep`.",
     )
+    debian_mirror: str = Field(
+        "https://mirror.example/debian",
+        pattern=r"^https?://\S+$",
+        description="Where the private Postgres is fetched from. Debian's signature is checked.",
+    )
     database_url: PostgresUrl | None = Field(
         None,
         validation_alias="DATABASE_URL",

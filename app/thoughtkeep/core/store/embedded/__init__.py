@@ -1,6 +1,6 @@
 """The private PostgreSQL that Thoughtkeep runs when it is given no DATABASE_URL."""
 
-from thoughtkeep.core.store.embedded.binaries import EXTENSIONS, client_binaries
+from thoughtkeep.core.store.embedded.binaries import EXTENSIONS, client_binaries, postgres_binaries
 from thoughtkeep.core.store.embedded.cluster import (
     FIRST_START_SQL,
     Postgres,
@@ -15,6 +15,7 @@ __all__ = [
     "Postgres",
     "client_binaries",
     "has_cluster",
+    "postgres_binaries",
     "private_postgres",
     "running_postgres",
 ]

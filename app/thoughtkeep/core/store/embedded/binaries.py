@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.settings import load_settings
 from thoughtkeep.core.store.embedded import debian
 from thoughtkeep.core.store.embedded.programs import run, server_can_enter
 
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 EXTENSIONS = ("vector", "age", "pg_cron")
 SYSTEM_CACHE = Path("/var/cache/thoughtkeep")
+_TIME_ZONES = Path("/usr/share/zoneinfo")
 _PACKAGED_FOLDERS = ("/usr/lib/postgresql/17/bin", "/usr/pgsql-17/bin")
 
 
@@ -26,6 +28,8 @@ def postgres_binaries(cache_dir: Path) -> Path:
             "or set DATABASE_URL.",
             code="postgres_missing",
         )
+    if not _TIME_ZONES.exists():
+        raise CannotStart("Install the package tzdata: the built-in database needs its time zones.")
     return _machine_binaries() or _cached_binaries(_reachable_cache(cache_dir.resolve()))
 
 
@@ -74,10 +78,10 @@ def _cached_binaries(cache_dir: Path) -> Path:
         with (cache_dir / "postgres-17.lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not _is_complete(root):
-                log.info("Unpacking PostgreSQL 17 into %s. This happens once.", root)
+                log.info("Fetching PostgreSQL 17 into %s. This happens once.", root)
                 # In place, since the programs are linked to their own path.
                 shutil.rmtree(root, ignore_errors=True)
-                debian.unpack_postgres(root)
+                debian.unpack_postgres(root, load_settings().debian_mirror)
                 (root / "installed-at").write_text(str(root))
     return root / debian.BINARIES
 
