@@ -2,7 +2,7 @@
 FROM debian:trixie-slim AS base
 # Backups need pg_dump and pg_restore, and recordings need ffmpeg.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates ffmpeg passwd postgresql-client-17 python3 tzdata \
+ && apt-get install -y --no-install-recommends ca-certificates ffmpeg passwd postgresql-client-17 python3 tini tzdata \
  && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build

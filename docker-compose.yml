@@ -1,17 +1,17 @@
 # ./install.sh writes .env and starts this. Any THOUGHTKEEP_ setting that you add to .env reaches the server.
-name: thoughtkeep
+name: thoughtkeep # COMPOSE_PROJECT_NAME in .env overrides it.
 
+# Docker from a snap starts no container with `init` or `no-new-privileges`. So the server's image has an init
+# of its own, and neither image has a setuid program.
 x-service: &service
   restart: unless-stopped
-  security_opt: [no-new-privileges:true]
   cap_drop: [ALL]
-  logging: { driver: local }
+  logging: { driver: "${THOUGHTKEEP_LOG_DRIVER:-local}" }
 
 services:
   app:
     <<: *service
     build: .
-    init: true
     # The same port inside and out, so that the addresses that it prints are right on the host.
     command: [thoughtkeep, serve, --host, 0.0.0.0, --port, "${THOUGHTKEEP_PORT:-8421}"]
     env_file: .env
@@ -22,7 +22,7 @@ services:
       - ${THOUGHTKEEP_BIND:-127.0.0.1}:${THOUGHTKEEP_PORT:-8421}:${THOUGHTKEEP_PORT:-8421}
     # Gives Linux the name by which Docker Desktop reaches the host, and so an Ollama there.
     extra_hosts:
-      - host.docker.internal:host-gateway
+      - ${THOUGHTKEEP_EXTRA_HOST:-host.docker.internal:host-gateway}
     volumes:
       - data:/var/lib/thoughtkeep
       - keys:/etc/thoughtkeep

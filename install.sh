@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
 # Install Thoughtkeep and start it: in Docker if an engine runs here, else in a Python environment.
 # It is safe to run again. Its choices are kept in .env, and a secret there is never replaced.
+# It must also run in the bash 3.2 of macOS, and in Git Bash on Windows.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 # shellcheck source=scripts/env-file.sh
 . scripts/env-file.sh
+# shellcheck source=scripts/python-env.sh
+. scripts/python-env.sh
 
 usage() {
   cat <<'USAGE'
@@ -17,24 +20,28 @@ Usage: ./install.sh [OPTION]...
   --port PORT       Listen on this port (8421).
   --upgrade         Rebuild from this checkout, and migrate. Run it after `git pull`.
   --no-docker       Use a Python environment, even if Docker is there.
+  --podman          Use Podman in Docker's place.
+  --name NAME       What the containers and volumes are called (thoughtkeep).
+  --client          Install only the commands that talk to a server elsewhere.
   --no-start        Install, but do not start.
 USAGE
 }
 
 fail() { echo "install.sh: $*" >&2; exit 1; }
 
-host='' port='' public_url='' domain='' lan=false upgrade=false docker=true start=true
+host='' port='' public_url='' domain='' name='' asked='' lan=false upgrade=false start=true
 while (($#)); do
   case $1 in
     --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
     --lan) lan=true ;;
-    --public-url | --domain | --host | --port)
+    --public-url | --domain | --host | --port | --name)
       [[ ${2:-} ]] || fail "$1 needs a value."
-      name=${1#--}
-      printf -v "${name//-/_}" %s "$2"
+      option=${1#--}
+      printf -v "${option//-/_}" %s "$2"
       shift ;;
     --upgrade) upgrade=true ;;
-    --no-docker) docker=false ;;
+    --no-docker) asked=native ;;
+    --podman | --client) asked=${1#--} ;;
     --no-start) start=false ;;
     -h | --help) usage; exit ;;
     *) usage >&2; fail "there is no option $1." ;;
@@ -45,159 +52,213 @@ done
 check_options() {
   [[ $port =~ ^([1-9][0-9]{0,4})?$ && ${port:-1} -le 65535 ]] || fail "--port takes a number up to 65535."
   [[ $host =~ ^[0-9.]*$ ]] || fail "--host takes an IPv4 address, such as 127.0.0.1."
+  [[ $name =~ ^([a-z0-9][a-z0-9_-]*)?$ ]] || fail "--name takes small letters, digits, - and _."
   [[ $domain =~ ^([A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+)?$ ]] || fail "--domain takes a name, such as memory.example.org."
   [[ $public_url =~ ^(https?://[A-Za-z0-9.-]+(:[0-9]+)?/?)?$ ]] ||
     fail "--public-url takes an address with no path, such as https://memory.example.org."
   [[ -z $domain || -z $public_url ]] || fail "give --domain or --public-url, not both."
+  if [[ -z $host ]] && { $lan || [[ $public_url ]]; }; then host=0.0.0.0; fi
+  if [[ $domain ]]; then public_url=https://$domain host=${host:-127.0.0.1}; fi
+  host=${host:-$(env_get THOUGHTKEEP_BIND 127.0.0.1)}
+  port=${port:-$(env_get THOUGHTKEEP_PORT 8421)}
 }
 
-has_docker() { docker info >/dev/null 2>&1 && docker compose version >/dev/null 2>&1; }
+answers() { "$1" info >/dev/null 2>&1; }
 
-# The two ways keep their data apart, so changing over unasked would look like losing everything.
+# podman-compose and Compose 1 lack options that these scripts use.
+has_compose() { [[ $("$1" compose ps --help 2>/dev/null) == *--status* ]]; }
+
+# The ways keep their data apart, so changing over unasked would look like losing everything.
 choose_way() {
-  way=$(env_get THOUGHTKEEP_INSTALL)
-  if [[ $way == compose ]]; then
-    $docker || fail "this installation runs in Docker. docs/self-hosting.md says how to move it."
-    has_docker || fail "this installation runs in Docker, which does not answer. Start Docker, and try again."
-  elif [[ -z $way ]]; then
-    if $docker && has_docker; then way=compose; else way=native; fi
+  saved=$(env_get THOUGHTKEEP_INSTALL)
+  engine=$(env_get THOUGHTKEEP_ENGINE docker)
+  if [[ $saved == compose ]]; then
+    [[ ${asked:-$engine} == "$engine" ]] || fail "this installation runs in $engine. docs/self-hosting.md says how to move it."
+    answers "$engine" || fail "this installation runs in $engine, which does not answer. Start $engine, and try again."
+    way=compose
+  elif [[ $saved == native ]]; then
+    [[ ${asked:-native} == native ]] || fail "this installation is a server without Docker. docs/self-hosting.md says how to move it."
+    way=native
+  elif [[ $asked == podman ]]; then
+    answers podman || fail "Podman does not answer. Install it, or run \`podman machine start\`."
+    way=compose engine=podman
+  elif [[ ${asked:-$saved} ]]; then
+    way=${asked:-$saved}
+  elif answers docker && has_compose docker; then
+    way=compose engine=docker
+  else
+    way=native
   fi
   [[ $way == compose || -z $domain ]] ||
     fail "--domain needs Docker. Without it, run an HTTPS proxy of your own and give --public-url."
 }
 
-save_choices() {
-  env_set THOUGHTKEEP_INSTALL "$way"
-  if [[ -z $host ]] && { $lan || [[ $public_url ]]; }; then host=0.0.0.0; fi
+check_command_folder() {
+  bin_dir=$HOME/.local/bin
+  if ((EUID == 0)); then bin_dir=/usr/local/bin; fi
+  bin_dir=${THOUGHTKEEP_BIN_DIR:-$bin_dir}
+  local nearest=$bin_dir
+  while [[ ! -e $nearest ]]; do nearest=$(dirname "$nearest"); done
+  [[ -d $nearest && -w $nearest ]] || fail "the command cannot be put in $bin_dir. Name another folder in THOUGHTKEEP_BIN_DIR."
+  [[ -w . ]] || fail "$PWD cannot be written to. Clone into a folder of your own."
+}
+
+check_compose() {
+  local own
+  has_compose "$engine" || fail "\`$engine compose\` is missing or too old. Install Docker Compose 2 or newer."
+  if [[ $(command -v "$engine") == */snap/bin/* && $(pwd -P) != "$HOME"/[!.]* ]]; then
+    fail "Docker from a snap reads only folders in $HOME that are not hidden. Clone there, or give --no-docker."
+  fi
+  own=$(env_get COMPOSE_PROJECT_NAME "$([[ $saved != compose ]] || echo thoughtkeep)")
+  [[ $saved != compose || ${name:-$own} == "$own" ]] || fail "this installation is called $own, and --name would leave its data behind."
+  if [[ -z $name$own ]] && "$engine" volume inspect thoughtkeep_database >/dev/null 2>&1; then
+    fail "$engine holds a Thoughtkeep from another clone. To take its data over, give --name thoughtkeep;" \
+      "for a second one, give another --name and --port."
+  fi
+  name=${name:-${own:-thoughtkeep}}
+}
+
+check_python() {
+  python=$(find_python) || fail "install $1a 64-bit Python $PYTHONS with pip or venv (on Debian: apt install python3-venv), or uv."
+}
+
+check_native() {
+  local libc
+  [[ $(uname -s) == Linux ]] || fail "on $(uname -s) the server runs in Docker. Start Docker Desktop, or give --podman;" \
+    "for a server elsewhere, give --client."
+  [[ $(uname -m) =~ ^(x86_64|aarch64)$ ]] || fail "Thoughtkeep runs on x86-64 and arm64, and this system is $(uname -m)."
+  libc=$(getconf GNU_LIBC_VERSION 2>/dev/null) || true
+  [[ $libc =~ ^glibc\ 2\.([0-9]+) && ${BASH_REMATCH[1]} -ge 28 ]] || fail "this Linux has no glibc 2.28 or newer. Install Docker, and try again."
+  check_python 'Docker, or '
+  if [[ -z ${DATABASE_URL:-} ]]; then
+    [[ $(setpriv --help 2>/dev/null) == *pdeathsig* ]] || fail "install util-linux 2.33 or newer: the database needs its setpriv."
+    [[ -d /usr/share/zoneinfo ]] || fail "install the package tzdata: the database needs its time zones."
+  fi
+  [[ -e .venv/installed || $(df -Pk . | awk 'NR == 2 { print $4 }') -gt 2000000 ]] ||
+    fail "the disk of $PWD has less than 2 GB free. Make room, or clone elsewhere."
+  if $start && ! service is-enabled && command -v "$python" >/dev/null; then
+    "$python" -c 'import socket, sys; socket.create_server((sys.argv[1], int(sys.argv[2])))' "$host" "$port" 2>/dev/null ||
+      fail "$host:$port is in use, or not yours to use. Stop what runs there, or give another --port or --host."
+  fi
+}
+
+service() {
+  if ((EUID == 0)); then systemctl "$1" thoughtkeep.service; else systemctl --user "$1" thoughtkeep.service; fi >/dev/null 2>&1
+}
+
+save_address() {
+  env_set THOUGHTKEEP_BIND "$host"
+  env_set THOUGHTKEEP_PORT "$port"
+}
+
+link_command() { # TARGET NAME
+  mkdir -p "$bin_dir"
+  rm -f "$bin_dir/$2"
+  printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$PWD/$1" >"$bin_dir/$2"
+  chmod 755 "$bin_dir/$2"
+  thoughtkeep=$2
+  if [[ :$PATH: != *":$bin_dir:"* ]]; then
+    thoughtkeep=$bin_dir/$2
+    echo "To call \`$2\` by its name alone, run this, and add it to your shell's profile: export PATH=\"$bin_dir:\$PATH\""
+  fi
+}
+
+install_packages() { make_venv "$python" "$1" "$upgrade" || fail "the Python packages could not be installed. The lines above say why."; }
+
+install_client() {
+  check_python ''
+  install_packages requirements-client.lock
+  link_command "$VENV_BIN/thoughtkeep" thoughtkeep
+  env_set THOUGHTKEEP_INSTALL client
+  echo "Next, make a key in your server's settings, and run: $thoughtkeep login URL"
+}
+
+save_compose_settings() {
+  local secret
+  save_address
+  env_set COMPOSE_PROJECT_NAME "$name"
+  env_set THOUGHTKEEP_ENGINE "$engine"
+  for secret in THOUGHTKEEP_APP_PASSWORD THOUGHTKEEP_ADMIN_PASSWORD; do
+    [[ $(env_get "$secret") ]] || env_set "$secret" "$(new_secret)"
+  done
+  # `docker` may be Podman too. It has no `local` logs, and knows host.docker.internal but not always host-gateway.
+  if [[ $("$engine" version 2>/dev/null) == *[Pp]odman* ]]; then
+    env_set THOUGHTKEEP_LOG_DRIVER journald
+    env_set THOUGHTKEEP_EXTRA_HOST localhost:127.0.0.1
+  fi
   if [[ $domain ]]; then
-    public_url=https://$domain
-    host=${host:-127.0.0.1}
     env_set THOUGHTKEEP_DOMAIN "$domain"
     env_set COMPOSE_PROFILES https
     # Caddy is somewhere on Docker's private networks, and only it can reach the server from outside.
     env_set THOUGHTKEEP_TRUSTED_PROXIES 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   fi
-  host=${host:-$(env_get THOUGHTKEEP_BIND 127.0.0.1)}
-  port=${port:-$(env_get THOUGHTKEEP_PORT 8421)}
-  env_set THOUGHTKEEP_BIND "$host"
-  env_set THOUGHTKEEP_PORT "$port"
-}
-
-find_python() {
-  local python
-  for python in python3 python3.13 python3.12 python3.11; do
-    if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-      echo "$python"
-      return
-    fi
-  done
-  return 1
-}
-
-# Called from a condition too, where `set -e` does not hold.
-make_venv() {
-  local pip=(.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --no-deps
-    --use-pep517)
-  # The mark holds the checkout's path, since a moved environment no longer runs.
-  if [[ -e .venv/installed && $(<.venv/installed) == "$PWD" ]] && ! $upgrade; then return; fi
-  echo "Installing Thoughtkeep into $PWD/.venv. This takes a minute or two."
-  { .venv/bin/python -m pip --version >/dev/null 2>&1 || "$1" -m venv --clear .venv; } &&
-    "${pip[@]}" --requirement requirements.lock &&
-    "${pip[@]}" --force-reinstall . &&
-    # pip would compile on one core. A library's file that does not compile is one that is never imported.
-    { .venv/bin/python -m compileall -qq -j 0 .venv/lib || true; } &&
-    echo "$PWD" >.venv/installed
-}
-
-# Only recordings need it, and they wait for it, so a failure stops nothing.
-install_ffmpeg() {
-  local root=(env)
-  if command -v ffmpeg >/dev/null; then return; fi
-  if ((EUID != 0)); then root=(sudo env); fi
-  echo "Installing ffmpeg, which decodes recordings."
-  if command -v apt-get >/dev/null; then
-    "${root[@]}" apt-get -qq update || true
-    "${root[@]}" DEBIAN_FRONTEND=noninteractive \
-      apt-get -qq install --yes --no-install-recommends ffmpeg >/dev/null || true
-  elif command -v brew >/dev/null; then
-    brew install --quiet ffmpeg || true
-  fi
-  command -v ffmpeg >/dev/null ||
-    echo "That did not work. Until you install ffmpeg, recordings are kept but not transcribed."
-}
-
-link_command() {
-  local folder=$HOME/.local/bin
-  if ((EUID == 0)); then folder=/usr/local/bin; fi
-  folder=${THOUGHTKEEP_BIN_DIR:-$folder}
-  mkdir -p "$folder"
-  rm -f "$folder/thoughtkeep"
-  printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$PWD/$1" >"$folder/thoughtkeep"
-  chmod 755 "$folder/thoughtkeep"
-  thoughtkeep=thoughtkeep
-  if [[ :$PATH: != *":$folder:"* ]]; then
-    thoughtkeep=$folder/thoughtkeep
-    echo "Add $folder to your PATH to call the command by its name alone."
-  fi
-}
-
-say_next_step() {
-  cat <<NEXT
-
-Address:    ${public_url:-http://${host/0.0.0.0/127.0.0.1}:$port}
-Next step:  $1make your account if you have none, and get the line for your MCP client:
-
-  $thoughtkeep user add you@example.org --admin
-
-NEXT
+  if [[ $public_url ]]; then env_set THOUGHTKEEP_PUBLIC_URL "$public_url"; fi
 }
 
 install_compose() {
-  local name python
-  for name in THOUGHTKEEP_APP_PASSWORD THOUGHTKEEP_ADMIN_PASSWORD; do
-    [[ $(env_get "$name") ]] || env_set "$name" "$(new_secret)"
-  done
-  if [[ $public_url ]]; then env_set THOUGHTKEEP_PUBLIC_URL "$public_url"; fi
-  public_url=$(env_get THOUGHTKEEP_PUBLIC_URL)
-  if ! { python=$(find_python) && make_venv "$python"; }; then
-    echo "No Python environment could be made here, so commands will run in the container and cannot read"
-    echo "this machine's files. For import, export, connect and mcp, install Python 3.11 and run this again."
+  local link
+  check_compose
+  save_compose_settings
+  if ! { python=$(find_python) && make_venv "$python" requirements-client.lock "$upgrade"; }; then
+    echo "The commands that use this machine's files, such as import and connect, are not installed." \
+      "For them, install Python $PYTHONS or uv, and run this again."
   fi
-  link_command scripts/compose-command.sh
-  if $upgrade; then docker compose build --pull; fi
+  if $upgrade; then "$engine" compose build --pull; fi
   if $start; then
-    docker compose up --detach --wait || {
-      docker compose logs --tail 20 >&2
+    "$engine" compose up --detach --wait || {
+      "$engine" compose logs --tail 20 >&2
       fail "Thoughtkeep did not start. The lines above say why."
     }
   fi
-  echo
-  echo "Without the master key nothing can be read. Keep what \`$thoughtkeep master-key show\` prints elsewhere."
-  say_next_step ''
+  env_set THOUGHTKEEP_INSTALL compose
+  link_command scripts/compose-command.sh "$name"
+  if ! $start; then
+    echo "Start it with \`$thoughtkeep serve\`. Then \`$thoughtkeep link\` prints the link that sets it up."
+  elif link=$(scripts/compose-command.sh link </dev/null 2>/dev/null); then
+    printf '\nOpen this one-time link to make your account and take the first steps:\n\n  %s\n\n' "$link"
+  else
+    echo "Thoughtkeep is running at $(env_get THOUGHTKEEP_PUBLIC_URL "http://${host/0.0.0.0/127.0.0.1}:$port")"
+  fi
+}
+
+# Only recordings need it, and they wait for it, so a failure stops nothing and no password is asked for.
+install_ffmpeg() {
+  if command -v ffmpeg >/dev/null; then return; fi
+  if ((EUID == 0)) && command -v apt-get >/dev/null; then
+    echo "Installing ffmpeg, which decodes recordings"
+    apt-get -qq update || true
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends ffmpeg >/dev/null || true
+  fi
+  command -v ffmpeg >/dev/null || echo "Recordings are kept, but not transcribed until you install the package ffmpeg."
 }
 
 install_native() {
-  local python systemctl=(systemctl)
-  python=$(find_python) ||
-    fail "install Docker, or Python 3.11 or newer with venv (on Debian: apt install python3-venv)."
-  make_venv "$python" || fail "the Python packages could not be installed. The lines above say why."
-  install_ffmpeg
-  link_command .venv/bin/thoughtkeep
-  if [[ $public_url ]]; then .venv/bin/thoughtkeep config set public_url "$public_url" >/dev/null; fi
-  public_url=$(.venv/bin/thoughtkeep config get public_url)
-  if ((EUID != 0)); then systemctl+=(--user); fi
+  local compiling
+  check_native
+  install_packages requirements.lock
+  install_ffmpeg &
+  # Compiles the server's modules on a core that the downloads leave idle.
+  "$VENV_BIN/python" -c 'import thoughtkeep.cli.serve' &
+  compiling=$!
+  "$VENV_BIN/thoughtkeep" fetch || { wait; exit 1; }
+  wait $compiling || fail "the installed packages do not run here. The lines above say why."
+  wait
+  if [[ $public_url ]]; then "$VENV_BIN/thoughtkeep" config set public_url "$public_url" >/dev/null; fi
+  save_address
+  env_set THOUGHTKEEP_INSTALL native
+  link_command "$VENV_BIN/thoughtkeep" thoughtkeep
   if ! $start; then
-    say_next_step "run \`$thoughtkeep serve --host $host --port $port\`. Then "
-  elif "${systemctl[@]}" is-enabled thoughtkeep.service >/dev/null 2>&1; then
-    "${systemctl[@]}" restart thoughtkeep.service
+    echo "Start it with \`$thoughtkeep serve --host $host --port $port\`, which prints the link that sets it up."
+  elif service is-enabled; then
+    service restart || fail "the service did not start. \`$thoughtkeep doctor\` says why."
     echo "Restarted the service. \`$thoughtkeep service install\` changes its address."
   else
-    say_next_step 'the server runs here until Ctrl-C. In another terminal, '
-    exec .venv/bin/thoughtkeep serve --host "$host" --port "$port"
+    echo "The server runs here until Ctrl-C. To have it run at every boot instead: $thoughtkeep service install"
+    exec "$VENV_BIN/thoughtkeep" serve --host "$host" --port "$port"
   fi
 }
 
 check_options
 choose_way
-save_choices
-if [[ $way == compose ]]; then install_compose; else install_native; fi
+check_command_folder
+"install_$way"

@@ -8,7 +8,8 @@ RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       postgresql-17 postgresql-17-age postgresql-17-cron postgresql-17-pgvector \
  && rm -rf /var/lib/apt/lists/* \
- && install -d -o postgres -g postgres -m 700 /var/lib/postgresql/data
+ && install -d -o postgres -g postgres -m 700 /var/lib/postgresql/data \
+ && find / -xdev -type f -perm /6000 -exec chmod a-s {} +
 
 COPY app/thoughtkeep/core/store/embedded/first_start.sql app/thoughtkeep/core/store/embedded/settings.conf db/start.sh \
      /usr/share/thoughtkeep/

@@ -35,7 +35,7 @@ async def test_what_was_acknowledged_survives_a_kill_and_is_then_found_by_meanin
     assert "prescription" in (await user.recall("doctor medicine"))[0]["text"]
     assert await server.stop() == 0
     assert running_postgres(server.data_dir) is None
-    assert "Back it up" in server.output.read_text()
+    assert "Keep a copy elsewhere" in server.output.read_text()
 
 
 async def test_a_worker_waits_for_the_servers_private_database_and_ends_with_it(spawn, tmp_path):

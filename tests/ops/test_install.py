@@ -1,44 +1,71 @@
-"""install.sh and the Docker host's command. Scripts that note their arguments stand in for Docker and pip."""
+"""install.sh and the Docker host's command. Scripts that note their arguments stand in for Docker and uv."""
 
 import os
 import shutil
+import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import yaml
+
+from tests.processes import free_port
 
 ROOT = Path(__file__).parents[2]
 SECRETS = ("THOUGHTKEEP_APP_PASSWORD", "THOUGHTKEEP_ADMIN_PASSWORD")
 STAND_IN = """#!/bin/sh
-echo "$(basename "$0") $*" >>"$HOME/calls"
-case "$*" in
-  "compose ps "*) echo container ;;
+call="$(basename "$0") $*"
+echo "$call" >>"$HOME/calls"
+case "$call" in
   *"${FAILING:-nothing}"*) exit 1 ;;
+  *" volume inspect "*) test -e "$HOME/volume" ;;
+  *" compose ps --help") echo --status ;;
+  *" compose ps "*) echo container ;;
+  *" thoughtkeep link") echo http://127.0.0.1/link/once ;;
+  "podman version") echo Podman Engine ;;
+  "uv venv "*) mkdir -p .venv/bin && cp "$0" .venv/bin/python && cp "$0" .venv/bin/thoughtkeep ;;
 esac
 """
 
 
 class Machine:
     def __init__(self, home):
-        self.home, self.checkout = home, home / "my checkout"
+        self.home, self.checkout, self.port = home, home / "my checkout", free_port()
         shutil.copytree(ROOT / "scripts", self.checkout / "scripts")
-        shutil.copy(ROOT / "install.sh", self.checkout)
-        venv = self.checkout / ".venv" / "bin"
-        for program in (home / "bin" / "docker", venv / "python", venv / "thoughtkeep"):
-            program.parent.mkdir(parents=True, exist_ok=True)
-            program.write_text(STAND_IN)
-            program.chmod(0o755)
-        (home / "bin" / "systemctl").symlink_to(shutil.which("false"))
+        for name in ("install.sh", "requirements.lock", "requirements-client.lock"):
+            shutil.copy(ROOT / name, self.checkout)
+        (home / "bin").mkdir()
+        for name in ("docker", "podman", "uv", "ffmpeg"):
+            self.has(name, STAND_IN)
+        self.has("systemctl", "#!/bin/sh\nexit 1")
+        (home / "bin" / "python3").symlink_to(sys.executable)
+
+    def has(self, name, script):
+        program = self.home / "bin" / name
+        program.unlink(missing_ok=True)
+        program.write_text(script)
+        program.chmod(0o755)
+
+    def has_no_python(self):
+        (self.home / "bin" / "uv").unlink()
+        for version in ("", "3", "3.11", "3.12", "3.13", "3.14"):
+            self.has(f"python{version}", "#!/bin/sh\nexit 1")
 
     def run(self, *command, failing=""):
         (self.home / "calls").write_text("")
         programs = self.home / "bin"
-        env = {"HOME": self.home, "PATH": f"{programs}:{os.environ['PATH']}", "FAILING": failing}
+        env = {"HOME": self.home, "PATH": f"{programs}:{os.defpath}", "FAILING": failing}
         env["THOUGHTKEEP_BIN_DIR"] = programs
         return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
     def install(self, *options, failing=""):
-        return self.run(self.checkout / "install.sh", *options, failing=failing)
+        port = [] if (self.checkout / ".env").exists() else [f"--port={self.port}"]
+        return self.run(self.checkout / "install.sh", *port, *options, failing=failing)
+
+    @property
+    def left_behind(self):
+        return [each.name for each in (*self.checkout.glob(".*"), *self.home.glob("bin/thoughtkeep"))]
 
     @property
     def calls(self):
@@ -61,9 +88,8 @@ def test_with_docker_it_writes_private_secrets_and_starts_on_loopback(machine):
     assert "TENANT_MASTER_KEY" not in machine.env
     assert (machine.checkout / ".env").stat().st_mode & 0o777 == 0o600
     assert machine.env["THOUGHTKEEP_BIND"] == "127.0.0.1"
-    assert machine.calls[-1] == "docker compose up --detach --wait"
-    assert "http://127.0.0.1:8421" in done.stdout
-    assert "thoughtkeep user add" in done.stdout
+    assert "docker compose up --detach --wait" in machine.calls
+    assert done.stdout.split()[-1] == "http://127.0.0.1/link/once"
     assert not any(machine.env[name] in done.stdout for name in SECRETS)
 
 
@@ -81,7 +107,7 @@ def test_an_upgrade_rebuilds_and_keeps_every_secret_and_choice(machine):
 
 
 def test_a_domain_turns_on_caddy_and_leaves_the_server_on_loopback(machine):
-    assert "https://memory.example.org" in machine.install("--domain", "memory.example.org").stdout
+    assert machine.install("--domain", "memory.example.org").returncode == 0
     assert machine.env["COMPOSE_PROFILES"] == "https"
     assert machine.env["THOUGHTKEEP_PUBLIC_URL"] == "https://memory.example.org"
     assert machine.env["THOUGHTKEEP_BIND"] == "127.0.0.1"
@@ -90,9 +116,9 @@ def test_a_domain_turns_on_caddy_and_leaves_the_server_on_loopback(machine):
 def test_without_docker_it_installs_the_locked_packages_and_serves(machine):
     done = machine.install("--public-url", "https://memory.example.org", failing="info")
     assert done.returncode == 0, done.stderr
-    assert any("--requirement requirements.lock" in call for call in machine.calls)
+    assert any("--requirements requirements.lock" in call for call in machine.calls)
     assert "thoughtkeep config set public_url https://memory.example.org" in machine.calls
-    assert machine.calls[-1] == "thoughtkeep serve --host 0.0.0.0 --port 8421"
+    assert machine.calls[-1] == f"thoughtkeep serve --host 0.0.0.0 --port {machine.port}"
     machine.run("thoughtkeep", "status")
     assert machine.calls == ["thoughtkeep status"]
 
@@ -103,14 +129,14 @@ def test_a_second_run_installs_nothing_unless_the_checkout_has_moved(machine):
     assert not any("pip install" in call for call in machine.calls)
     machine.checkout = machine.checkout.rename(machine.home / "moved")
     machine.install()
-    assert any("--force-reinstall" in call for call in machine.calls)
+    assert any("uv venv" in call for call in machine.calls)
 
 
 def test_it_never_changes_over_to_an_empty_store_because_docker_is_down(machine):
     machine.install()
     done = machine.install(failing="info")
     assert done.returncode == 1
-    assert "Start Docker" in done.stderr
+    assert "Start docker" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -129,7 +155,10 @@ def test_a_command_runs_in_the_container_unless_it_needs_the_host(machine):
     machine.run("thoughtkeep", "user", "list")
     assert machine.calls[-1] == "docker compose exec -T=true app thoughtkeep user list"
     machine.run("thoughtkeep", "import", "notes.zip")
-    assert machine.calls[-2:] == ["thoughtkeep login http://127.0.0.1:8421", "thoughtkeep import notes.zip"]
+    assert machine.calls[-2:] == [
+        f"thoughtkeep login http://127.0.0.1:{machine.port}",
+        "thoughtkeep import notes.zip",
+    ]
 
 
 def test_the_server_comes_back_even_after_a_restore_that_fails(machine):
@@ -159,3 +188,100 @@ def test_a_rotation_that_is_run_again_adds_one_key_and_keeps_the_old(machine):
     assert machine.run("thoughtkeep", "master-key", "rotate").returncode == 0
     new, *retired = machine.env["TENANT_MASTER_KEY"].split(",")
     assert (len(new), retired) == (64, [old])
+
+
+@pytest.mark.parametrize("step", ["uv pip install", "thoughtkeep fetch"])
+def test_after_a_failed_try_without_docker_a_docker_that_came_later_is_used(machine, step):
+    assert machine.install("--no-docker", failing=step).returncode == 1
+    assert machine.left_behind == ([] if "pip" in step else [".venv"])
+    machine.install()
+    assert machine.env["THOUGHTKEEP_INSTALL"] == "compose"
+
+
+def test_after_a_failed_try_with_docker_it_can_do_without(machine):
+    assert machine.install(failing="compose up").returncode == 1
+    assert machine.install("--no-docker").returncode == 0
+    assert any("requirements.lock" in call for call in machine.calls)
+
+
+@pytest.mark.parametrize(
+    ("program", "says", "remedy"),
+    [
+        ("uname", "Darwin", "Docker Desktop"),
+        ("getconf", "", "glibc 2.28"),
+        ("getconf", "glibc 2.17", "glibc 2.28"),
+        ("setpriv", "", "util-linux"),
+        ("df", "Filesystem\n/dev/sda 9 9 100", "2 GB"),
+        (None, None, "64-bit Python 3.11 to 3.14"),
+    ],
+)
+def test_a_machine_that_will_not_do_is_told_why_before_anything_changes(machine, program, says, remedy):
+    if program:
+        machine.has(program, f"#!/bin/sh\necho '{says}'")
+    else:
+        machine.has_no_python()
+    done = machine.install("--no-docker")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, machine.left_behind) == (1, [])
+    assert remedy in line
+
+
+def test_a_port_that_is_taken_is_named_before_anything_changes(machine):
+    with socket.create_server(("127.0.0.1", machine.port)):
+        assert f"{machine.port} is in use" in machine.install("--no-docker").stderr
+    assert machine.left_behind == []
+
+
+def test_a_second_clone_takes_the_first_ones_volumes_only_when_told_to(machine):
+    (machine.home / "volume").touch()
+    assert "--name" in machine.install().stderr
+    assert machine.left_behind == []
+    machine.install("--name", "second")
+    assert machine.install().returncode == 0
+    assert machine.env["COMPOSE_PROJECT_NAME"] == "second"
+    assert not (machine.home / "bin" / "thoughtkeep").exists()
+    assert "leave its data behind" in machine.install("--name", "third").stderr
+
+
+def test_an_installation_from_before_there_were_names_keeps_its_volumes(machine):
+    (machine.home / "volume").touch()
+    (machine.checkout / ".env").write_text("THOUGHTKEEP_INSTALL=compose\n")
+    assert machine.install("--upgrade").returncode == 0
+    assert machine.env["COMPOSE_PROJECT_NAME"] == "thoughtkeep"
+
+
+def test_podman_gets_a_log_driver_and_hosts_that_it_knows(machine):
+    assert machine.install("--podman").returncode == 0
+    service = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["app"]
+    for written in (service["logging"]["driver"], *service["extra_hosts"]):
+        name, default = written.strip("${}").split(":-")
+        assert machine.env[name] != default
+    machine.run("thoughtkeep", "user", "list")
+    assert machine.calls[-1] == "podman compose exec -T=true app thoughtkeep user list"
+
+
+def test_compose_asks_for_nothing_that_a_snaps_docker_refuses():
+    for service in yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"].values():
+        assert not {"init", "security_opt"} & service.keys()
+        assert service["cap_drop"] == ["ALL"]
+
+
+@pytest.mark.parametrize("name", ["connect", "disconnect", "hook", "import", "sync", "export", "brand-new"])
+def test_what_acts_on_the_host_never_runs_in_the_container(machine, name):
+    machine.install()
+    machine.run("thoughtkeep", name)
+    assert machine.calls[-1] == f"thoughtkeep {name}"
+
+    shutil.rmtree(machine.checkout / ".venv")
+    machine.has_no_python()
+    assert "are not installed" in machine.install().stdout
+    done = machine.run("thoughtkeep", name)
+    assert (done.returncode, machine.calls) == (1, [])
+    assert "needs Python" in done.stderr
+
+
+def test_the_client_alone_needs_no_docker_and_no_linux(machine):
+    machine.has("uname", "#!/bin/sh\necho Darwin")
+    assert "thoughtkeep login URL" in machine.install("--client").stdout
+    assert {call.split()[0] for call in machine.calls} == {"uv"}
+    assert "requirements-client.lock" in machine.calls[-1]

@@ -21,7 +21,10 @@ class Commands(click.Group):
         for module in pkgutil.iter_modules(__path__):
             # A trailing underscore keeps a module such as `import_` from being a keyword.
             if module.name.rstrip("_").replace("_", "-") == cmd_name:
-                return getattr(_imported(module.name), "command", None)
+                try:
+                    return getattr(_imported(module.name), "command", None)
+                except ModuleNotFoundError as error:
+                    return _server_only(cmd_name, str(error.name))
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -33,6 +36,25 @@ class Commands(click.Group):
             if error.filename is None:
                 raise
             raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None
+
+
+def _server_only(name: str, missing: str) -> click.Command:
+    """A client's installation lacks the server's packages, and Windows some of Python's own."""
+
+    def refuse(arguments: tuple[str, ...]) -> None:
+        raise click.ClickException(
+            f"`thoughtkeep {name}` needs the module {missing}, which is not here. Run it on the server's "
+            "machine; if this is that machine, run ./install.sh --upgrade."
+        )
+
+    return click.Command(
+        name,
+        callback=refuse,
+        params=[click.Argument(["arguments"], nargs=-1)],
+        context_settings={"ignore_unknown_options": True},
+        add_help_option=False,
+        hidden=True,
+    )
 
 
 def _imported(name: str) -> ModuleType:

@@ -102,11 +102,15 @@ def key_of_only_user() -> str:
 
     async def work(runtime: Runtime) -> str:
         accounts = await list_accounts(runtime)
-        if len(accounts) != 1:
-            remedy = (
-                "`thoughtkeep login URL` to say whose" if accounts else "`thoughtkeep user add EMAIL` first"
+        if not accounts:
+            raise Unauthorized(
+                "This server has no account yet. Open the link that `thoughtkeep link` prints, or run "
+                "`thoughtkeep user add EMAIL --admin`."
             )
-            raise Unauthorized(f"This server has {len(accounts)} accounts. Run {remedy}.")
+        if len(accounts) > 1:
+            raise Unauthorized(
+                f"This server has {len(accounts)} accounts. Run `thoughtkeep login URL` to say whose."
+            )
         request = KeyRequest(name="Terminal", scopes=list(Scope))
         return (await create_key(await load_tenant(runtime, accounts[0].id), request)).api_key
 

@@ -46,11 +46,11 @@ def command(host: str, port: int, worker: bool) -> None:
 async def _announce(runtime: Runtime, url: str) -> None:
     lines = [f"Thoughtkeep is running at {url}"]
     if await needs_setup(runtime):
-        lines += [
-            f"Make an admin account with this one-time link: {url}{await make_link(runtime, 'setup')}",
-            "Or run `thoughtkeep user add EMAIL --admin`. Both give the line that connects an MCP client.",
-        ]
-    if await lacks_recovery_copy(runtime):
+        link = url + await make_link(runtime, "setup")
+        lines.append(
+            f"\nOpen this one-time link to make your account and take the first steps:\n\n  {link}\n"
+        )
+    elif await lacks_recovery_copy(runtime):
         lines.append(f"Without the master key nothing can be read. {HOW_TO_CONFIRM}")
     click.echo("\n".join(lines), err=True)
 

@@ -8,10 +8,6 @@ import click
 from rich.filesize import decimal
 
 from thoughtkeep.cli.client import call, local_address, printable
-from thoughtkeep.cli.local import run_locally
-from thoughtkeep.core.settings import load_settings
-from thoughtkeep.core.store.embedded import has_cluster
-from thoughtkeep.ops.overview import server_overview
 
 
 @click.command()
@@ -22,14 +18,24 @@ def command(as_json: bool) -> None:
     On the server's machine they are those of the whole store, and the exit code is 1 if it is not running.
     Elsewhere they are those of the account that is logged in.
     """
-    settings = load_settings()
-    if settings.database_url or has_cluster(settings.data_dir):
-        address = local_address(settings.data_dir)
-        status = run_locally(lambda runtime: server_overview(runtime, address)).model_dump(mode="json")
-    else:
-        status = call("GET", "/api/status")
+    status = _of_local_store() or call("GET", "/api/status")
     click.echo(json.dumps(status) if as_json else printable("\n".join(_lines(status))))
     sys.exit(0 if status.get("running", True) else 1)
+
+
+def _of_local_store() -> dict[str, Any] | None:
+    try:
+        from thoughtkeep.cli.local import run_locally
+        from thoughtkeep.core.settings import load_settings
+        from thoughtkeep.core.store.embedded import has_cluster
+        from thoughtkeep.ops.overview import server_overview
+    except ModuleNotFoundError:  # Only the client is installed.
+        return None
+    settings = load_settings()
+    if not (settings.database_url or has_cluster(settings.data_dir)):
+        return None
+    address = local_address(settings.data_dir)
+    return run_locally(lambda runtime: server_overview(runtime, address)).model_dump(mode="json")
 
 
 def _lines(status: dict[str, Any]) -> list[str]:

@@ -53,8 +53,16 @@ async def test_the_first_start_prints_a_link_that_makes_the_admin(spawn, new_pag
     )
     assert [(await tool.client.get(each)).status_code for each in (link, spare)] == [410, 410]
     await tool.close()
-    await page.reload()
-    await expect(page.get_by_role("heading", name="Your memory", exact=True)).to_be_visible()
+    steps = page.locator("main ol a")
+    await expect(steps).to_contain_text(["recovery copy", "first thought", "Import", "phone", "AI tool"])
+    await steps.first.click()
+    await page.get_by_label("characters of your copy").fill(
+        (await server.run("master-key", "show")).stdout[:8]
+    )
+    await page.get_by_role("button", name="I have a copy").click()
+    await expect(page.get_by_role("button", name="I have a copy")).to_be_hidden()
+    await page.goto("/welcome")
+    await expect(steps).to_have_count(4)
 
 
 async def test_sign_in_returns_to_the_page_and_sign_out_ends_the_session(

@@ -107,18 +107,21 @@ class Loader(Generic[Model]):
                 stderr=subprocess.DEVNULL,
                 text=True,
             )
+        self._report("is being fetched")
         with child:
             for line in child.stdout or ():
                 kind, _, message = line.strip().partition(" ")
                 if kind == "error":
                     raise ModelError(message)
-                self._report(message)
+                self._report(message, routine=True)
         if child.returncode:
             raise ModelError(f"preparing it ended with status {child.returncode}; it needs 2 GB of memory")
 
-    def _report(self, state: str, level: int = logging.INFO) -> None:
+    def _report(self, state: str, level: int = logging.INFO, *, routine: bool = False) -> None:
         self.state = state
-        log.log(level, "The %s %s %s", self.role, self.source, state)
+        # A line with fields stays off the server's terminal, where it would bury the link that sets it up.
+        extra: dict[str, object] = {"fields": {}} if routine else {}
+        log.log(level, "The %s %s %s", self.role, self.source, state, extra=extra)
 
 
 def _return_freed_memory() -> None:
