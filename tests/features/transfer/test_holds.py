@@ -9,6 +9,7 @@ from tests.features.transfer.importing import imported, thoughts, undone, upload
 from tests.features.transfer.samples import chatgpt_chat, chatgpt_message, enex, enex_note, zipped
 from tests.features.transfer.test_export import exported
 from tests.users import until
+from thoughtkeep.core.tenant import load_tenant
 from thoughtkeep.features.transfer import run
 
 GARLIC = "Plant garlic in October"
@@ -215,3 +216,19 @@ async def test_a_deleted_entity_does_not_come_back_with_an_export(user, other_us
     await undone(other_user, done)
     await other_user.capture(text)
     assert "Tom Baker" in await entities(other_user)
+
+
+async def test_undo_takes_back_the_title_of_a_revision(user):
+    await imported(user, f"---\ntitle: Garden\n---\n{GARLIC}", "a.md")
+    second = await imported(user, f"---\ntitle: Shed\n---\n{GARLIC}, by the shed", "a.md")
+    assert [each["title"] for each in await thoughts(user)] == ["Shed"]
+    await undone(user, second)
+    assert [(each["title"], each["text"]) for each in await thoughts(user)] == [("Garden", GARLIC)]
+
+
+async def test_what_an_import_without_holds_may_share_is_trashed_and_not_erased(user, runtime):
+    first, later = [await imported(user, "text\nTea", "a.csv") for _ in range(2)]
+    async with (await load_tenant(runtime, user.id)).transaction() as db:  # As 0.1.0 left it.
+        await db.run("DELETE FROM import_hold WHERE import_id = :id", id=later["id"])
+    await undone(user, first)
+    assert await texts(user, view="trash") == ["Tea"]

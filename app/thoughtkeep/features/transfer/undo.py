@@ -9,6 +9,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.coding.intake import drop_sections
 from thoughtkeep.features.transfer.holds import Held, load_held
+from thoughtkeep.features.transfer.matching import ALREADY_THERE
 from thoughtkeep.features.transfer.report import open_report
 from thoughtkeep.memory.capture.edit import Change, apply_change
 from thoughtkeep.memory.thoughts.labels import label_key
@@ -25,10 +26,12 @@ BATCH = 250
 
 async def undo(tenant: Tenant, import_id: UUID) -> None:
     """Works in short transactions, each of which is safe to repeat."""
+    async with tenant.transaction() as db:
+        erase = not await _may_be_shared(db, tenant, import_id)
     more = True
     while more:
         async with tenant.transaction() as db:
-            more = await _let_go(db, tenant, import_id)
+            more = await _let_go(db, tenant, import_id, erase=erase)
     async with tenant.transaction() as db:
         await _take_back_the_rest(db, tenant, import_id)
         await db.run("DELETE FROM import_hold WHERE import_id = :id AND thought_id IS NULL", id=import_id)
@@ -36,7 +39,22 @@ async def undo(tenant: Tenant, import_id: UUID) -> None:
         await db.run("UPDATE import SET state = 'undone', finished_at = now() WHERE id = :id", id=import_id)
 
 
-async def _let_go(db: Db, tenant: Tenant, import_id: UUID) -> bool:
+async def _may_be_shared(db: Db, tenant: Tenant, import_id: UUID) -> bool:
+    """Whether a later import found records there without noting which, as those of 0.1.0 did."""
+    own = await db.one("SELECT created_at, report FROM import WHERE id = :id", id=import_id)
+    formats = open_report(tenant, import_id, own.report).formats
+    rows = await db.all(
+        """
+        SELECT id, report FROM import i WHERE created_at > :at AND state <> 'undone' AND NOT dry_run
+        AND NOT EXISTS (SELECT FROM import_hold WHERE import_id = i.id AND NOT wrote)
+        """,
+        at=own.created_at,
+    )
+    reports = (open_report(tenant, row.id, row.report) for row in rows)
+    return any(each.skipped_because.get(ALREADY_THERE) and each.formats.keys() & formats for each in reports)
+
+
+async def _let_go(db: Db, tenant: Tenant, import_id: UUID, *, erase: bool) -> bool:
     ids = await db.column(
         f"""
         SELECT id FROM thought WHERE id IN (
@@ -54,7 +72,7 @@ async def _let_go(db: Db, tenant: Tenant, import_id: UUID) -> bool:
     erased, edited, heirs = list[UUID](), list[UUID](), {}
     for thought_id, held in (await load_held(db, tenant, import_id, ids)).items():
         if held.import_id == import_id and not held.standing:
-            (erased if held.untouched else edited).append(thought_id)
+            (erased if erase and held.untouched else edited).append(thought_id)
             continue
         if held.import_id == import_id:
             heirs[thought_id] = held.standing[0].import_id
@@ -70,13 +88,15 @@ async def _let_go(db: Db, tenant: Tenant, import_id: UUID) -> bool:
 
 
 async def _revert(db: Db, tenant: Tenant, import_id: UUID, held: Held) -> None:
-    """Take from a thought that stays the text, the tags and the date that only this import gave it."""
+    """Take from a thought that stays the text, title, tags and date that only this import gave it."""
     thought, own = held.thought, [hold for hold in held.holds if hold.import_id == import_id]
     change: dict[str, Any] = {}
     if held.content_key in held.withdrawn & {hold.content_key for hold in own}:
         held.versions = await sealed_versions(db, thought)
         if earlier := await tenant.runtime.in_background(lambda: next(held.past(tenant), None)):
             change["text"] = earlier[1].text
+            if held.untouched or earlier[1].version == thought.version - 1:  # The user has not renamed it.
+                change["title"] = earlier[1].title
     gone = {key for hold in own for key in hold.tag_keys} - held.tags
     if (tags := [tag for tag in thought.tags if label_key(tenant, "tag", tag) not in gone]) != thought.tags:
         change["tags"] = tags
