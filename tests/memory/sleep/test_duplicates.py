@@ -30,6 +30,10 @@ TAIL = " whenever the nightly deployment of our billing service runs against the
         ("Der Planer ruft den Dienst", "Den Planer ruft der Dienst"),
         ("Raise the timeout", "Lower the timeout"),
         ("Pass -v", "Pass -V"),
+        ("Name it userId", "Name it userID"),
+        ("Set DEBUG and not debug", "Set debug and not DEBUG"),
+        ("Quote with ' and not \"", "Quote with \" and not '"),
+        ("Write strings as 'text'", 'Write strings as "text"'),
         ("Take plan A first", "Take plan first"),
         ("A few tests fail", "Few tests fail"),
         ("No, retries help", "No retries help"),
@@ -46,6 +50,7 @@ def test_any_other_word_or_order_keeps_two_texts_apart(one, other):
     ("one", "other"),
     [
         ("Redis is flushed", "redis is flushed"),
+        ("Run `make` and run it twice", "run make and run it twice"),
         ("The cache is cleared", "Note: the cache is cleared"),
         ("Port 8080 is really busy", "Port 8080 is busy"),
     ],

@@ -20,7 +20,7 @@ _NEGATION = re.compile(
 )
 _TOKEN = re.compile(rf"{_WORD.pattern}|\S")
 _FULL_STOP = re.compile(r"(?<=[^\s.])[.!]\Z")  # Not that of `git add .` or `cd ..`.
-_QUOTES = frozenset("\"'`“”„‘’")
+_CODE_MARKS = re.compile(r"`([^`]+)`")
 # English only: in German an article can be all that tells who calls whom.
 _FILLER = frozenset({"the", "a", "an", "please", "really", "actually", "basically", "simply", "also"})
 _OPENING = re.compile(r"\A(?:note|remember|important|fyi|hinweis)(?::|,| that\b)", re.IGNORECASE)
@@ -56,11 +56,14 @@ def gist(text: str) -> tuple[str, ...]:
     hardly move. So likeness decides nothing here: a wrong yes would eat a correction.
     """
     body = _FULL_STOP.sub("", _OPENING.sub("", text.strip()))
-    tokens = [token for token in _TOKEN.findall(body) if token not in _QUOTES]
+    tokens = _TOKEN.findall(_CODE_MARKS.sub(r" \1 ", body))
+    spellings = Counter(token.casefold() for token in set(tokens[1:]))
     kept: list[str] = []
     for position, (token, following) in enumerate(zip_longest(tokens, tokens[1:], fillvalue="")):
-        # A flag, a path or a symbol keeps its case.
-        word = token.casefold().replace("’", "'") if _PLAIN.fullmatch(token) else token
+        # A flag, a path, a symbol or `userId` keeps its case, and so does a word that is spelt in two ways.
+        usual = position == 0 or spellings[token.casefold()] == 1 or token.casefold() in _FILLER
+        usual &= token.isupper() or token[1:] == token[1:].lower()
+        word = token.casefold().replace("’", "'") if usual and _PLAIN.fullmatch(token) else token
         previous = kept[-1] if kept else ""
         negated = bool(_NEGATION.fullmatch(previous))  # "Not really" is less than "not".
         is_name = word == "a" and ((token == "A" and position > 0) or not _PLAIN.fullmatch(following))
