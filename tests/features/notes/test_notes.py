@@ -92,3 +92,22 @@ def test_a_preview_has_the_words_without_the_marks():
 )
 def test_rendering_lets_nothing_run_or_load(text, absent):
     assert absent not in render_note(text)
+
+
+async def test_history_comes_a_page_at_a_time_across_whole_and_partial_versions(user, monkeypatch):
+    monkeypatch.setattr("thoughtkeep.memory.thoughts.versions.WHOLE_EVERY", 4)
+    written = ["The roof needs new tiles. " * 20 + "!" * number for number in range(1, 11)]
+    path = f"/api/thoughts/{(await user.capture(written[0]))['id']}"
+    for text in written[1:]:
+        await user.call("PATCH", path, {"text": text})
+    pages = [await user.call("GET", f"{path}/history", limit=3)]
+    while cursor := pages[0]["next_cursor"]:
+        pages.insert(0, await user.call("GET", f"{path}/history", limit=3, cursor=cursor))
+    assert [len(page["versions"]) for page in pages] == [1, 3, 3, 3]
+    assert [each["text"] for page in pages for each in page["versions"]] == written
+
+
+def test_deep_brackets_stay_text_and_links_around_them_stay_links():
+    deep = "[" * 30 + "x" + "]" * 30
+    html = render_note(f"[a [b] c](https://example.org/1) {deep} [d](https://example.org/2)")
+    assert (html.count("<a "), deep in html) == (2, True)

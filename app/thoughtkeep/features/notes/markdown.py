@@ -2,19 +2,33 @@
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, link
 from markdown_it.token import Token
 
 from thoughtkeep.language.addresses import split_at_addresses
 
 BOXES = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
+DEEPEST_BRACKETS = 6
 
 
 def safe_markdown() -> MarkdownIt:
     """A new parser, for callers that add rules of their own."""
     parser = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+    parser.inline.ruler.at("link", _link)
     parser.core.ruler.push("fit_page", _fit_page)
     parser.core.ruler.push("checklists", _checklists)
     return parser
+
+
+def _link(state: StateInline, silent: bool) -> bool:
+    """Each open bracket is searched again from every one around it, so deep ones end the search for a label.
+
+    The parser's own limit does the same, but lowering it would also cut off deep lists.
+    """
+    if silent and state.level > DEEPEST_BRACKETS and state.src[state.pos] == "[":
+        state.pos = state.posMax
+        return True
+    return link(state, silent)
 
 
 def _fit_page(state: StateCore) -> None:
