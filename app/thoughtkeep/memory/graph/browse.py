@@ -15,7 +15,7 @@ from thoughtkeep.memory.graph.events import IS_LIVE, Event, EventKind, event_of
 from thoughtkeep.memory.graph.mentions import entities_named
 from thoughtkeep.memory.graph.vectors import Table, query_vector
 from thoughtkeep.memory.index.vectors import literal, model_key
-from thoughtkeep.memory.spaces.spaces import space_key
+from thoughtkeep.memory.spaces.spaces import SPACES_NAMED, naming_keys
 from thoughtkeep.memory.thoughts.browse import page_size
 
 
@@ -42,7 +42,7 @@ class EventFilter(_Listing):
 
 
 _CONDITIONS = {
-    "space": "space_id = (SELECT id FROM space WHERE name_key = :space)",
+    "space": f"space_id = ({SPACES_NAMED})",
     "type": "type_key = :type",
     "kind": "kind = :kind",
     "since": "EXISTS (SELECT FROM next_time(starts_at, ends_at, timezone, repeat, :since))",
@@ -94,7 +94,7 @@ async def _page(
     tenant: Tenant, table: Table, wanted: _Listing, values: dict[str, Any]
 ) -> tuple[list[Row], str | None]:
     limit = page_size(tenant.settings, wanted.limit)
-    values = values | {"space": wanted.space and space_key(tenant, wanted.space)}
+    values = values | {"space": wanted.space and naming_keys(tenant, wanted.space)}
     values = {name: value for name, value in values.items() if value is not None}
     conditions = [_LIVE[table], *(_CONDITIONS[name] for name in values)]
     column, direction, beyond = _ORDER[table]

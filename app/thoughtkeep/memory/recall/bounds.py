@@ -7,7 +7,7 @@ from uuid import UUID
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.schemas import Query
-from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, space_key
+from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, SPACES_NAMED, naming_keys
 from thoughtkeep.memory.thoughts.labels import label_key
 from thoughtkeep.memory.thoughts.tags import keys_within
 
@@ -38,13 +38,13 @@ async def find_scope(db: Db, tenant: Tenant, query: Query) -> Scope:
     names = [*filter(None, [query.space]), *query.spaces]
     everywhere = query.all_spaces or (not names and tenant.grant.space_ids is not None)
     rows = await db.all(
-        """
+        f"""
         SELECT id, ARRAY(SELECT mounted_id FROM layer WHERE space_id = space.id) AS mounted,
-            kind = 'pack' AND name_key <> ALL(:keys) AS unnamed_pack
-        FROM space WHERE :everywhere OR name_key = ANY(:keys)
+            kind = 'pack' AND name_key <> ALL(:space::bytea[]) AS unnamed_pack
+        FROM space WHERE :everywhere OR id IN ({SPACES_NAMED})
         """,
         everywhere=everywhere,
-        keys=[space_key(tenant, name) for name in names or [DEFAULT_SPACE]],
+        space=naming_keys(tenant, *names or [DEFAULT_SPACE]),
     )
     space_ids = {each for row in rows for each in (row.id, *row.mounted)}
     layer_ids = space_ids - {row.id for row in rows if not row.unnamed_pack}

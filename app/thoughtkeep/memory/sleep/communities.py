@@ -11,7 +11,7 @@ from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph.entities import Entity, load_entities
-from thoughtkeep.memory.spaces.spaces import space_key
+from thoughtkeep.memory.spaces.spaces import SPACES_NAMED, naming_keys
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
@@ -82,10 +82,9 @@ async def list_communities(tenant: Tenant, wanted: CommunityFilter) -> list[Comm
         return await select_communities(
             db,
             tenant,
-            "coalesce(level = :level, true)"
-            " AND (:space::bytea IS NULL OR space_id = (SELECT id FROM space WHERE name_key = :space))",
+            f"coalesce(level = :level, true) AND (:space::bytea[] IS NULL OR space_id = ({SPACES_NAMED}))",
             level=wanted.level,
-            space=wanted.space and space_key(tenant, wanted.space),
+            space=wanted.space and naming_keys(tenant, wanted.space),
         )
 
 

@@ -18,6 +18,13 @@ SpaceKind = Literal["personal", "repository", "pack"]
 DEFAULT_SPACE = "personal"
 REPOSITORY_PREFIX = "repo:"
 PACK_PREFIX = "pack:"
+# The id of each space that `naming_keys` names, as `find_space` would find it. The keys are `:space`.
+SPACES_NAMED = """
+    SELECT (SELECT id FROM space
+        WHERE name_key = keys[n] OR (name_key = keys[n + 1] AND kind = 'repository')
+        ORDER BY name_key = keys[n] DESC LIMIT 1)
+    FROM (SELECT :space::bytea[] AS keys) given, generate_series(1, cardinality(keys), 2) n
+"""
 
 
 class Space(Output):
@@ -33,6 +40,15 @@ class SpaceSummary(Space):
 def space_key(tenant: Tenant, name: str) -> bytes:
     """What `space.name_key` holds for this name."""
     return tenant.keys.digest("space", fold(name))
+
+
+def naming_keys(tenant: Tenant, *names: str) -> list[bytes]:
+    """For each name its own key, and then that of a repository's other name."""
+    return [
+        space_key(tenant, each)
+        for name in names
+        for each in (name, _bare(name) if name == as_repository(name) else as_repository(name))
+    ]
 
 
 def open_space(tenant: Tenant, row: Row) -> Space:

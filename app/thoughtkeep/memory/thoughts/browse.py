@@ -12,7 +12,7 @@ from thoughtkeep.core.fields import AnyCase, Input, LastMoment, Moment, Name, Ou
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.spaces.spaces import space_key
+from thoughtkeep.memory.spaces.spaces import SPACES_NAMED, naming_keys
 from thoughtkeep.memory.thoughts.labels import label_key, open_labels
 from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, no_such_thought, open_thoughts
 from thoughtkeep.memory.thoughts.schemas import Author, Form, Status, Thought
@@ -30,7 +30,7 @@ _VIEWS: dict[View, str] = {
     "all": "thought t WHERE true",
 }
 _CONDITIONS = {
-    "space": "space_id = (SELECT id FROM space WHERE name_key = :space)",
+    "space": f"space_id = ({SPACES_NAMED})",
     "category": "category_key = :category",
     "tag": "tag_keys && :tag",
     "thread": "thread_key = :thread",
@@ -73,7 +73,7 @@ def page_size(settings: Settings, limit: int | None) -> int:
 async def list_thoughts(tenant: Tenant, wanted: ThoughtFilter) -> Page[Thought]:
     limit = page_size(tenant.settings, wanted.limit)
     values: dict[str, Any] = {
-        "space": wanted.space and space_key(tenant, wanted.space),
+        "space": wanted.space and naming_keys(tenant, wanted.space),
         "category": label_key(tenant, "category", wanted.category),
         "tag": wanted.tag,
         "thread": label_key(tenant, "thread", wanted.thread),

@@ -21,6 +21,7 @@ from thoughtkeep.features.transfer.readers.records import (
     contained,
 )
 from thoughtkeep.features.transfer.readers.walk import Archive
+from thoughtkeep.memory.spaces.spaces import as_repository
 from thoughtkeep.memory.thoughts.exported import SavedThought
 
 FORMAT = "thoughtkeep"
@@ -49,12 +50,13 @@ def read(archive: Archive, folder: str) -> Iterator[Item]:
     orders = {name: parts[0].order for name, parts in files().items()} | dict.fromkeys(
         THOUGHTS, THOUGHTS_ORDER
     )
+    repositories = set[str]()
     for table in sorted(orders, key=orders.__getitem__):
         if (name := f"{folder}{table}.jsonl") in archive:
-            yield from contained(Place(name), _table(archive, name, table))
+            yield from contained(Place(name), _table(archive, name, table, repositories))
 
 
-def _table(archive: Archive, name: str, table: str) -> Iterator[Item]:
+def _table(archive: Archive, name: str, table: str, repositories: set[str]) -> Iterator[Item]:
     text = io.TextIOWrapper(archive.open(name).stream, "utf-8-sig", errors="surrogateescape")
     for found in json_values(name, text):
         if isinstance(found, Fault):
@@ -62,7 +64,21 @@ def _table(archive: Archive, name: str, table: str) -> Iterator[Item]:
         elif UNDECODED.search(json.dumps(found[1], ensure_ascii=False)):
             yield Fault(found[0], NOT_UTF8)
         else:
-            yield from contained(found[0], _line(archive, found[0], table, json.dumps(found[1])))
+            line = json.dumps(_qualified(table, found[1], repositories))
+            yield from contained(found[0], _line(archive, found[0], table, line))
+
+
+def _qualified(table: str, line: object, repositories: set[str]) -> object:
+    """Here a personal space may have the name of a repository of the export, whose spaces come first."""
+    if not isinstance(line, dict):
+        return line
+    if table == "spaces" and line.get("kind") == "repository":
+        repositories.add(str(line.get("name")))
+    return line | {
+        field: as_repository(name)
+        for field in (("name",) if table == "spaces" else ("space", "layer"))
+        if isinstance(name := line.get(field), str) and name in repositories
+    }
 
 
 def _line(archive: Archive, place: Place, table: str, line: str) -> Iterator[Item]:
