@@ -4,7 +4,9 @@ import asyncio
 
 from playwright.async_api import expect
 
+from tests.accounts.oauth.app import App
 from tests.features.coding.agents import agent_of
+from tests.features.transfer.importing import thoughts
 from tests.server.web.crawl import crawl, kind_of
 from tests.users import until
 from thoughtkeep.accounts.one_time_links import make_link
@@ -133,6 +135,31 @@ async def test_every_form_of_a_visitor(new_page, runtime, user, subtests):
     page, second_tab = await tabs(new_page)
     for address in ("/login", await make_link(runtime, "password", user.id)):
         assert await sweep(page, second_tab, address, subtests)
+
+
+async def test_the_forms_of_consent_and_single_sign_on(
+    new_page, user, server, settings, monkeypatch, subtests
+):
+    monkeypatch.setattr(settings, "oidc_issuer", server.url)
+    app = App(user.client, user.client, server.url)
+    await app.register()
+    page, second_tab = await tabs(new_page, user)
+    for address in (str((await app.ask()).url), "/settings/apps"):
+        assert await sweep(page, second_tab, address, subtests)
+
+
+async def test_an_upload_keeps_its_options_and_is_imported_once(page, user):
+    await page.goto("/import")
+    await page.get_by_text("Options").click()
+    await page.get_by_label("Space").fill("old")
+    await page.reload()
+    await expect(page.get_by_label("Space")).to_have_value("old")
+    await page.set_input_files("[type=file]", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Tea"})
+    await page.locator("#confirm").dblclick()
+    await until(lambda: thoughts(user, space="old"))
+    assert (
+        len([each for each in (await user.call("GET", "/api/imports"))["items"] if not each["dry_run"]]) == 1
+    )
 
 
 async def test_what_was_sent_is_stored_once_and_does_not_come_back(page, user):
