@@ -28,3 +28,12 @@ async def test_a_repositorys_settings_keep_what_the_other_tab_saved(user):
         {"context_tokens": 600, "automatic_intake": True},
     )
     assert (saved["context_tokens"], saved["automatic_intake"]) == (900, False)
+
+
+async def test_a_second_project_of_one_name_does_not_move_the_firsts_date(user):
+    first = await user.call("POST", "/api/projects", {"label": "Shed", "target_date": "2099-05-01"})
+    refused = await user.client.post("/api/projects", json={"label": "shed", "target_date": "2099-06-01"})
+    assert (refused.status_code, refused.json()["code"]) == (409, "name_taken")
+    for again in ({}, {"target_date": "2099-05-01"}):
+        found = await user.call("POST", "/api/projects", {"label": "Shed"} | again)
+        assert (found["id"], found["target_date"]) == (first["id"], "2099-05-01")

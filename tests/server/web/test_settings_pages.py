@@ -152,3 +152,23 @@ async def test_an_admin_retries_jobs_and_manages_users(new_page, new_user, user,
 @pytest.mark.parametrize(("method", "path"), [("GET", ""), ("POST", "/invitation")])
 async def test_only_an_admin_gets_the_admins_page(user, method, path):
     assert (await user.client.request(method, f"/settings/admin{path}")).json()["code"] == "admin_only"
+
+
+async def test_the_ontology_page_overwrites_no_definition_unseen(page, user):
+    path = "/api/ontology/category/recipe"
+    await user.call("PUT", path, {"description": "Food", "half_life_days": 9})
+    await page.goto("/settings/ontology")
+    adding, editing = (
+        page.locator("#category details", has_text=text) for text in ("Add your own", "recipe")
+    )
+    await adding.locator("summary").click()
+    await adding.get_by_label("Name").fill("Recipe")
+    await adding.get_by_role("button", name="Save").click()
+    await expect(page.get_by_text("That name is in use.")).to_be_visible()
+
+    await user.call("PUT", path, {"description": "Food", "half_life_days": 20})
+    await editing.locator("summary").click()
+    await editing.get_by_label("What it means").fill("Dishes")
+    await editing.get_by_role("button", name="Save").click()
+    await expect(editing.locator("summary")).to_contain_text("Dishes")
+    assert (await user.call("GET", "/api/ontology"))["categories"][-1]["half_life_days"] == 20

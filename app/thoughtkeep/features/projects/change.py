@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from uuid import UUID
 
+from thoughtkeep.core.errors import Conflict
 from thoughtkeep.core.fields import AnyCase, Input, Moment, Name
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
@@ -85,6 +86,14 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
         check_writable(space.kind)
         namesakes = await _namesakes(db, tenant, space.id, new.label)
         project_id = await curate.create_entity(db, tenant, space.id, new.label, PROJECT)
+        day = day_of(tenant, new.target_date)
+        if day and await db.value(
+            "SELECT target_date <> :day FROM project WHERE id = :id", id=project_id, day=day
+        ):
+            raise Conflict(
+                "A project of that name has another target date. Choose another name, or edit that project.",
+                code="name_taken",
+            )
         former_type, former_type_key = namesakes.get(project_id, (None, None))
         await db.run(
             """
@@ -95,7 +104,7 @@ async def create_project(tenant: Tenant, new: NewProject, author: Author = "user
             id=project_id,
             space_id=space.id,
             author=author,
-            day=day_of(tenant, new.target_date),
+            day=day,
             former_type=former_type,
             former_type_key=former_type_key,
         )

@@ -5,9 +5,10 @@ from uuid import UUID, uuid5
 
 from pydantic import Field
 
-from thoughtkeep.core.errors import Invalid, NotFound
+from thoughtkeep.core.errors import Conflict, Invalid, NotFound
 from thoughtkeep.core.fields import Input, Output, fold
 from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.ontology.kinds import BUILT_IN, Axis, Kind, load_ontology
 
@@ -30,6 +31,15 @@ class Definition(Input):
     """Above 1 a thought holds and then drops; below 1 it fades with a long tail."""
 
 
+class Redefinition(Definition):
+    """A kind's whole definition, and what it may replace."""
+
+    replace: bool = True
+    """False makes a name that is in use a 409."""
+    base: Definition | None = None
+    """What you read. What others have changed since is kept. If both changed a field, it is a 409."""
+
+
 class Kinds(Output):
     """An ontology."""
 
@@ -45,7 +55,7 @@ async def list_kinds(tenant: Tenant) -> Kinds:
     return Kinds(**{axis: list(kinds.values()) for axis, kinds in vars(ontology).items()})
 
 
-async def define_kind(tenant: Tenant, axis: Axis, name: str, definition: Definition) -> Kind:
+async def define_kind(tenant: Tenant, axis: Axis, name: str, definition: Redefinition) -> Kind:
     """Add a kind, or redefine one."""
     name = fold(name)
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
@@ -55,7 +65,14 @@ async def define_kind(tenant: Tenant, axis: Axis, name: str, definition: Definit
     if definition.shape and not definition.half_life_days:
         raise Invalid("shape: give half_life_days with it.")
     async with tenant.transaction() as db:
+        await db.run("SELECT pg_advisory_xact_lock(hashtextextended('ontology ' || current_tenant(), 0))")
         kinds = (await load_ontology(db, tenant)).of(axis)
+        if name in kinds and not definition.replace:
+            raise Conflict("That name is in use. Choose another name, or edit that entry.", code="name_taken")
+        if name in kinds and definition.base:
+            present = kinds[name].model_dump(include=set(Definition.model_fields))
+            changes = rebase(definition.model_dump(include=set(present)), vars(definition.base), present)
+            definition = Redefinition(**present | changes)
         if name not in kinds and len(kinds) >= MOST_KINDS:
             raise Invalid(
                 f"An axis holds at most {MOST_KINDS} kinds. Remove one first.", code="too_many_kinds"

@@ -16,7 +16,7 @@ async def get_ontology(tenant: CurrentTenant) -> edit.Kinds:
 
 @put("/api/ontology/{axis:str}/{name:str}", opt=EDITS_ACCOUNT)
 async def define_kind(
-    tenant: CurrentTenant, axis: FromPath[Axis], name: FromPath[str], data: JSONBody[edit.Definition]
+    tenant: CurrentTenant, axis: FromPath[Axis], name: FromPath[str], data: JSONBody[edit.Redefinition]
 ) -> Kind:
     """Add or redefine a `category`, an `entity_type` or a `relation_type`."""
     return await edit.define_kind(tenant, axis, name, data)
