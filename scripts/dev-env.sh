@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced from the project's root: puts the pinned packages, Chromium, ffmpeg, Caddy and PgBouncer on PATH, installing what is missing.
+# Sourced from the project's root: puts the pinned packages, Chromium, Firefox, ffmpeg, Caddy and PgBouncer on PATH, installing what is missing.
 
 venv=$PWD/.venv-test
 if ! cmp -s requirements-dev.lock "$venv/installed.lock"; then
@@ -33,5 +33,6 @@ command -v ffmpeg >/dev/null || apt_install --no-install-recommends ffmpeg
 # The tests of the readers speak and draw their own files.
 command -v espeak-ng >/dev/null || apt_install --no-install-recommends espeak-ng
 [ -d /usr/share/fonts/truetype/dejavu ] || apt_install fonts-dejavu-core
+command -v firefox-esr >/dev/null || apt_install --no-install-recommends firefox-esr
 command -v caddy >/dev/null || unpack caddy
 command -v pgbouncer >/dev/null || { apt_install libevent-2.1-7 libc-ares2 && unpack pgbouncer; }
