@@ -5,6 +5,7 @@ It is the only step that needs torch: `python -m training.adapter english|multil
 
 import random
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -22,7 +23,6 @@ from training.lives import Life, Note, Question, read_lives
 
 SEED = 8421
 RANK = 24
-EPOCHS = 3
 ADAPTER_RATE, HEAD_RATE = 1.5e-3, 1e-2
 SLOT_SIZE = 128
 SHARPNESS = 16.0
@@ -31,6 +31,7 @@ HEAD_GAIN = 12.0
 MOST_TOKENS = 96
 BUCKET = 16
 TYPO_SHARE = 0.1
+PADDED_SHARE, SHORT = 0.12, 60
 # How many of a life's true pairs, and of its likeliest false ones, are read together in a step.
 TRUE_PAIRS, FALSE_PAIRS = 20, 26
 
@@ -42,12 +43,13 @@ UNLABELLED = -100
 class Recipe:
     adapted_layers: int
     first_token: bool
+    epochs: int
     english_share: float
     """How many of the English lives each epoch draws. All the others are always drawn."""
     other_share: float
 
 
-RECIPES = {"english": Recipe(6, False, 1, 0), "multilingual": Recipe(5, True, 0.1, 1)}
+RECIPES = {"english": Recipe(6, False, 4, 1, 0), "multilingual": Recipe(5, True, 3, 0.12, 1)}
 
 
 class Adapted(nn.Module):
@@ -139,9 +141,12 @@ def train(name: str, lives: list[Life]) -> Network:
         for life in lives
     ]
     steps = []
-    for _ in range(EPOCHS):
+    for _ in range(network.recipe.epochs):
         drawn = [life for life, share in zip(lives, shares, strict=True) if chance.random() < share]
         steps += chance.sample(drawn, len(drawn))
+    asides = defaultdict(list)
+    for life in lives:
+        asides[life.language] += (note.text for note in life.notes if _is_aside(note))
     with torch.no_grad():
         sample = [each.text for life in steps[:12] for each in (*life.notes[::4], *life.questions[::4])]
         network.centre.copy_(network.pooled(sample).mean(0))
@@ -155,7 +160,7 @@ def train(name: str, lives: list[Life]) -> Network:
         optimiser, lambda step: min((step + 1) / 10, 1) * (1 - step / len(steps))
     )
     for step, life in enumerate(steps, 1):
-        losses = _losses(network, life, chance)
+        losses = _losses(network, life, asides[life.language], chance)
         sum(losses.values()).backward()
         nn.utils.clip_grad_norm_(adapter, 1.0)
         optimiser.step()
@@ -166,9 +171,10 @@ def train(name: str, lives: list[Life]) -> Network:
     return network
 
 
-def _losses(network: Network, life: Life, chance: random.Random) -> dict[str, Tensor]:
+def _losses(network: Network, life: Life, asides: list[str], chance: random.Random) -> dict[str, Tensor]:
     notes, questions = life.notes, life.questions
-    texts = [_untidy(each.text, chance) for each in (*notes, *questions)]
+    texts = [*(_padded(each.text, asides, chance) for each in notes), *(each.text for each in questions)]
+    texts = [_untidy(text, chance) for text in texts]
     vectors = network(texts)
     written, asked = vectors[: len(notes)], vectors[len(notes) :]
     sources = [*notes, *(notes[each.gold[0]] if _names_one_note(each) else None for each in questions)]
@@ -186,7 +192,7 @@ def _losses(network: Network, life: Life, chance: random.Random) -> dict[str, Te
             network.head("asks", asked), torch.tensor([_ask(each) for each in questions])
         ),
         "topics": 0.7 * _either(network.head("topics", vectors[topical]), topics[topical]),
-        "flags": 3
+        "flags": 5
         * functional.binary_cross_entropy_with_logits(network.head("flags", written)[:, 1:], flags),
         "whose": functional.binary_cross_entropy_with_logits(
             network.head("flags", vectors[[place for place, _ in whose]])[:, 0],
@@ -263,6 +269,17 @@ def _answers(life: Life, question: Question) -> set[int]:
 def _partners(life: Life, place: int) -> set[int]:
     finishers = {later for later, note in enumerate(life.notes) if place in note.finishes}
     return (life.history(place) | finishers | set(life.notes[place].finishes)) - {place}
+
+
+def _is_aside(note: Note) -> bool:
+    return note.kind in ("E", "O") and len(note.text) < SHORT and not (note.finishes or note.holds_task)
+
+
+def _padded(text: str, asides: list[str], chance: random.Random) -> str:
+    """People put what matters beside a remark on something else."""
+    if len(text) > SHORT or chance.random() > PADDED_SHARE:
+        return text
+    return ". ".join(each.rstrip(".") for each in chance.sample([text, chance.choice(asides)], 2))
 
 
 def _untidy(text: str, chance: random.Random) -> str:

@@ -1,8 +1,10 @@
 """Fits the two judges of pairs, on the lives that the gist model never saw: `python -m training.judges`."""
 
+import random
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +15,25 @@ from thoughtkeep.core.inference.gist import GistModel
 from thoughtkeep.core.inference.models import Models
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.memory import facts
-from thoughtkeep.memory.facts.pairs import NEAREST, Judge, Judges, Statement, features, worth_judging
+from thoughtkeep.memory.facts.pairs import (
+    NEAREST,
+    Judge,
+    Judges,
+    Statement,
+    features,
+    read_together,
+    worth_judging,
+)
 from training.lives import Life, read_lives
 
 RIDGE = 3.0
 FOLDS = 5
+# Each note is also judged beside only this many others, as in a new store, where any of them is the nearest.
+FEW = 6
 # The share of marks that must be right, on lives left out of the fit.
-RIGHT = {"outdates": 0.88, "finishes": 0.8}
+RIGHT = {"outdates": 0.93, "finishes": 0.85}
+# Among few lives, a handful of confident mistakes would otherwise leave no mark at all.
+ALWAYS_SURE = 0.6
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,7 @@ class Pair:
     features: dict[str, float]
     outdates: bool
     finishes: bool
+    sparse: bool
 
 
 def pairs_of(model: GistModel, life: Life, number: int) -> Iterator[Pair]:
@@ -39,13 +54,17 @@ def pairs_of(model: GistModel, life: Life, number: int) -> Iterator[Pair]:
         for note, gist in zip(life.notes, gists, strict=True)
     ]
     vectors = np.stack([gist.vector for gist in gists])
-    for later, note in enumerate(life.notes):
+    chance = random.Random(life.name)
+    for (later, note), sparse in product(enumerate(life.notes), (False, True)):
         cosines = vectors[:later] @ vectors[later]
-        near = np.argsort(-cosines)[:NEAREST].tolist()
+        known = chance.sample(range(later), min(later, FEW)) if sparse else range(later)
+        near = sorted(known, key=lambda place: -cosines[place])[:NEAREST]
         chosen = [near[at] for at in worth_judging(said[later].traits, [said[each].traits for each in near])]
         rows = features(said[later], [(said[each], float(cosines[each])) for each in chosen])
-        for earlier, row in zip(chosen, rows, strict=True):
-            yield Pair(number, earlier, row, earlier in life.outdated_by(later), earlier in note.finishes)
+        read = read_together(model, said[later], [said[each] for each in chosen])
+        for earlier, row, more in zip(chosen, rows, read, strict=True):
+            outdates, finishes = earlier in life.outdated_by(later), earlier in note.finishes
+            yield Pair(number, earlier, row | more, outdates, finishes, sparse)
 
 
 def fit_judge(pairs: list[Pair], kind: str, wanted: int) -> Judge:
@@ -59,11 +78,13 @@ def fit_judge(pairs: list[Pair], kind: str, wanted: int) -> Judge:
     # A thought is marked by its likeliest pair, and the mark is right if any later thought truly follows it.
     best: dict[tuple[int, int], tuple[float, bool]] = {}
     for pair, chance, is_right in zip(pairs, chances, right, strict=True):
+        if pair.sparse:
+            continue
         known, was_right = best.get((pair.life, pair.earlier), (0, False))
         best[pair.life, pair.earlier] = max(known, chance), was_right or is_right
     marks = np.array(sorted(best.values(), reverse=True))
     shares = marks[:, 1].cumsum() / np.arange(1, len(marks) + 1)
-    last = np.flatnonzero(shares >= RIGHT[kind]).max(initial=0)
+    last = np.flatnonzero((shares >= RIGHT[kind]) | (marks[:, 0] >= ALWAYS_SURE)).max(initial=0)
     found = marks[: last + 1, 1].sum() / wanted
     print(f"{kind}: from {marks[last, 0]:.2f}, right {shares[last]:.2f}, found {found:.2f}")
     weights, bias = _regress(table, right)
@@ -86,7 +107,7 @@ def _regress(table: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def main() -> None:
-    models = Models(Settings())
+    models = Models(Settings(rerank_model="off", entity_model="off"))
     models.start()
     for language in sys.argv[1:] or ("en", "de"):
         models.wait(language)

@@ -29,12 +29,12 @@ class ModelSettings(BaseModel):
         "dslim/bert-base-NER",
         description="The model that finds names in English thoughts. `off` turns it off.",
     )
-    gist_model: str = Field(
+    gist_model: OrOff = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="Where to find this very model, which tells what English thoughts state and outdate. "
         "`off` turns it off.",
     )
-    multilingual_gist_model: str = Field(
+    multilingual_gist_model: OrOff = Field(
         "ibm-granite/granite-embedding-97m-multilingual-r2",
         description="The same, for accounts in other languages. `off` turns it off.",
     )

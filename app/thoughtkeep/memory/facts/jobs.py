@@ -1,6 +1,5 @@
 """The job that draws conclusions from a thought. It comes between embedding and enrichment."""
 
-from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
@@ -11,12 +10,11 @@ from thoughtkeep.memory.enrich.pipeline import improve_thoughts
 from thoughtkeep.memory.facts.edits import follow_edits
 from thoughtkeep.memory.facts.llm import keep_conclusions
 from thoughtkeep.memory.facts.noting import note_facts
-from thoughtkeep.memory.facts.pairs import judges_for
 from thoughtkeep.memory.facts.successions import link_thoughts
 from thoughtkeep.memory.index.gists import gists_of, make_gists
+from thoughtkeep.memory.index.jobs import LOOK_AGAIN_AFTER
 
 WAIT_WHILE_LOADING = 1
-LOOK_AGAIN_AFTER = timedelta(minutes=5)
 
 
 async def conclude(tenant: Tenant, thought_ids: list[UUID]) -> None:
@@ -26,7 +24,7 @@ async def conclude(tenant: Tenant, thought_ids: list[UUID]) -> None:
     await follow_edits(tenant, model, thought_ids)
     if gists and model:
         await make_gists(tenant, model, gists, thought_ids)
-        await link_thoughts(tenant, gists, judges_for(model.adapter), thought_ids)
+        await link_thoughts(tenant, model, gists, thought_ids)
         await note_facts(tenant, model, gists, thought_ids)
     elif gists and models.loading(tenant.language):
         raise NotYet(WAIT_WHILE_LOADING)

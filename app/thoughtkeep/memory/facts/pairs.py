@@ -7,19 +7,26 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
-from thoughtkeep.core.inference.gist import Traits
+from thoughtkeep.core.inference.gist import GistModel, Traits
 
 Kind = Literal["outdates", "finishes"]
 
 # Of a thought's nearest earlier ones by gist, those that lie nearest by slot are judged.
 NEAREST = 20
-JUDGED = 6
-LEAST_SLOT = 0.15
+JUDGED = 4
+LEAST_SLOT = 0.2
+# Only what lasts can be outdated, and only a task finished.
+LEAST_OPEN = 0.1
+# Facts seldom change within days, but people correct themselves at once, so sooner counts no worse.
+DAYS_APART = 30, 120
+# Two texts are read together only if the best reading would give the pair this chance.
+WORTH_READING = 0.2
+_AT_BEST = {"reads_as_outdating": 2.0, "reads_as_finishing": 2.0}
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -38,9 +45,22 @@ class Judge(BaseModel):
         return 1 / (1 + math.exp(-self.bias - sum(self.weights[name] * features[name] for name in features)))
 
 
+class Verdict(NamedTuple):
+    chance: float
+    kind: Kind
+    holds: bool
+
+
 class Judges(BaseModel):
     outdates: Judge
     finishes: Judge
+
+    def verdict(self, features: dict[str, float]) -> Verdict:
+        """What the pair is likeliest to be."""
+        outdates, finishes = self.outdates.chance(features), self.finishes.chance(features)
+        if outdates >= finishes:
+            return Verdict(outdates, "outdates", outdates >= self.outdates.sure)
+        return Verdict(finishes, "finishes", finishes >= self.finishes.sure)
 
 
 @cache
@@ -76,9 +96,30 @@ class Statement:
 def worth_judging(later: Traits, earlier: Sequence[Traits]) -> list[int]:
     """The places of the earlier thoughts to judge, the likeliest first."""
     slots = [float(later.slot @ each.slot) for each in earlier]
-    return sorted((place for place, slot in enumerate(slots) if slot > LEAST_SLOT), key=lambda p: -slots[p])[
-        :JUDGED
+    places = [
+        place
+        for place, each in enumerate(earlier)
+        if slots[place] > LEAST_SLOT and each.lasting + each.flag("holds_task") > LEAST_OPEN
     ]
+    return sorted(places, key=lambda place: -slots[place])[:JUDGED]
+
+
+def judge(
+    model: GistModel, later: Statement, earlier: Sequence[tuple[Statement, float]]
+) -> dict[int, Verdict]:
+    """A verdict on those of the earlier statements, by their places, that have any chance."""
+    judges, rows = judges_for(model.adapter), features(later, earlier)
+    hopeful = [
+        place for place, row in enumerate(rows) if judges.verdict(row | _AT_BEST).chance > WORTH_READING
+    ]
+    read = read_together(model, later, [earlier[place][0] for place in hopeful])
+    return {place: judges.verdict(rows[place] | each) for place, each in zip(hopeful, read, strict=True)}
+
+
+def read_together(model: GistModel, later: Statement, earlier: Sequence[Statement]) -> list[dict[str, float]]:
+    """The features that need the model to read both texts at once, which is the dear step."""
+    logits = model.of_pairs([(each.text, later.text) for each in earlier])
+    return [dict(zip(_AT_BEST, row, strict=True)) for row in logits.tolist()]
 
 
 def features(later: Statement, earlier: Sequence[tuple[Statement, float]]) -> list[dict[str, float]]:
@@ -94,7 +135,7 @@ def features(later: Statement, earlier: Sequence[tuple[Statement, float]]) -> li
             "lead": slots[place] - max((slot for slot, _ in rivals), default=LEAST_SLOT),
             "behind": min(0, slots[place] - max(slots)),
             "rival_since": max(since, default=LEAST_SLOT),
-            "days": math.log1p(min((later.said_at - each.said_at).days, 120)),
+            "days": math.log(np.clip((later.said_at - each.said_at).days, *DAYS_APART)),
         }
         rows.append(nearness | _traits(each.traits, later.traits) | _wording(each, later))
     return rows

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from thoughtkeep.core.inference.gist import Traits
+from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.facts.pairs import NEAREST, Judges, Statement, features, worth_judging
+from thoughtkeep.memory.facts.pairs import NEAREST, Statement, judge, worth_judging
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet, has_index, nearest_passages
 
@@ -32,13 +32,18 @@ class _Surroundings(NamedTuple):
     traits: Traits
     near: list[_Near]
 
-    def likeliest(self, *, earlier: bool) -> list[_Near]:
-        side = [each for each in self.near if each.is_earlier == earlier][:NEAREST]
+    def to_judge(self) -> list[_Near]:
+        side = [each for each in self.near if each.is_earlier][:NEAREST]
         return [side[place] for place in worth_judging(self.traits, [each.traits for each in side])]
+
+    def to_revisit(self) -> list[UUID]:
+        slots = {each.id: each.traits.slot @ self.traits.slot for each in self.near if not each.is_earlier}
+        nearest = sorted(slots, key=lambda later: -slots[later])[:REVISITED]
+        return [later for later in nearest if slots[later] > LEAST_SLOT_TO_REVISIT]
 
 
 async def link_thoughts(
-    tenant: Tenant, gists: VectorSet, judges: Judges, thought_ids: Sequence[UUID]
+    tenant: Tenant, model: GistModel, gists: VectorSet, thought_ids: Sequence[UUID]
 ) -> None:
     """Judge these against earlier thoughts, and later ones against them: no order of arrival matters."""
     async with tenant.transaction() as db:
@@ -46,15 +51,10 @@ async def link_thoughts(
         linked = await db.column(
             "SELECT later_id FROM succession WHERE earlier_id = ANY(:ids)", ids=thought_ids
         )
-        later = {
-            each.id
-            for around in found.values()
-            for each in around.likeliest(earlier=False)[:REVISITED]
-            if each.traits.slot @ around.traits.slot > LEAST_SLOT_TO_REVISIT
-        }
+        later = {each for around in found.values() for each in around.to_revisit()}
         revisited = (later | set(linked)) - set(thought_ids)
         found |= await _surroundings(db, tenant, gists, revisited)
-        chosen = {thought_id: around.likeliest(earlier=True) for thought_id, around in found.items()}
+        chosen = {thought_id: around.to_judge() for thought_id, around in found.items()}
         rows = await db.all(
             "SELECT id, space_id, version, captured_at, text FROM thought WHERE id = ANY(:ids)",
             ids=[*found, *(each.id for earlier in chosen.values() for each in earlier)],
@@ -65,7 +65,7 @@ async def link_thoughts(
             link
             for thought_id in found.keys() & thoughts.keys()
             for link in _judge(
-                tenant, judges, thoughts, thought_id, found[thought_id].traits, chosen[thought_id]
+                tenant, model, thoughts, thought_id, found[thought_id].traits, chosen[thought_id]
             )
         ]
     )
@@ -120,7 +120,7 @@ async def _surroundings(
 
 def _judge(
     tenant: Tenant,
-    judges: Judges,
+    model: GistModel,
     thoughts: dict[UUID, Row],
     later_id: UUID,
     traits: Traits,
@@ -131,26 +131,19 @@ def _judge(
         return Statement(tenant.keys.unseal(row.text, "thought.text", row.id), row.captured_at, traits)
 
     near = [each for each in near if each.id in thoughts]
-    rows = features(
-        statement(later_id, traits), [(statement(each.id, each.traits), each.cosine) for each in near]
-    )
-    links = []
-    for earlier, row in zip(near, rows, strict=True):
-        chance, kind, judge = max((judge.chance(row), kind, judge) for kind, judge in judges)
-        if chance >= LEAST_CHANCE:
-            links.append(
-                {
-                    "space_id": thoughts[later_id].space_id,
-                    "earlier_id": earlier.id,
-                    "later_id": later_id,
-                    "earlier_version": thoughts[earlier.id].version,
-                    "later_version": thoughts[later_id].version,
-                    "kind": kind,
-                    "chance": chance,
-                    "holds": chance >= judge.sure,
-                }
-            )
-    return links
+    earlier = [(statement(each.id, each.traits), each.cosine) for each in near]
+    return [
+        {
+            "space_id": thoughts[later_id].space_id,
+            "earlier_id": near[place].id,
+            "later_id": later_id,
+            "earlier_version": thoughts[near[place].id].version,
+            "later_version": thoughts[later_id].version,
+            **verdict._asdict(),
+        }
+        for place, verdict in judge(model, statement(later_id, traits), earlier).items()
+        if verdict.chance >= LEAST_CHANCE
+    ]
 
 
 async def lock_successions(db: Db) -> None:

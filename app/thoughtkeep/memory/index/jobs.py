@@ -1,5 +1,6 @@
 """Indexing thoughts, and again when the analyser, the language or the embedding model changes."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from thoughtkeep.core.jobs.kinds import Job, JobKind
@@ -12,6 +13,9 @@ from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import model_key
 from thoughtkeep.memory.index.vocabulary import learn_words
 from thoughtkeep.memory.thoughts.progress import mark_undone
+
+LOOK_AGAIN_AFTER = timedelta(minutes=5)
+"""For the gist model, when it could not be had."""
 
 
 async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
@@ -32,7 +36,10 @@ async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
         )
         await mark_undone(db, "embedded_version", stale)
         await enqueue(db, Job.EMBED, stale, priority=Priority.BULK)
-        if gists := gists_of(tenant):
+        gists, models = gists_of(tenant), tenant.runtime.models
+        if gists and not (models.gist_model(tenant.language) or models.loading(tenant.language)):
+            await enqueue(db, Job.REINDEX, priority=Priority.BULK, delay=LOOK_AGAIN_AFTER)
+        elif gists:
             unread = await db.column(
                 """
                 SELECT id FROM thought t WHERE embedded_version = version

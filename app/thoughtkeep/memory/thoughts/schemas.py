@@ -165,7 +165,7 @@ class Thought(Output):
     client_id: str | None
     supersedes: UUID | None
     superseded_by: UUID | None
-    outdated_by: UUID | None = None
+    outdated_by: UUID | None
     """The later thought that leaves this one no longer true."""
     finished_by: UUID | None = None
     """The later thought that reports this task done. Setting `status` to `open` reopens it."""
