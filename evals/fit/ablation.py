@@ -1,4 +1,4 @@
-"""What each signal is worth, beside simpler rankings and Eigen Mesh's weights."""
+"""What each signal is worth, beside simpler rankings."""
 
 from collections.abc import Sequence
 
@@ -7,29 +7,18 @@ from evals.fit.figures import held_out, print_table
 from thoughtkeep.memory.recall.ranking import rank_by
 from thoughtkeep.memory.recall.weights import FIT
 
-# Eigen Mesh's weights, on our candidates and our versions of its signals.
-EIGEN_MESH = {
-    "meaning": 0.42,
-    "community": 0.25,
-    "entity": 0.10,
-    "centrality": 0.08,
-    "recency": 0.06,
-    "specificity": 0.05,
-    "salience": 0.04,
-    "time": 0.18,
-}
 BASELINES = {
     "BM25 alone": {"keywords": 1.0},
     "Vectors alone": {"meaning": 1.0},
-    "Eigen Mesh's weights": EIGEN_MESH,
+    "Gists alone": {"gist": 1.0},
 }
 GROUPS = {
-    "vectors": ("meaning", "contrast"),
+    "vectors": ("meaning", "contrast", "closest"),
     "word matching": ("words", "window_words", "thread_words"),
     "keywords": ("keywords", "previous_keywords", "window_keywords", "thread_keywords", "cover"),
     "gists": ("gist",),
     "traits": ("topic", "party", "lasting", "change", "preference", "happening", "intention"),
-    "successions": ("successor", "outdated", "predecessor", "former"),
+    "successions": ("successor", "outdated", "replaced", "predecessor", "former"),
     "phrases": ("phrase",),
     "thread context": tuple(
         name
@@ -42,9 +31,6 @@ GROUPS = {
     "length": ("length",),
     "manner of a turn": ("novelty", "first_person", "question", "opening"),
     "recency": ("recency",),
-    "entities": ("entity", "centrality", "specificity"),
-    "communities": ("community",),
-    "neighbours": ("neighbour",),
 }
 # Each row is a fit of its own, so the ablation uses fewer folds.
 FOLDS = 2

@@ -61,7 +61,7 @@ def read_cases(folder: Path, data_sets: Mapping[str, Sequence[Conversation]]) ->
         name: each for name, each in data_sets.items() if not (folder / f"{name}.pickle").exists()
     }:
         with serve(folder) as server:
-            loaded = {name: load(server, conversations) for name, conversations in missing.items()}
+            loaded = {name: load(server, each, consolidate=False) for name, each in missing.items()}
             with settings_of(folder) as settings:
                 asyncio.run(_gather(folder, settings, loaded))
     cases: list[Case] = [

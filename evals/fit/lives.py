@@ -3,12 +3,14 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC
 
 from evals.datasets.conversation import Conversation, Question, Turn
 from training.lives import AS_OF, Life, read_lives
 
-WORD_QUESTIONS = 3
+UNTIDY: list[Callable[[str], str]] = [str.upper, lambda word: word[:5], lambda word: word[:3] + word[4:]]
 
 
 def kept_back_lives() -> list[Conversation]:
@@ -33,7 +35,7 @@ def _conversation(life: Life) -> Conversation:
 
 
 def _by_one_word(life: Life) -> list[Question]:
-    """People also search for a single word, and then expect the note that has it."""
+    """People also search for a single word, cut short or misspelt, and then expect the note that has it."""
     words = [set(re.findall(r"[^\W\d_]{6,}", note.text.lower())) for note in life.notes]
     uses = Counter(word for each in words for word in each)
     alone = [
@@ -42,4 +44,8 @@ def _by_one_word(life: Life) -> list[Question]:
         for word in sorted(each)
         if uses[word] == 1 and life.history(place) == {place}
     ]
-    return random.Random(life.name).sample(alone, WORD_QUESTIONS)
+    whole, *untidy = random.Random(life.name).sample(alone, 1 + len(UNTIDY))
+    return [
+        whole,
+        *(replace(each, text=mangle(each.text)) for mangle, each in zip(UNTIDY, untidy, strict=True)),
+    ]

@@ -26,7 +26,7 @@ class Reranking:
         self._logits: dict[tuple[str, str], float] = (
             pickle.loads(self._kept.read_bytes()) if self._kept.exists() else {}
         )
-        self._models = Models(Settings())
+        self._models = Models(Settings(entity_model="off", gist_model="off"))
         self._models.start()
         self._models.wait()
 
@@ -55,10 +55,11 @@ class Reranking:
 
 
 def fit_all(cases: Sequence[Case], reranking: Reranking) -> Fit:
-    answerable = [case for case in cases if case.question.gold]
-    fit = fit_weights(answerable)
-    fit = fit_rerank(reranking(answerable, fit), fit)
-    return fit_calibration([*((case, rank_case(case, fit)) for case in cases), *reranking(cases, fit)], fit)
+    fit = fit_weights([case for case in cases if case.question.gold])
+    # Reranking is slow, and a third of the largest set is enough for one weight and the calibration.
+    sample = [case for place, case in enumerate(cases) if case.data_set != "locomo" or place % 3 == 0]
+    fit = fit_rerank(reranking([case for case in sample if case.question.gold], fit), fit)
+    return fit_calibration([*((case, rank_case(case, fit)) for case in cases), *reranking(sample, fit)], fit)
 
 
 def print_held_out(cases: Sequence[Case], reranking: Reranking) -> None:

@@ -22,13 +22,13 @@ OWN = [name for name in FIT.weights["notes"] if name not in (*FOLLOWING, "rerank
 SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 0.5, "lives": 4.0}
 RIDGE = 0.01
 # Holds the weights of two styles together, except where the data insists.
-KINSHIP = {("notes", "multilingual_notes"): 0.1, ("threads", "dialogue"): 0.05, ("notes", "threads"): 0.01}
+KINSHIP = {("notes", "multilingual_notes"): 0.1, ("threads", "dialogue"): 0.15}
 # The loss is about the log of an answer's rank plus this. In a conversation the first few places count
 # nearly alike; of notes, people read the first.
-RANK_SLACK = {"locomo": 3, "beam": 3, "catalogue": 1, "lives": 1}
+RANK_SLACK = {"locomo": 4, "beam": 8, "catalogue": 1, "lives": 1}
 # Only two signals may count against a thought. And the benchmarks ask whole questions, while people also
 # search for a word or a tag, and then expect the thoughts that have it.
-LEAST = {"length": -np.inf, "question": -np.inf}
+LEAST = {"length": -np.inf, "question": -np.inf, "rerank": 0.15}
 LEAST_OUTSIDE_DIALOGUE = LEAST | {"cover": 1.5}
 # The worth of all the questions with no answer, beside all those with one.
 UNANSWERABLE_ODDS = {"locomo": 0.5, "beam": 0.5, "catalogue": 0.8, "lives": 0.8}
@@ -38,16 +38,18 @@ CALIBRATION_RIDGE = 0.003
 def fit_weights(cases: Sequence[Case], without: Collection[str] = ()) -> Fit:
     """Weights that rank each answer above the candidates that are none. Signals `without` get 0."""
     fit = FIT.model_copy(
-        update={"weights": {style: dict.fromkeys(FIT.weights[style], 0.0) for style in STYLES}}
+        update={"weights": {style: dict.fromkeys([*OWN, *FOLLOWING, "rerank"], 0.0) for style in STYLES}}
     )
     # First, what is on the subject at all, be it outdated or an earlier time of doing it.
     telling = [case for case in cases if case.question.kind != "last"]
     own = [name for name in OWN if name not in without]
-    fit = _step(fit, own, [(case, case.signals, case.on_subject) for case in telling])
+    rough = _step(fit, own, [(case, case.signals, case.on_subject) for case in telling])
+    fit = _step(fit, own, [(case, case.signals, _way_in(case, rough)) for case in telling])
     followed = [
         (
             case,
-            case.signals | following_signals(case.evidence, _relevance(case, case.signals, fit)),
+            case.signals
+            | following_signals(case.evidence, case.signals, _relevance(case, case.signals, fit)),
             case.gold,
         )
         for case in cases
@@ -57,13 +59,24 @@ def fit_weights(cases: Sequence[Case], without: Collection[str] = ()) -> Fit:
 
 def fit_rerank(reranked: Sequence[tuple[Case, Ranking]], fit: Fit) -> Fit:
     rows = [
-        (case, ranking.signals, case.on_subject) for case, ranking in reranked if case.question.kind != "last"
+        (case, ranking.signals, _way_in(case, fit))
+        for case, ranking in reranked
+        if case.question.kind != "last"
     ]
     return _step(
         fit,
         ["rerank"],
         [(case, each | dict.fromkeys(FOLLOWING, 0 * gold), gold) for case, each, gold in rows],
     )
+
+
+def _way_in(case: Case, fit: Fit) -> Values:
+    """Of a fact's values it is enough to find the one that matches best, since links lead to the others."""
+    if not (case.question.older and case.on_subject.any()) or case.styles["threads"] > 0.5:
+        return case.gold
+    own = {name: values for name, values in case.signals.items() if name in OWN}
+    best = np.where(case.on_subject, _relevance(case, own, fit), -np.inf).argmax()
+    return np.asarray(np.arange(len(case.turns)) == best, np.float64)
 
 
 def _relevance(case: Case, signals: Signals, fit: Fit) -> Values:
@@ -124,7 +137,7 @@ def fit_calibration(ranked: Sequence[tuple[Case, Ranking]], fit: Fit) -> Fit:
     """
     signs = [signs_of_an_answer(case.evidence, each.signals, each.relevance) for case, each in ranked]
     table = np.array([list(each.values()) for each in signs])
-    mean, spread = table.mean(axis=0), table.std(axis=0)
+    mean, spread = table.mean(axis=0), table.std(axis=0) + 1e-9
     mean[-1], spread[-1] = 0, 1  # The bias.
     table = (table - mean) / spread
     styles = np.array([[case.styles.get(style, 0) for style in STYLES] for case, _ in ranked])

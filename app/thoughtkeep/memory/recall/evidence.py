@@ -16,7 +16,6 @@ from thoughtkeep.language.traits import ASKS
 from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import VectorSet, model_key, passages_of
 from thoughtkeep.memory.recall.bounds import Scope, find_scope
-from thoughtkeep.memory.recall.expansion import NamedEntity, Route, find_entities, find_routes
 from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
 from thoughtkeep.memory.recall.meaning import Meaning, embed_query, gist_of_query, search_vectors
 from thoughtkeep.memory.recall.pool import Candidate, load_pool
@@ -29,7 +28,6 @@ BY_VECTOR = 40
 BY_GIST = 15
 BY_KEYWORD = 20
 BY_TIME = 15
-BY_LINK = 2  # For each entity, community and followed hit.
 MOST_SPEAKER_WORDS = 60
 MOST_COUNTED_BACKLOG = 1_000
 
@@ -53,8 +51,6 @@ class Evidence:
     gist: Gist | None
     language: str
     times: Times
-    entities: list[NamedEntity]
-    routes: list[Route]
     speaker_keys: set[int | None]
     layer_ids: frozenset[UUID]
     nudges: dict[str, float]
@@ -77,7 +73,6 @@ class _ByWords:
     scope: Scope
     keywords: Keywords
     times: Times
-    entities: list[NamedEntity]
     nudges: dict[str, float]
     indexed: bool
     backlog: int
@@ -108,19 +103,15 @@ async def understand(tenant: Tenant, query: Query) -> Understood:
 async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evidence:
     """Run the channels that need the query's vector, and load all the candidates."""
     query, meaning, found = understood.query, understood.meaning, understood.by_words
-    scope, routes = found.scope, []
+    scope = found.scope
     await db.run(f"SELECT {_FIXED_PLANS}")
     named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
     if meaning:
         limit = max(BY_VECTOR, query.limit)
-        hits = await search_vectors(
+        named += await search_vectors(
             db, tenant, passages_of(tenant), meaning.vector, scope, limit, indexed=found.indexed
         )
-        routes = await find_routes(db, tenant, meaning, hits, scope) if query.mode == "full" else []
-        named += hits
     named += found.keywords.hits + found.gist_hits
-    named += [each for entity in found.entities for each in entity.thoughts[:BY_LINK]]
-    named += [each for route in routes for each in route.thoughts[:BY_LINK]]
     pool = await load_pool(db, tenant, named, meaning, found.gist, scope)
     behind = found.backlog or (meaning and any(each.sketch is None for each in pool))
     spoken = any(each.speaker_key for each in pool)
@@ -134,8 +125,6 @@ async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evi
         gist=found.gist,
         language=tenant.language,
         times=found.times,
-        entities=found.entities,
-        routes=routes,
         speaker_keys=_speaker_keys(tenant, query.query) if spoken else set(),
         layer_ids=scope.layer_ids,
         nudges=found.nudges,
@@ -159,16 +148,13 @@ async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWor
         state = await _read_state(db, tenant, gists)
         scope = await find_scope(db, tenant, query)
         keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
-        entities = await find_entities(db, tenant, query.query, scope) if query.mode == "full" else []
         times = await read_times(db, tenant, query.query, as_of)
         if gist and gists:
             limit = max(BY_GIST, query.limit)
             hits = await search_vectors(
                 db, tenant, gists, gist.vector, scope, limit, indexed=state.gists_indexed
             )
-    return _ByWords(
-        scope, keywords, times, entities, state.nudges or {}, state.indexed, state.backlog, gist, hits
-    )
+    return _ByWords(scope, keywords, times, state.nudges or {}, state.indexed, state.backlog, gist, hits)
 
 
 async def _read_state(db: Db, tenant: Tenant, gists: VectorSet | None) -> Row:

@@ -8,40 +8,62 @@ from thoughtkeep.memory.recall.evidence import Evidence
 from thoughtkeep.memory.recall.matching import Values, gist_vectors
 from thoughtkeep.memory.recall.signals import Signals
 
-FOLLOWING = ("successor", "outdated", "predecessor", "former", "latest", "latest_near", "alike")
+FOLLOWING = (
+    "successor",
+    "outdated",
+    "replaced",
+    "predecessor",
+    "former",
+    "newest",
+    "latest",
+    "echo",
+    "alike",
+    "doubt",
+)
 """The signals that depend on how relevant the others make each candidate."""
 
 # No link is taken to be surer than this, so that an outdated thought keeps some relevance of its own.
 SUREST = 0.95
+# A successor whose gist lies this much further from the question than the nearest inherits 1/e as much.
+OFF_SUBJECT = 0.3
+# A happening belongs to the series that is asked about if its match is within this of the best, give or take.
+SERIES_WIDTH, SERIES_EDGE = 0.21, 0.07
 
 
-def following_signals(evidence: Evidence, relevance: Values) -> Signals:
+def following_signals(evidence: Evidence, signals: Signals, relevance: Values) -> Signals:
     """The pool is newest first."""
-    odds = np.exp(relevance - relevance.max()) + 1e-9
-    share, links = odds / odds.sum(), _links(evidence)
-    back = _looks_back(evidence)
-    ahead = share @ links
-    outdated = links.max(axis=1)
-    last = evidence.asks("last")
+    behind = relevance - relevance.max()
+    odds = np.exp(behind) + 1e-9
+    share, links, gist = odds / odds.sum(), _links(evidence), signals["gist"]
+    back, present, last = _looks_back(evidence), evidence.asks("present"), evidence.asks("last")
+    # A link may be wrong, or be about another fact in the same note, so the question has a say in it.
+    bearing = links * np.exp((gist - gist.max()) / OFF_SUBJECT)
+    inherited = share @ bearing
 
-    def nothing_newer(sharpness: float) -> Values:
-        logs = np.log1p(-0.8 * odds**sharpness)
-        return np.asarray(np.maximum(np.cumsum(logs) - logs, -6))
-
-    alike = np.zeros(len(odds))
-    if (series := last + evidence.asks("all")) > 0.1:
-        vectors = gist_vectors(evidence.pool)
-        likeness = np.einsum("ad,bd->ab", vectors, vectors) * (1 - np.eye(len(odds)))
-        alike = series * np.einsum("ab,b->a", likeness, share) / (1.05 - share)
+    vectors = gist_vectors(evidence.pool)
+    others = np.einsum("n,nd->d", share, vectors) - share[:, None] * vectors
+    echo = np.einsum("nd,nd->n", vectors, others) / (1.05 - share)
+    match = gist + echo
+    in_series = signals["happening"] / (1 + np.exp((match.max() - match - SERIES_WIDTH) / SERIES_EDGE))
     return {
-        "successor": (1 - back) * np.log1p((ahead + ahead @ links) / share),
-        "outdated": (1 - back) * np.log1p(-outdated),
+        "successor": (1 - back) * np.log1p((inherited + inherited @ bearing) / share),
+        "outdated": (1 - back) * np.log1p(-links.max(axis=1)),
+        "replaced": (1 - back) * np.log1p(-bearing.max(axis=1)),
         "predecessor": back * np.log1p(links @ share / share),
-        "former": back * outdated,
-        "latest": last * nothing_newer(1),
-        "latest_near": last * nothing_newer(0.3),
-        "alike": alike,
+        "former": back * links.max(axis=1),
+        "newest": present * _nothing_newer(odds**0.7),
+        "latest": last * _nothing_newer(in_series),
+        "echo": echo,
+        "alike": (last + evidence.asks("all")) * echo,
+        # The best match in wording is often not the present answer, so its lead counts for less.
+        "doubt": -present * np.maximum(behind, -8),
     }
+
+
+def _nothing_newer(chances: Values) -> Values:
+    """For each candidate, about the log of the chance that none of the newer ones answers."""
+    logs = np.log1p(-0.8 * chances)
+    return np.asarray(np.maximum(np.cumsum(logs) - logs, -6))
 
 
 def with_successors(evidence: Evidence, order: Iterable[int]) -> list[list[int]]:

@@ -41,7 +41,7 @@ def rank(evidence: Evidence) -> Ranking:
 def rank_by(evidence: Evidence, signals: Signals, weights: Mapping[str, float], fit: Fit = FIT) -> Ranking:
     """Order the pool by these signals and weights. The pool is newest first, and ties stay so."""
     own = fuse(signals, {name: weight for name, weight in weights.items() if name not in FOLLOWING})
-    signals = signals | following_signals(evidence, own)
+    signals = signals | following_signals(evidence, signals, own)
     relevance = fuse(signals, weights)
     scores = calibrate(evidence, signals, relevance, fit)
     scores = by_period(evidence.times, scores, signals["time"])

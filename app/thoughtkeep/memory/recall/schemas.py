@@ -18,7 +18,7 @@ class Query(Input):
     """A question, or a few words."""
     limit: int = Field(10, ge=1)
     mode: AnyCase[Mode] = "full"
-    """`fast` skips the rerank, and the search by entities and communities."""
+    """`fast` skips the rerank."""
     space: Name | None = None
     """The space to search, with its layers. The default is `personal`."""
     spaces: Listed[Name] = Field([], max_length=1_000)

@@ -71,7 +71,7 @@ def compute_signals(evidence: Evidence) -> Signals:
     signals |= _time_signals(evidence)
     signals |= _gist_signals(evidence, signals)
     unranked = dict.fromkeys(("rerank", "reranked", "best_logit"), np.zeros(len(evidence.pool)))
-    return signals | _link_signals(evidence) | _worth_signals(evidence) | unranked
+    return signals | _worth_signals(evidence) | unranked
 
 
 def styles_of(evidence: Evidence, signals: Mapping[str, Values]) -> dict[Style, float]:
@@ -107,6 +107,7 @@ def _keyword_signals(evidence: Evidence, threads: Threads, counts: Values) -> Si
         "window_keywords": _standardised(window, LEAST_KEYWORD_SPREAD),
         "thread_keywords": threads.best(window),
         "cover": np.minimum(counts, 1) @ shares,
+        "terse_cover": np.minimum(counts, 1) @ shares / max(len(shares), 1),
         "identifier": np.minimum(counts, 1) @ _shares(shares * identifiers),
     }
 
@@ -120,7 +121,11 @@ def _meaning_signals(evidence: Evidence, cover: Values) -> Signals:
         middle = (vectors.sum(axis=0) + BACKGROUND_VOTES * query.centre) / (len(vectors) + BACKGROUND_VOTES)
         meaning[embedded] = cosines(vectors, query.direction, query.centre)
         contrast[embedded] = cosines(vectors, query.vector - middle, middle)
-    return {"meaning": meaning, "contrast": contrast}
+    return {
+        "meaning": meaning,
+        "contrast": contrast,
+        "closest": 1 / (1 + (-meaning).argsort(kind="stable").argsort()),
+    }
 
 
 def _word_signals(evidence: Evidence, threads: Threads, counts: Values, meaning: Values) -> Signals:
@@ -230,26 +235,6 @@ def _gist_signals(evidence: Evidence, signals: Signals) -> Signals:
     for name, value in values.items():
         found[name][read] = value
     return found
-
-
-def _link_signals(evidence: Evidence) -> Signals:
-    places = {each.id.int: place for place, each in enumerate(evidence.pool)}
-    signals = {
-        name: np.zeros(len(places))
-        for name in ("entity", "centrality", "specificity", "community", "neighbour")
-    }
-
-    def lift(name: str, members: list[int], value: float) -> None:
-        signals[name][members] = np.maximum(signals[name][members], value)
-
-    for entity in evidence.entities:
-        members = [places[each.int] for each in entity.thoughts if each.int in places]
-        signals["entity"][members] += 1 / len(evidence.entities)
-        lift("centrality", members, entity.centrality)
-        lift("specificity", members, entity.specificity)
-    for route in evidence.routes:
-        lift(route.kind, [places[each.int] for each in route.thoughts if each.int in places], 1 / route.rank)
-    return signals
 
 
 def _worth_signals(evidence: Evidence) -> Signals:

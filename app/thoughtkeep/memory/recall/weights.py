@@ -52,8 +52,6 @@ NUDGE_BOUNDS = {
     "speaker": 1.0,
     "length": 0.5,
     "recency": 1.5,
-    "entity": 1.0,
-    "community": 0.5,
-    "neighbour": 0.5,
+    "gist": 3.0,
     "importance": 2.0,
 }

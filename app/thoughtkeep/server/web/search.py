@@ -24,10 +24,10 @@ RESULTS = 20
 LEAST_REASON = 0.05
 # Recall's signals, under the reason that a person would give for them.
 REASONS = {
-    "meaning": ("meaning", "contrast"),
+    "meaning": ("meaning", "contrast", "closest", "gist", "topic"),
     "words": ("words", "window_words", "phrase", "keywords", "window_keywords", "cover", "identifier"),
     "time": ("time", "soon_after", "event", "recency"),
-    "links": ("entity", "centrality", "specificity", "community", "neighbour"),
+    "present": ("successor", "newest", "latest"),
     "thread": ("previous_meaning", "thread_meaning", "thread_words", "thread_keywords", "speaker"),
     "worth": ("salience", "importance", "confidence"),
 }
