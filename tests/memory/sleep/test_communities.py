@@ -31,7 +31,6 @@ async def test_topics_become_leaves_under_domains_under_one_root(user, other_use
     assert {each["label"] for each in leaf["entities"]} == {"Lisbon", "Priya Raman", "Alfama"}
     assert set(leaf["summary"].splitlines()) == set(TOPICS[:3])
     async with user.tenant.transaction() as db:
-        assert await db.value("SELECT bool_and(embedding IS NOT NULL) FROM live_community")
         assert await db.value("SELECT max(centrality) FROM entity_rank") == 1
     assert (await other_user.client.get(f"/api/communities/{leaf['id']}")).status_code == 404
 

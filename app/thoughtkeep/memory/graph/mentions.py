@@ -178,9 +178,7 @@ async def store_entities(
     await db.insert_many("entity_alias", aliases)
 
 
-async def entities_named(
-    db: Db, tenant: Tenant, text: str, space_ids: Sequence[UUID] | None = None
-) -> list[UUID]:
+async def entities_named(db: Db, tenant: Tenant, text: str) -> list[UUID]:
     """Return the known entities that a question names, in any letter case. "Anna" gives every Anna."""
     words, paths = (
         words_of(text),
@@ -188,10 +186,9 @@ async def entities_named(
     )
     anchors = [alias_key(tenant, word) for word in {word.folded for word in words} | paths]
     found: list[UUID] = []
-    for space_id, register in (await load_registers(db, tenant, anchors)).items():
-        if space_ids is None or space_id in space_ids:
-            seen = (text, words, tenant.language, ordinary_words(tenant))
-            names = without_overlaps(register.names_in(*seen), register.first_names_in(*seen))
-            for key in {name_key(name.label) for name in names} | paths:
-                found += (entity.id for entity in register.bearers(key))
+    for register in (await load_registers(db, tenant, anchors)).values():
+        seen = (text, words, tenant.language, ordinary_words(tenant))
+        names = without_overlaps(register.names_in(*seen), register.first_names_in(*seen))
+        for key in {name_key(name.label) for name in names} | paths:
+            found += (entity.id for entity in register.bearers(key))
     return list(dict.fromkeys(found))

@@ -56,14 +56,6 @@ class CommunityQuery(CommunityFilter):
     cursor: str | None = None
 
 
-def open_summary(tenant: Tenant, row: Row) -> tuple[str, str]:
-    """The label and the summary of a row of `live_community`."""
-    return (
-        tenant.keys.unseal(row.label, "community_summary.label", row.id),
-        tenant.keys.unseal(row.summary, "community_summary.summary", row.id),
-    )
-
-
 async def select_communities(db: Db, tenant: Tenant, condition: str, **values: object) -> list[Community]:
     """Level by level, the largest first."""
     rows = await db.all(
@@ -135,6 +127,7 @@ async def get_community(tenant: Tenant, community_id: UUID) -> CommunityDetail:
 
 
 def _open(tenant: Tenant, row: Row) -> Community:
-    label, summary = open_summary(tenant, row)
+    label = tenant.keys.unseal(row.label, "community_summary.label", row.id)
+    summary = tenant.keys.unseal(row.summary, "community_summary.summary", row.id)
     space = tenant.keys.unseal(row.space_name, "space.name", row.space_id)
     return Community.model_validate(row._asdict() | {"label": label, "summary": summary, "space": space})

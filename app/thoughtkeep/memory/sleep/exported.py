@@ -44,5 +44,4 @@ LEFT_OUT = {
     "community_summary": "Derived again from the thoughts.",
     "summary_source": "Derived again from the thoughts.",
     "entity_rank": "Derived again from the thoughts.",
-    "entity_top_thought": "Derived again from the thoughts.",
 }

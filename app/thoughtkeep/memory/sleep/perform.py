@@ -47,7 +47,7 @@ async def perform(tenant: Tenant, run_id: UUID) -> None:
 
 
 async def refresh(tenant: Tenant) -> None:
-    """Between nights, bring up to date what recall reads. It hides nothing, so it needs no record."""
+    """Between nights, bring the communities up to date. It hides nothing, so it needs no record."""
     night = Night(tenant, datetime.now(UTC))
     for step in REFRESH.values():
         await _take(step, night)

@@ -1,8 +1,6 @@
-"""Precompute for recall how central and how specific each entity is, and its top thoughts."""
+"""Work out how central each entity is. A community lists its entities in that order."""
 
 from collections.abc import Iterable
-from heapq import nlargest
-from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -11,38 +9,21 @@ from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.reconcile import reconcile
 from thoughtkeep.memory.sleep.survey import Survey, survey_spaces
 
-TOP_THOUGHTS = 10
 DAMPING = 0.85
 ROUNDS = 40
 # Every new thought moves every figure a little. Rounding keeps that from rewriting every row.
 DIGITS = 2
 
-Rows = list[tuple[Any, ...]]
-
 
 async def rank_entities(night: Night) -> Counts:
-    """Top thoughts go by importance times retention, so they shift as thoughts fade."""
-    ranks, tops = await night.tenant.runtime.in_background(_rows, (await survey_spaces(night)).values())
+    ranks = await night.tenant.runtime.in_background(_rows, (await survey_spaces(night)).values())
     async with night.linking() as db:
-        ranked = await reconcile(
-            db, "entity_rank", ["entity_id"], ["centrality", "specificity"], ranks, owner="entity"
-        )
-        listed = await reconcile(
-            db, "entity_top_thought", ["entity_id", "rank"], ["thought_id"], tops, owner="entity"
-        )
-    return Counts(entities=ranked, top_thoughts=listed)
+        ranked = await reconcile(db, "entity_rank", ["entity_id"], ["centrality"], ranks, owner="entity")
+    return Counts(entities=ranked)
 
 
-def _rows(surveys: Iterable[Survey]) -> tuple[Rows, Rows]:
-    ranks: Rows = []
-    tops: Rows = []
-    for survey in surveys:
-        merit = {thought: (facts.worth, facts.seq) for thought, facts in survey.thoughts.items()}
-        for entity, centrality in _page_rank(survey).items():
-            ranks.append((entity, round(centrality, DIGITS), round(survey.specificity[entity], DIGITS)))
-            best = nlargest(TOP_THOUGHTS, survey.mentions[entity], key=merit.__getitem__)
-            tops += ((entity, rank, thought) for rank, thought in enumerate(best, 1))
-    return ranks, tops
+def _rows(surveys: Iterable[Survey]) -> list[tuple[UUID, float]]:
+    return [(entity, round(rank, DIGITS)) for each in surveys for entity, rank in _page_rank(each).items()]
 
 
 def _page_rank(survey: Survey) -> dict[UUID, float]:

@@ -1,4 +1,4 @@
-"""Give each community a label and an embedded summary. Only one that changed costs a model call."""
+"""Give each community a label and a summary. Only one that changed costs a model call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +12,7 @@ from thoughtkeep.memory.enrich.one_liner import clipped
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.graph.mentions import alias_key
 from thoughtkeep.memory.graph.names.found import name_key
-from thoughtkeep.memory.index.embed import embed_texts
-from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.sleep.cluster import outline_spaces
-from thoughtkeep.memory.sleep.communities import open_summary
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.survey import survey_spaces
 from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
@@ -70,7 +67,7 @@ async def summarise(night: Night) -> Counts:
         elif old.written_by == "local" and brief.use_llm and writer.ready:
             plain.append(brief)
     if night.dry_run:
-        return Counts(written=len(changed) + len(plain), llm_failures=0, embedded=len(changed) + len(plain))
+        return Counts(written=len(changed) + len(plain), llm_failures=0)
 
     # A domain with a single leaf has that leaf's brief.
     replies: dict[bytes, Summary | None] = {}
@@ -80,7 +77,7 @@ async def summarise(night: Night) -> Counts:
             written += await _write(
                 night, writer, briefs[start : start + BATCH], replies, is_needed=is_needed
             )
-    return Counts(written=written, llm_failures=writer.failures, embedded=await _embed(night))
+    return Counts(written=written, llm_failures=writer.failures)
 
 
 async def _briefs(night: Night) -> list[_Brief]:
@@ -162,23 +159,3 @@ async def _witnesses(db: Db, tenant: Tenant, briefs: Sequence[_Brief]) -> dict[U
     labels = {entity: label for brief in briefs for entity, label in brief.names.items()}
     keys = [alias_key(tenant, name_key(label)) for label in labels.values()]
     return {row.id: row.witness for row in await db.all(_WITNESSES, ids=list(labels), keys=keys)}
-
-
-async def _embed(night: Night) -> int:
-    """Embed the summaries that have no vector from the present model."""
-    tenant, model = night.tenant, model_key(night.tenant)
-    async with night.transaction() as db:
-        rows = await db.all("SELECT * FROM live_community WHERE model IS DISTINCT FROM :model", model=model)
-    texts = [f"{label}\n{summary}" for label, summary in (open_summary(tenant, row) for row in rows)]
-    vectors = await embed_texts(tenant, texts)
-    if vectors is None:
-        return 0
-    async with night.transaction() as db:
-        await db.run_many(
-            "UPDATE community_summary SET model = :model, embedding = :vector WHERE community_id = :id",
-            [
-                {"id": row.id, "model": model, "vector": literal(vector)}
-                for row, vector in zip(rows, vectors, strict=True)
-            ],
-        )
-    return len(rows)
