@@ -15,7 +15,6 @@ from thoughtkeep.memory.capture.store import DIRECT, CapturedThought, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.thoughts.labels import set_file
 from thoughtkeep.memory.thoughts.progress import mark_undone
-from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft, FileInfo, FullDraft, Thought
 
 # A larger file may take minutes, and must not keep the next voice note waiting.
@@ -28,9 +27,7 @@ def describe(upload: Upload, name: str) -> FileInfo:
     return FileInfo(name=name, media_type=sniff(upload.head, name), size=upload.size, sha256=upload.sha256)
 
 
-async def keep_file(
-    tenant: Tenant, upload: Upload, name: str, draft: Draft, arrival: Arrival = DIRECT
-) -> CapturedThought:
+async def keep_file(tenant: Tenant, upload: Upload, name: str, draft: Draft) -> CapturedThought:
     """Make a thought of an upload. Its text is the caption, or else the name. On return it is committed."""
     tenant.require(Scope.WRITE)
     file = describe(upload, name)
@@ -41,11 +38,11 @@ async def keep_file(
     if isinstance(prepared, Problem):
         raise prepared
     async with tenant.transaction() as db:
-        (outcome,) = await store(db, tenant, [prepared], arrival)
+        (outcome,) = await store(db, tenant, [prepared], DIRECT)
         if isinstance(outcome, Problem):
             raise outcome
         if outcome.created:
-            await attach_file(db, tenant, outcome.thought.id, upload, file, bulk=arrival.origin != "direct")
+            await attach_file(db, tenant, outcome.thought.id, upload, file)
     return outcome
 
 
