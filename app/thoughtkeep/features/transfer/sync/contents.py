@@ -16,8 +16,7 @@ from thoughtkeep.features.files.chunks import Upload, Uploads
 from thoughtkeep.features.files.keep import attach_file, describe
 from thoughtkeep.features.transfer.drafts import incoming_of, label
 from thoughtkeep.features.transfer.readers import markdown
-from thoughtkeep.features.transfer.readers.json_values import MAX_RECORD
-from thoughtkeep.features.transfer.readers.records import Fault, Reading, Record
+from thoughtkeep.features.transfer.readers.records import MAX_RECORD, Fault, Reading, Record
 from thoughtkeep.features.transfer.readers.walk import as_file
 from thoughtkeep.features.transfer.report import ImportOptions
 from thoughtkeep.features.transfer.sync.adoption import adopt
