@@ -15,7 +15,7 @@ from thoughtkeep.core.inference.models import ENGLISH, Models
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.memory.recall import rerank
 from thoughtkeep.memory.recall.ranking import Ranking, with_rerank
-from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, Fit
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, FIT, Fit
 
 
 class Reranking:
@@ -59,6 +59,8 @@ def fit_all(cases: Sequence[Case], reranking: Reranking) -> Fit:
     # Reranking is slow, and a third of the largest set is enough for one weight and the calibration.
     sample = [case for place, case in enumerate(cases) if case.data_set != "locomo" or place % 3 == 0]
     fit = fit_rerank(reranking([case for case in sample if case.question.gold], fit), fit)
+    # BEAM alone speaks for threads, and its 124 questions are too few to move their weights for the better.
+    fit.weights["threads"] = {name: FIT.weights["threads"].get(name, 0) for name in fit.weights["threads"]}
     return fit_calibration([*((case, rank_case(case, fit)) for case in cases), *reranking(sample, fit)], fit)
 
 

@@ -29,7 +29,7 @@ RANK_SLACK = {"locomo": 4, "beam": 8, "catalogue": 1, "lives": 1}
 # Only two signals may count against a thought. And the benchmarks ask whole questions, while people also
 # search for a word or a tag, and then expect the thoughts that have it.
 LEAST = {"length": -np.inf, "question": -np.inf, "rerank": 0.15}
-LEAST_OUTSIDE_DIALOGUE = LEAST | {"cover": 1.5}
+LEAST_OUTSIDE_DIALOGUE = LEAST | {"cover": 1.5, "rerank": 0.08}
 # The worth of all the questions with no answer, beside all those with one.
 UNANSWERABLE_ODDS = {"locomo": 0.5, "beam": 0.5, "catalogue": 0.8, "lives": 0.8}
 CALIBRATION_RIDGE = 0.003

@@ -23,7 +23,7 @@ PASSAGE_TOKENS = 96
 PASSAGE_CHARACTERS = 600
 PROMPT_CHARACTERS = 80
 # From an LLM's first place to its last, on the scale of the cross-encoder's logits.
-LLM_SPREAD = 20.0
+LLM_SPREAD = 40.0
 
 INSTRUCTIONS = (
     "You rank a person's notes for a search. The data has a question and numbered passages. Reply with the "
