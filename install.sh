@@ -132,6 +132,9 @@ check_native() {
   check_python 'Docker, or '
   if [[ -z ${DATABASE_URL:-} ]]; then
     [[ $(setpriv --help 2>/dev/null) == *pdeathsig* ]] || fail "install util-linux 2.33 or newer: the database needs its setpriv."
+    [[ ${THOUGHTKEEP_DEBIAN_MIRROR:-} || -x /usr/lib/postgresql/17/bin/postgres || -x /usr/pgsql-17/bin/postgres ]] ||
+      grep -qsx ID=debian /etc/os-release ||
+      fail "the database comes from a Debian mirror. Set THOUGHTKEEP_DEBIAN_MIRROR to one; Debian's website lists them."
     [[ -d /usr/share/zoneinfo ]] || fail "install the package tzdata: the database needs its time zones."
   fi
   [[ -e .venv/installed || $(df -Pk . | awk 'NR == 2 { print $4 }') -gt 2000000 ]] ||

@@ -83,10 +83,11 @@ class StorageSettings(BaseModel):
         description="Postgres binaries and prepared models. `/var/cache/thoughtkeep` for root, else "
         "`~/.cache/thoughtkeep`.",
     )
-    debian_mirror: str = Field(
-        "https://mirror.example/debian",
+    debian_mirror: str | None = Field(
+        None,
         pattern=r"^https?://\S+$",
-        description="Where the private Postgres is fetched from. Debian's signature is checked.",
+        description="The Debian mirror that the private Postgres is fetched from; on Debian, apt's own. "
+        "Debian's signature is checked.",
     )
     database_url: PostgresUrl | None = Field(
         None,

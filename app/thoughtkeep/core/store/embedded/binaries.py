@@ -10,6 +10,7 @@ from pathlib import Path
 from thoughtkeep.core.errors import CannotStart
 from thoughtkeep.core.settings import load_settings
 from thoughtkeep.core.store.embedded import debian
+from thoughtkeep.core.store.embedded.mirror import own_mirror
 from thoughtkeep.core.store.embedded.programs import run, server_can_enter
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ def _cached_binaries(cache_dir: Path) -> Path:
                 log.info("Fetching PostgreSQL 17 into %s. This happens once.", root)
                 # In place, since the programs are linked to their own path.
                 shutil.rmtree(root, ignore_errors=True)
-                debian.unpack_postgres(root, load_settings().debian_mirror)
+                debian.unpack_postgres(root, load_settings().debian_mirror or own_mirror())
                 (root / "installed-at").write_text(str(root))
     return root / debian.BINARIES
 

@@ -3,16 +3,20 @@
 import hashlib
 import lzma
 import re
+import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import httpx2
 
 from thoughtkeep.core.errors import CannotStart
+from thoughtkeep.core.store.embedded.programs import run
 from thoughtkeep.core.store.embedded.signature import signed_text
 
 SUITE = "dists/trixie"
 _ATTEMPTS = 3
+# Other repositories name their suites after Debian's too, but have no `-updates`.
+_OWN = re.compile(r"'(https?://\S+)/dists/(?:bookworm|trixie|forky|stable|testing)-updates/InRelease'")
 _REMEDY = "Try again, or name another Debian mirror in THOUGHTKEEP_DEBIAN_MIRROR."
 
 
@@ -23,6 +27,18 @@ class File:
     path: str
     size: int
     sha256: str
+
+
+def own_mirror() -> str:
+    """The mirror from which this machine's apt takes Debian itself."""
+    sources = run("apt-get", "--print-uris", "update") if shutil.which("apt-get") else ""
+    if found := _OWN.search(sources):
+        return found[1]
+    raise CannotStart(
+        "PostgreSQL is fetched from a Debian mirror, and this machine uses none. Set "
+        "THOUGHTKEEP_DEBIAN_MIRROR to the address of one; Debian's website lists them.",
+        code="postgres_missing",
+    )
 
 
 def find_packages(
