@@ -85,7 +85,8 @@ def told_of(tenant: Tenant, prepared: PreparedDraft, first: Thought) -> Thought:
     fields: dict[str, Any] = dict(prepared.row) | vars(labels)
     fields |= {name: tenant.localize(fields[name]) for name in ("captured_at", "forget_after")}
     fields |= {"id": first.id, "text": text, "raw_text": text, "created_at": now, "updated_at": now}
-    fields |= {"version": 1, "enrichment": "pending", "origin": "direct", "superseded_by": None}
+    fields |= {"version": 1, "enrichment": "pending", "origin": "direct"}
+    fields |= {"superseded_by": None, "outdated_by": None}
     fields |= {"space": prepared.draft.space or default, "space_id": first.space_id, "trashed_at": None}
     return Thought.model_validate(fields)
 
