@@ -55,12 +55,17 @@ async def check_url(url: str, *, allow_private: bool = False) -> None:
         await _public_addresses(parsed)
 
 
-def open_client(*, max_bytes: int, seconds: float, allow_private: bool = False) -> httpx2.AsyncClient:
-    """A client for one server. `seconds` bounds each wait; the caller bounds the whole exchange."""
+def open_client(
+    *, max_bytes: int, seconds: float, allow_private: bool = False, allow_compressed: bool = False
+) -> httpx2.AsyncClient:
+    """A client for one server. `seconds` bounds each wait; the caller bounds the whole exchange.
+
+    With `allow_compressed`, the caller reads the reply in pieces, and bounds what it unpacks to.
+    """
 
     async def cap(response: httpx2.Response) -> None:
         # A few compressed bytes could unpack to far more than the cap.
-        if response.headers.get("Content-Encoding", "identity") != "identity":
+        if not allow_compressed and response.headers.get("Content-Encoding", "identity") != "identity":
             raise Unreachable("The server sent a compressed reply, though asked not to.")
         if isinstance(response.stream, httpx2.AsyncByteStream):
             response.stream = _Capped(response.stream, max_bytes)

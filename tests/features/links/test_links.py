@@ -1,4 +1,6 @@
+import gzip
 import json
+import zlib
 
 import pytest
 
@@ -79,6 +81,12 @@ async def test_a_link_to_a_pdf_is_a_file_and_the_header_names_the_encoding(user,
     assert await text_read(user, russian) == "Борщ"
 
 
+async def test_a_compressed_page_is_kept_unpacked(user, site):
+    for encoding, pack in [("gzip", gzip.compress), ("deflate", zlib.compress)]:
+        link = await saved(user, site.serve("/rye", pack(BREAD), Content_Encoding=encoding))
+        assert "sourdough" in await text_read(user, link)
+
+
 async def test_what_a_page_says_makes_no_task_but_your_words_on_it_do(user, site):
     order = "I must call the dentist tomorrow at nine"
     url = site.serve("/call-the-dentist-tomorrow", article(order, f"{order}. I live in Oslo."))
@@ -99,6 +107,9 @@ async def test_what_a_page_says_makes_no_task_but_your_words_on_it_do(user, site
         ({"status": 302, "Location": "/page"}, "redirects more than 10 times"),
         ({"status": 302, "Location": "gopher://127.0.0.1/"}, "full http or https URL"),
         ({"body": b"x" * 3_000}, "2,000 bytes"),
+        ({"body": gzip.compress(b"x" * 500_000), "Content_Encoding": "gzip"}, "2,000 bytes"),
+        ({"body": gzip.compress(BREAD)[:-20], "Content_Encoding": "gzip"}, "cut off"),
+        ({"body": BREAD, "Content_Encoding": "gzip, gzip"}, "compresses"),
         ({"Content_Length": 10**12, "hang": True}, "2,000 bytes"),
         ({"body": b"<html>", "Content_Length": 99}, "cut off"),
         ({"body": b"<html>", "hang": True}, "too long"),
@@ -124,8 +135,8 @@ async def test_a_failed_link_is_tried_again_and_a_kept_page_is_not_given_up_ligh
     assert "sourdough" in await text_read(user, link)
 
 
-async def test_a_private_address_is_only_for_an_admin_and_never_reached_from_a_public_one(
-    user, new_user, site, private_site
+async def test_a_private_address_needs_the_operators_leave_and_is_never_reached_from_a_public_one(
+    user, new_user, site, private_site, settings, monkeypatch
 ):
     admin, inside = await new_user(is_admin=True), private_site.serve("/wiki", BREAD)
     program = await admin.with_key(scopes=["read:all", "write:all"])
@@ -134,6 +145,7 @@ async def test_a_private_address_is_only_for_an_admin_and_never_reached_from_a_p
         (user, user, inside),
         (user, user, outside),
         (admin, admin, outside),
+        (admin, admin, inside),
         (admin, program, inside),
     ):
         link = await settled(owner, await caller.call("POST", "/api/links", {"url": url}))
@@ -141,8 +153,10 @@ async def test_a_private_address_is_only_for_an_admin_and_never_reached_from_a_p
     async with admin.mcp() as client:
         assert not (await client.call_tool("save_link", {"url": inside})).is_error
     await admin.settled()
+    monkeypatch.setattr(settings, "link_allow_private", True)
+    assert "private address" in (await saved(user, outside))["link"]["problem"]
     assert private_site.requests == []
-    assert (await saved(admin, inside))["link"]["state"] == "fetched"
+    assert (await saved(user, inside))["link"]["state"] == "fetched"
 
 
 async def test_an_address_that_is_only_mentioned_or_imported_is_fetched_when_asked(user, site):

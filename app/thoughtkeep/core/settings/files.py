@@ -15,7 +15,7 @@ class FileSettings(BaseModel):
     max_link_bytes: int = Field(50 * 2**20, ge=1, description="Bytes that are fetched for a link.")
     link_seconds: float = Field(60, gt=0, description="Seconds that fetching a link may take.")
     link_allow_private: bool = Field(
-        False, description="Let every user's links be at a private address, not only an admin's."
+        False, description="Let links be at a private address, for every user and every key that writes."
     )
     speech_model: str = Field(
         "openai/whisper-base",

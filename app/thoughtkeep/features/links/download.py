@@ -20,7 +20,10 @@ PIECE_BYTES = 64 * 1024
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; Thoughtkeep)",
     "Accept": "text/html, application/xhtml+xml, */*;q=0.8",
+    "Accept-Encoding": "gzip",
 }
+# One layer only: between two, any amount could be unpacked without a byte to count.
+_ENCODINGS = ("", "identity", "gzip", "deflate")
 _HTML = ("text/html", "application/xhtml+xml")
 # Python also has codecs that are no character sets, and a server must not choose one of those.
 _CHARSETS = re.compile(r"utf-(8|16.*)|iso(8859-|2022_).+|cp\d+|koi8-.|gb.+|big5.*|euc_.+|shift_jis|mac-.+")
@@ -35,7 +38,9 @@ async def open_page(
     for _ in range(MOST_REDIRECTS + 1):
         # Whatever is allowed, a public page never leads to a private one.
         allow_private = allow_private and await _is_private(url)
-        client = open_client(max_bytes=max_bytes, seconds=SILENCE_SECONDS, allow_private=allow_private)
+        client = open_client(
+            max_bytes=max_bytes, seconds=SILENCE_SECONDS, allow_private=allow_private, allow_compressed=True
+        )
         client.cookies = cookies  # Some sites set one, and redirect until it comes back.
         async with (
             client,
@@ -58,9 +63,9 @@ def file_name(reply: httpx2.Response) -> str:
     return PurePosixPath(reply.url.path).name or reply.url.host
 
 
-async def body(reply: httpx2.Response) -> AsyncIterator[bytes]:
+async def body(reply: httpx2.Response, max_bytes: int) -> AsyncIterator[bytes]:
     """The bytes. Text whose encoding the header names becomes marked UTF-8, since no header is kept."""
-    pieces = reply.aiter_bytes(PIECE_BYTES)
+    pieces = _unpacked(reply, max_bytes)
     first = await anext(pieces, b"")
     if not first:
         raise Unreachable("The page is empty. Check the URL.")
@@ -76,6 +81,14 @@ async def body(reply: httpx2.Response) -> AsyncIterator[bytes]:
         yield first
         async for piece in pieces:
             yield piece
+
+
+async def _unpacked(reply: httpx2.Response, max_bytes: int) -> AsyncIterator[bytes]:
+    size = 0
+    async for piece in reply.aiter_bytes(PIECE_BYTES):
+        size += len(piece)
+        _refuse_oversize(size, max_bytes)
+        yield piece
 
 
 def _charset(reply: httpx2.Response) -> str | None:
@@ -108,6 +121,15 @@ def _refuse_unusable(reply: httpx2.Response, max_bytes: int) -> None:
         raise Unreachable(f"The site has no such page ({status}). Check the URL.")
     if not reply.is_success:
         raise Unreachable(f"The site answered with an error ({status}). Try again later.")
-    length = reply.headers.get("Content-Length", "")
-    if length.isdecimal() and int(length) > max_bytes:
+    if reply.headers.get("Content-Encoding", "").lower() not in _ENCODINGS:
+        raise Unreachable(
+            "The site compresses its pages in a way that cannot be read. "
+            "Save the page in your browser, and keep that file."
+        )
+    if (length := reply.headers.get("Content-Length", "")).isdecimal():
+        _refuse_oversize(int(length), max_bytes)
+
+
+def _refuse_oversize(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
         raise TooLarge(f"The page is over the limit of {max_bytes:,} bytes. Download it, and keep that file.")

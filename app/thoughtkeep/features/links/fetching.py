@@ -49,13 +49,16 @@ async def _fetch(tenant: Tenant, thought_id: UUID, link: LinkInfo) -> None:
 
 async def _download(tenant: Tenant, uploads: Uploads, link: LinkInfo) -> tuple[Upload, str]:
     settings = tenant.settings
-    allow_private = settings.link_allow_private or (link.by_admin and tenant.is_admin)
+    # Not even for an admin: agents hold admins' keys, and would read the server's network with them.
     page = open_page(
-        link.url, tenant.language, max_bytes=settings.max_link_bytes, allow_private=allow_private
+        link.url,
+        tenant.language,
+        max_bytes=settings.max_link_bytes,
+        allow_private=settings.link_allow_private,
     )
     try:
         async with asyncio.timeout(settings.link_seconds), page as reply:
-            return await uploads.receive(body(reply)), file_name(reply)
+            return await uploads.receive(body(reply, settings.max_link_bytes)), file_name(reply)
     except (TimeoutError, httpx2.TimeoutException):
         raise Unreachable("The site took too long to answer. Try again later.") from None
     except httpx2.ConnectError as error:

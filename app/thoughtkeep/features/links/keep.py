@@ -51,7 +51,7 @@ async def keep_link(tenant: Tenant, new: NewLink) -> CapturedThought:
     parse_url(url)
     draft = FullDraft.model_construct(**{name: value for name, value in new if name != "url"})
     draft.text = new.text if url in new.text else f"{new.text.rstrip()}\n{url}".lstrip()
-    draft.link = LinkInfo(url=url, by_admin=_is_admin(tenant) and new.author != "agent")
+    draft.link = LinkInfo(url=url)
     (prepared,) = await prepare_many(tenant, [draft])
     if isinstance(prepared, Problem):
         raise prepared
@@ -95,7 +95,7 @@ async def ask_for_page(tenant: Tenant, thought_id: UUID, asked: Fetch) -> Though
                     code="already_fetched",
                 )
             link = (thought.link or LinkInfo(url=url)).model_copy(
-                update={"state": "fetching", "problem": None, "by_admin": _is_admin(tenant)}
+                update={"state": "fetching", "problem": None}
             )
             await set_link(db, tenant, thought_id, link)
             await mark_undone(db, "embedded_version", [thought_id])
@@ -112,8 +112,3 @@ def _chosen(thought: Thought, url: str | None) -> str:
     if url is not None and (url in own or url in mentioned):
         return url
     raise Invalid("url: give one of the web addresses in the thought's text.", code="no_such_address")
-
-
-def _is_admin(tenant: Tenant) -> bool:
-    """The key counts too: one that an admin gave to a program must not open the server's network to it."""
-    return tenant.is_admin and tenant.grant.allows(Scope.ADMIN)

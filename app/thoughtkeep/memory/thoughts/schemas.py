@@ -49,8 +49,6 @@ class LinkInfo(Output):
     problem: str | None = None
     """With `failed`: the cause and the remedy. An earlier copy of the page stays."""
     fetched_at: datetime | None = None
-    by_admin: bool = False
-    """Whether an admin asked for it, so that it may be at a private address."""
 
 
 class Draft(Input):
