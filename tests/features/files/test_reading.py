@@ -155,6 +155,25 @@ async def test_a_spoken_note_outdates_an_earlier_thought_and_a_document_does_not
     assert (await user.call("GET", f"/api/thoughts/{old['id']}"))["outdated_by"] == spoken["id"]
 
 
+async def test_a_spoken_note_makes_a_profile_line_and_a_document_does_not(user, scripted):
+    await keep(user, "cv.txt", b"I live in Hamburg")
+    scripted(Text(text="I am allergic to peanuts", seconds=0), End())
+    spoken = await keep(user, "voice.wav", silence(1))
+    assert [each["thought_id"] for each in (await user.call("GET", "/api/profile"))["items"]] == [
+        spoken["id"]
+    ]
+
+
+async def test_the_end_of_a_long_text_is_a_sure_hit_though_only_its_opening_has_gists(user):
+    filler = [f"Clause {number} concerns the general duties of both parties." for number in range(100)]
+    long = await user.capture("\n\n".join([*filler, PAGES[27]]))
+    await keep(user, "terms.pdf", pdf_of(*PAGES[:5]))
+    (sure,) = await user.recall("When is the boiler serviced?", threshold=DEFAULT_THRESHOLD)
+    assert sure["id"] == long["id"]
+    async with user.tenant.transaction() as db:
+        assert await db.value("SELECT max(section) FROM gist") == 2
+
+
 async def test_a_spoken_task_is_an_open_loop(user, scripted):
     scripted(Text(text="I need to renew my passport", seconds=0), End())
     spoken = await keep(user, "voice.wav", silence(1))

@@ -16,6 +16,9 @@ from thoughtkeep.memory.index.vectors import VectorSet, ensure_index, literal
 from thoughtkeep.memory.thoughts.labels import open_labels
 
 SEALED_AS = "gist.traits"
+# The model knows notes, and adds little to a document's passages. So it reads only the opening of a long one.
+OPENING_CHARACTERS = 4_000
+OPENING_SECTIONS = 2
 
 
 def gists_of(tenant: Tenant) -> VectorSet | None:
@@ -68,8 +71,7 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
             ids=list(thought_ids),
         )
     for thought_id in files:
-        while await _read_sections(tenant, model, gists, thought_id):
-            await ensure_index(tenant, gists)
+        await _read_sections(tenant, model, gists, thought_id)
     if not unread:
         return
     rows = await tenant.runtime.in_background(
@@ -86,12 +88,11 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
     await ensure_index(tenant, gists)
 
 
-async def _read_sections(tenant: Tenant, model: GistModel, gists: VectorSet, thought_id: UUID) -> bool:
-    """Read a few sections of a thought's file. False means that none was left."""
+async def _read_sections(tenant: Tenant, model: GistModel, gists: VectorSet, thought_id: UUID) -> None:
     async with tenant.transaction() as db:
-        unread = await without_vectors(db, gists, thought_id)
+        unread = await without_vectors(db, gists, thought_id, last=OPENING_SECTIONS)
     if not unread:
-        return False
+        return
     texts = (
         _Text(thought_id, ANY_VERSION, row.number, open_section(tenant, row).text, False) for row in unread
     )
@@ -102,7 +103,7 @@ async def _read_sections(tenant: Tenant, model: GistModel, gists: VectorSet, tho
             "DELETE FROM gist WHERE thought_id = :id AND section = ANY(:kept)", id=thought_id, kept=kept
         )
         await db.insert_many("gist", [row for row in rows if row["section"] in kept])
-    return True
+    await ensure_index(tenant, gists)
 
 
 def _own(tenant: Tenant, row: Row) -> _Text:
@@ -115,10 +116,11 @@ def _read(
 ) -> list[dict[str, object]]:
     pieces = []
     for each in texts:
-        spans = model.split(each.text)
+        spans = model.split(each.text[:OPENING_CHARACTERS])
         # Facts are drawn only from gist 0 or a whole one. A file's name and text get neither.
+        whole = each.own_words and len(spans) == 1 and len(each.text) <= OPENING_CHARACTERS
         pieces += [
-            (each, number, each.own_words and len(spans) == 1, each.text[start:end])
+            (each, number, whole, each.text[start:end])
             for number, (start, end) in enumerate(spans, 0 if each.own_words else 1)
         ]
     read: list[Gist] = model.of_passages([text for *_, text in pieces])

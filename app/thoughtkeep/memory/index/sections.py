@@ -131,18 +131,21 @@ async def load_openings(
     return openings
 
 
-async def without_vectors(db: Db, vectors: VectorSet, thought_id: UUID) -> Sequence[Row]:
+async def without_vectors(
+    db: Db, vectors: VectorSet, thought_id: UUID, last: int | None = None
+) -> Sequence[Row]:
     """The next few sections that lack these vectors. A few at a time, so that a restart repeats little."""
     return await db.all(
         f"""
-        SELECT thought_id, number, content FROM section s WHERE thought_id = :id AND indexed AND :model
-            IS DISTINCT FROM (
+        SELECT thought_id, number, content FROM section s WHERE thought_id = :id AND indexed
+            AND number <= coalesce(:last::int, number) AND :model IS DISTINCT FROM (
                 SELECT model FROM {vectors.table}
                 WHERE thought_id = :id AND number = 1 AND section = s.number)
         ORDER BY number LIMIT {SECTIONS_AT_ONCE}
         """,
         id=thought_id,
         model=vectors.model,
+        last=last,
     )
 
 

@@ -9,7 +9,7 @@ from thoughtkeep.core.inference.gist import Gist, Traits
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
-from thoughtkeep.memory.index.gists import gists_of, open_traits
+from thoughtkeep.memory.index.gists import OPENING_CHARACTERS, OPENING_SECTIONS, gists_of, open_traits
 from thoughtkeep.memory.index.sketches import Sketch
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
@@ -59,6 +59,8 @@ class Candidate(NamedTuple):
     """Of that gist, unless the thought has yet to be read."""
     successions: tuple[Succession, ...]
     """What `outdated_by` names comes first."""
+    past_gists: bool = False
+    """Whether its best passage lies past the opening that its gists were made of."""
 
 
 def _adjacent(comparison: str, order: str) -> str:
@@ -87,13 +89,14 @@ SELECT member.id, version, space_id, thread_key, speaker_key, category_key, capt
     confidence, salience, last_used_at, before, after,
     length, terms, counts, halfvec_send(p.embedding), sketch, halfvec_send(g.embedding), traits,
     ARRAY(SELECT (later_id, chance, holds) FROM live_succession
-          WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR})
+          WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR}),
+    p.section
 FROM member
     CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t
     CROSS JOIN LATERAL (SELECT * FROM document WHERE thought_id = member.id OFFSET 0) d
     LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = member.id OFFSET 0) u ON true
     LEFT JOIN LATERAL (
-        SELECT embedding, sketch FROM passage WHERE thought_id = member.id AND model = :model
+        SELECT embedding, sketch, section FROM passage WHERE thought_id = member.id AND model = :model
         ORDER BY embedding <#> :vector::halfvec LIMIT 1
     ) p ON true
     LEFT JOIN LATERAL (
@@ -124,8 +127,10 @@ async def load_pool(
 
 
 def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
-    thought_id, version, *_, sealed, gist, traits, successions = columns
+    thought_id, version, *_, sealed, gist, traits, successions, section = columns
     sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
     sketch = sketch if sketch and sketch.version in (version, sketches.ANY_VERSION) else None
     traits = traits and open_traits(tenant, thought_id, traits)
-    return Candidate._make((*columns[:-4], sketch, gist, traits, tuple(map(Succession._make, successions))))
+    successions = tuple(map(Succession._make, successions))
+    past_gists = bool(sketch and (section > OPENING_SECTIONS or sketch.end > OPENING_CHARACTERS))
+    return Candidate._make((*columns[:-5], sketch, gist, traits, successions, past_gists))

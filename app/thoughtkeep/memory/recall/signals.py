@@ -234,6 +234,8 @@ def _gist_signals(evidence: Evidence, signals: Signals) -> Signals:
     }
     for name, value in values.items():
         found[name][read] = value
+    past = [place for place in read if pool[place].past_gists]
+    found["gist"][past] = np.maximum(found["gist"], signals["meaning"] * GIST_OF_MEANING)[past]
     return found
 
 
