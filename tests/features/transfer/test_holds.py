@@ -11,6 +11,7 @@ from tests.features.transfer.test_export import exported
 from tests.users import until
 from thoughtkeep.core.tenant import load_tenant
 from thoughtkeep.features.transfer import run
+from thoughtkeep.features.transfer.readers import notion, textbundle
 
 GARLIC = "Plant garlic in October"
 
@@ -232,3 +233,18 @@ async def test_what_an_import_without_holds_may_share_is_trashed_and_not_erased(
         await db.run("DELETE FROM import_hold WHERE import_id = :id", id=later["id"])
     await undone(user, first)
     assert await texts(user, view="trash") == ["Tea"]
+
+
+async def test_what_was_taken_for_plain_markdown_is_found_by_its_own_reader(user, monkeypatch):
+    page = "# Trip plan\n\nCreated: May 24, 2023 12:00 PM\nTags: Travel\n\nBy train"
+    export = zipped({f"E/Trip plan {'a' * 32}.md": page, "E/Bread.textbundle/text.md": "Flour and salt"})
+    with monkeypatch.context() as before:  # As 0.1.0 read them.
+        before.setattr(notion, "matches", lambda *_: False)
+        before.setattr(textbundle, "matches", lambda *_: False)
+        assert (await imported(user, export))["imported"] == 2
+    for _ in range(2):
+        assert (await imported(user, export))["imported"] == 0
+    assert await texts(user) == ["By train", "Flour and salt"]
+    assert "Trip plan" in [each["title"] for each in await thoughts(user)]
+    namesake = zipped({"E/Bread.textbundle/text.md": "The band played at nine"})
+    assert (await imported(user, namesake))["imported"] == 1

@@ -15,9 +15,17 @@ from thoughtkeep.features.files.keep import attach_file
 from thoughtkeep.features.transfer.attachments import receive_attachment
 from thoughtkeep.features.transfer.drafts import CHAT_SPACE, Incoming
 from thoughtkeep.features.transfer.holds import Held, Hold, add_holds
-from thoughtkeep.features.transfer.matching import ALREADY_THERE, Candidates, Match, find_candidates, match
+from thoughtkeep.features.transfer.matching import (
+    ALREADY_THERE,
+    SYNCED,
+    Candidates,
+    Match,
+    find_candidates,
+    match,
+)
 from thoughtkeep.features.transfer.report import ImportOptions, Report
 from thoughtkeep.features.transfer.restore import note_former_ids
+from thoughtkeep.features.transfer.sync.entries import is_synced
 from thoughtkeep.memory.capture.edit import Change, apply_change
 from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.store import store
@@ -82,7 +90,10 @@ async def _received(
         except Problem as problem:
             report.add_refusal(each.place, problem.detail)
         else:
-            received.append((each, upload))
+            if upload and await is_synced(tenant, each.place.file, upload.sha256):
+                report.skipped_because[SYNCED] += 1
+            else:
+                received.append((each, upload))
     return received
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from thoughtkeep.core.fields import fold
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.features.transfer.readers import markdown
 from thoughtkeep.features.transfer.readers.records import Attachment, KnownBy, Place, Record, content_key
 from thoughtkeep.features.transfer.report import ImportOptions
 from thoughtkeep.language.pieces import split_text
@@ -38,6 +39,7 @@ class Incoming(NamedTuple):
     saved: SavedThought | None
     attachment: Attachment | None = None
     alias_key: bytes | None = None
+    as_markdown: tuple[bytes, KnownBy] | None = None
 
 
 def clean(text: str) -> tuple[str, bool]:
@@ -66,6 +68,9 @@ def incoming_of(
             record.saved,
             None if number else record.attachment,
             labels.client_key(tenant, f"{content_key(record.alias)}:{number}") if record.alias else None,
+            (record_key(tenant, markdown.FORMAT, record.place.file, number + 1), record.as_markdown)
+            if record.as_markdown
+            else None,
         )
 
 

@@ -52,6 +52,7 @@ class Candidates:
 
 async def find_candidates(db: Db, tenant: Tenant, import_id: UUID, batch: Sequence[Incoming]) -> Candidates:
     record_keys = [key for each in batch for key in (each.record_key, each.alias_key) if key]
+    record_keys += [each.as_markdown[0] for each in batch if each.as_markdown]
     client_keys = [client_key(tenant, each.draft.client_id) for each in batch if each.draft.client_id]
     saved = [each.saved for each in batch if each.saved]
     holds = await db.all(
@@ -112,6 +113,7 @@ async def find_candidates(db: Db, tenant: Tenant, import_id: UUID, batch: Sequen
 
 def match(tenant: Tenant, incoming: Incoming, found: Candidates, *, any_space: bool) -> Match | str | None:
     """The thought that a record is, or why it is left out, or None if it is new."""
+    incoming = _as_known(incoming, found)
     space_id = found.spaces.get(incoming.draft.space)
     family = sorted(_family(tenant, incoming, found), key=lambda each: each.thought.space_id != space_id)
     near = [each for each in family if incoming.saved or each.thought.space_id == space_id]
@@ -137,6 +139,15 @@ def match(tenant: Tenant, incoming: Incoming, found: Candidates, *, any_space: b
         or (found.left_out.get((incoming.alias_key, incoming.content_key)) if incoming.alias_key else None)
         or (None if family else found.left_out.get((incoming.record_key, None)))
     )
+
+
+def _as_known(incoming: Incoming, found: Candidates) -> Incoming:
+    """By its path, if that is all that an earlier import knew of it."""
+    if incoming.as_markdown and not found.by_record[incoming.record_key]:
+        key, known_by = incoming.as_markdown
+        if found.by_record[key] or (known_by == "id" and (key, None) in found.left_out):
+            return incoming._replace(record_key=key, known_by=known_by)
+    return incoming
 
 
 def _family(tenant: Tenant, incoming: Incoming, found: Candidates) -> list[Held]:

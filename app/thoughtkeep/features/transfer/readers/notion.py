@@ -30,6 +30,8 @@ def read(file: File, text: str, reading: Reading) -> Iterator[Item]:
         properties, body = named_lines(block[1], ":"), body[block.end() :]
     for item in markdown.note(file, title, properties, body, reading):
         if isinstance(item, Record):
-            yield replace(item, format=FORMAT, key=page_id, known_by="id", text=item.text or title)
+            yield replace(
+                item, format=FORMAT, key=page_id, known_by="id", as_markdown="id", text=item.text or title
+            )
         else:
             yield item

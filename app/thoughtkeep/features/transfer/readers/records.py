@@ -79,6 +79,8 @@ class Record:
     alias: str | None = None
     """Where `key` rests on a date that could be read another way, a key that does not."""
     known_by: KnownBy = "id"
+    as_markdown: KnownBy | None = None
+    """Release 0.1.0 took it for plain Markdown, and stored it under its path. This is what that path is."""
     text: str
     title: str | None = None
     captured_at: datetime | None = None

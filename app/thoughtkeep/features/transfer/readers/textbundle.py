@@ -73,6 +73,7 @@ def read(archive: Archive, name: str, reading: Reading) -> Iterator[Item]:
             format=format,
             key=about.id or bundle,
             known_by="id" if about.id else "name",
+            as_markdown="name",
             captured_at=created or item.captured_at,
             status="archived" if about.archived else "open",
             links=(*item.links, Link("assets/")),

@@ -71,6 +71,17 @@ def file_key(tenant: Tenant, sha256: str) -> bytes:
     return tenant.keys.digest("synced_file", sha256)
 
 
+async def is_synced(tenant: Tenant, name: str, sha256: str) -> bool:
+    """Whether these bytes are kept in step, as the file that an import calls `name`."""
+    async with tenant.transaction() as db:
+        found = await db.value(
+            "SELECT true FROM synced_file WHERE path_key = :path AND file_key = :file LIMIT 1",
+            path=record_key(tenant, markdown.FORMAT, name, 1),
+            file=file_key(tenant, sha256),
+        )
+    return bool(found)
+
+
 async def lock_folders(db: Db) -> None:
     """Two commands that sync at once must not both bring a file."""
     await db.run("SELECT pg_advisory_xact_lock(hashtextextended('sync' || current_tenant(), 0))")
