@@ -8,6 +8,8 @@ from tests.users import until
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.core.runtime import open_runtime
 from thoughtkeep.core.store.database import direct_connection
+from thoughtkeep.features.files.chunks import Uploads, read_bytes
+from thoughtkeep.features.files.keep import keep_file
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.thoughts.schemas import Draft
 from thoughtkeep.server.app import create_worker
@@ -26,6 +28,18 @@ async def new_tenant(runtime):
 
 async def remember(tenant, text, **fields):
     return (await capture(tenant, Draft(text=text, **fields))).thought
+
+
+async def remember_file(tenant, name, data):
+    async def pieces():
+        yield data
+
+    async with Uploads(tenant) as uploads:
+        return (await keep_file(tenant, await uploads.receive(pieces()), name, Draft(text=""))).thought
+
+
+async def bytes_of(tenant, thought_id):
+    return b"".join([piece async for piece in read_bytes(tenant, thought_id)])
 
 
 async def ask(settings, sql, *parameters):

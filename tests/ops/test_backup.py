@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from pydantic import SecretStr
 
-from tests.ops.stores import ask, new_tenant, opened, remember
+from tests.ops.stores import ask, bytes_of, new_tenant, opened, remember, remember_file
 from thoughtkeep.core.errors import Conflict, DatabaseUnavailable, NotFound
 from thoughtkeep.core.sealing.master import key_file, master_key_id, new_master_key, read_master_keys
 from thoughtkeep.core.store.embedded import client_binaries
@@ -49,8 +49,9 @@ async def readable(runtime, thoughts):
 
 
 async def test_a_backup_holds_every_tenant_but_no_text_and_no_key(store, thoughts):
+    await remember_file(await load_tenant(store, next(iter(thoughts))), "Zorblat.txt", SECRET.encode())
     backup = await create_backup(store)
-    assert backup.manifest.rows["thought"] >= 2
+    assert backup.manifest.rows["thought"] >= 3
     assert verified_backup(store.settings, backup.name) == backup
     assert backup.path.stat().st_mode & 0o077 == 0
     restore = client_binaries(store.settings.cache_dir) / "pg_restore"
@@ -143,6 +144,8 @@ async def test_a_rotation_writes_through_a_link_to_the_key(store, thoughts, tmp_
 
 
 async def test_after_a_rotation_the_new_key_alone_opens_everything(store, thoughts):
+    owner = next(iter(thoughts))
+    file = await remember_file(await load_tenant(store, owner), "a.txt", SECRET.encode())
     old = read_master_keys(store.settings)[0]
     assert not (await rotate_master_key(store)).resumed
     new = read_master_keys(store.settings)[0]
@@ -151,6 +154,7 @@ async def test_after_a_rotation_the_new_key_alone_opens_everything(store, though
     assert await readable(store, thoughts)
     async with opened(store.settings.model_copy(update={"master_key": SecretStr(new)})) as fresh:
         assert await readable(fresh, thoughts)
+        assert await bytes_of(await load_tenant(fresh, owner), file.id) == SECRET.encode()
 
 
 async def test_an_interrupted_rotation_loses_nothing_and_is_finished_by_the_next(

@@ -7,12 +7,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.ops.stores import ask, new_tenant, opened, remember, work_off
+from tests.features.files.samples import pdf_of
+from tests.ops.stores import ask, bytes_of, new_tenant, opened, remember, remember_file, work_off
 from tests.users import until
 from thoughtkeep.core.errors import Conflict, Gone, Invalid, NotFound, Unavailable
 from thoughtkeep.core.sealing.custody import add_keys
 from thoughtkeep.core.sealing.master import key_file, read_master_keys
 from thoughtkeep.core.tenant import load_tenant
+from thoughtkeep.features.files.contents import get_contents, get_thumbnail
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.recall.schemas import Query
@@ -30,6 +32,7 @@ TEXTS = (
     "The spare bicycle key is under the blue flowerpot",
     "Anna Schmidt recommends the Lisbon tram museum",
 )
+MANUAL = pdf_of("descale with citric acid")
 RIGHTS = """
 SELECT md5(string_agg(line, ',' ORDER BY line)) FROM (
   SELECT concat(relname, relrowsecurity, relforcerowsecurity, relowner::regrole, ARRAY(
@@ -64,14 +67,18 @@ async def lost(new_cluster, runtime):
         await remember(leaver, "Maria Lopez lives in Madrid")
         kept = await remember(ben, "Buy oat milk")
         purged = await remember(ben, "Zorblat Smith met Quenby Jones", client_id="regretted")
+        file = await remember_file(ana, "manual.pdf", MANUAL)
+        regretted = await remember_file(ben, "scan.bin", b"\0scan")
         await work_off(old)
         backup = await create_backup(old)
         await forget_thought(ben, purged.id, purge=True)
+        await forget_thought(ben, regretted.id, purge=True)
         await erase_account(old, leaver.id)
         await work_off(old)
         ids = {"ana": ana.id, "ben": ben.id, "leaver": leaver.id, "kept": kept.id, "purged": purged.id}
         left = SimpleNamespace(
             backup=backup,
+            file=file.id,
             keys=read_master_keys(settings),
             answers=await answers(ana),
             rights=await ask(settings, RIGHTS),
@@ -113,6 +120,15 @@ async def test_recall_and_the_graph_answer_as_before(lost, restored, runtime):
     assert any(len(thoughts) == 2 for thoughts in mentions)
     async with opened(restored, runtime.models) as new:
         assert await answers(await load_tenant(new, lost.ana)) == lost.answers
+
+
+async def test_a_file_comes_back_whole_and_a_purged_one_does_not(lost, restored):
+    async with opened(restored) as new:
+        ana = await load_tenant(new, lost.ana)
+        assert await bytes_of(ana, lost.file) == MANUAL
+        assert (await get_contents(ana, lost.file)).sections[0].text == "descale with citric acid"
+        assert (await get_thumbnail(ana, lost.file)).startswith(b"\xff\xd8")
+    assert await ask(restored, "SELECT count(*) FROM file_chunk WHERE user_id = $1", lost.ben) == 0
 
 
 async def test_owners_grants_and_policies_are_as_before(lost, restored):

@@ -5,9 +5,11 @@ import zipfile
 
 from tests.cli.bridge.commands import run_command
 from tests.features.chat.test_chat import ask
-from tests.features.files.samples import keep, pdf_of
+from tests.features.files.samples import keep, pdf_of, silence
 from tests.features.transfer.importing import imported, thoughts, undone
 from tests.scripted_llm import Say
+from thoughtkeep.features.files import reading
+from thoughtkeep.features.transfer.folder import pack
 
 MANUAL = pdf_of("Safety first, and unplug the machine", "Descale the espresso machine with citric acid")
 QUESTION = "How do I descale the espresso machine?"
@@ -33,6 +35,21 @@ async def test_an_export_brings_files_back_once_and_an_undo_takes_them(user, oth
     await undone(other_user, done)
     async with other_user.tenant.transaction() as db:
         assert await db.value("SELECT count(*) FROM file") == 0
+
+
+async def test_an_unpacked_export_brings_its_pictures_and_sound(user, other_user, tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "has_reader", lambda _: False)
+    files = {"label.jpg": b"\xff\xd8\xff\xe0", "voice.wav": silence(1)}
+    for name, data in files.items():
+        await keep(user, name, data)
+    zipfile.ZipFile(io.BytesIO((await user.client.get("/api/export")).content)).extractall(tmp_path / "out")
+    pack(tmp_path / "out", packed := io.BytesIO())
+    assert (await imported(other_user, packed.getvalue()))["errors"] == []
+    await other_user.settled()
+    assert files == {
+        each["text"]: (await other_user.client.get(f"/api/thoughts/{each['id']}/file")).content
+        for each in await thoughts(other_user)
+    }
 
 
 async def test_a_file_that_an_export_lacks_or_that_does_not_fit_is_named(
