@@ -7,7 +7,7 @@ from uuid import UUID
 from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.facts.pairs import NEAREST, Statement, judge, worth_judging
+from thoughtkeep.memory.facts.pairs import NEAREST, Statement, Verdict, judge, worth_judging
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet, has_index, nearest_passages
 
@@ -16,6 +16,10 @@ LEAST_CHANCE = 0.08
 # When a thought arrives late, as in an import, so many later ones are judged again with it in view.
 REVISITED = 4
 LEAST_SLOT_TO_REVISIT = 0.3
+# The judges learnt from people's lives. A repository is full of like sentences about different things, and an
+# outdated rule is hidden from every agent. So there the judge must be surer, unless a change is reported.
+SURE_IN_A_REPOSITORY = 0.8
+REPORTS_A_CHANGE = 0.6
 
 # A document is not outdated by a line, and what sleep, a pack or a repository's files say is not news.
 _STATES = "form <> 'note' AND origin IN ('direct', 'import')"
@@ -56,7 +60,11 @@ async def link_thoughts(
         found |= await _surroundings(db, tenant, gists, revisited)
         chosen = {thought_id: around.to_judge() for thought_id, around in found.items()}
         rows = await db.all(
-            "SELECT id, space_id, version, captured_at, text FROM thought WHERE id = ANY(:ids)",
+            """
+            SELECT id, space_id, version, captured_at, text,
+                (SELECT kind = 'repository' FROM space WHERE id = t.space_id) AS in_repository
+            FROM thought t WHERE id = ANY(:ids)
+            """,
             ids=[*found, *(each.id for earlier in chosen.values() for each in earlier)],
         )
     thoughts = {row.id: row for row in rows}
@@ -139,11 +147,16 @@ def _judge(
             "later_id": later_id,
             "earlier_version": thoughts[near[place].id].version,
             "later_version": thoughts[later_id].version,
-            **verdict._asdict(),
+            **(_warily(verdict, traits) if thoughts[later_id].in_repository else verdict)._asdict(),
         }
         for place, verdict in judge(model, statement(later_id, traits), earlier).items()
         if verdict.chance >= LEAST_CHANCE
     ]
+
+
+def _warily(verdict: Verdict, later: Traits) -> Verdict:
+    is_clear = verdict.chance >= SURE_IN_A_REPOSITORY or later.flag("reports_change") >= REPORTS_A_CHANGE
+    return verdict if is_clear or verdict.kind != "outdates" else verdict._replace(holds=False)
 
 
 async def lock_successions(db: Db) -> None:
