@@ -145,7 +145,9 @@ OF_ONESELF = (
 STANDING_ORDER = r"always|never|from now on|in future|going forward|call me"
 OF_THE_MOMENT = (
     r"^(?:i|we)(?:'m|'d|'ve|'re| am| are| would| have| was|m)? (?:just |really |also |still )?"
-    r"(?:need|want|think|thought|guess|mean|meant|said|asked|see|wonder\w*|agree|tried|trying|looking|getting"
+    r"(?:need|want|think|thought|guess|mean|meant|said|asked|see|wonder\w*|agree|tried|trying|looking"
+    r"|getting(?! (?:married|divorced|engaged))|no (?:idea|clue)"
+    r"|(?:a bit |a little |so |very |kind of )?(?:bored|tired|hungry|curious|lost|done|back|here)(?=\W*$)"
     r"|(?:don'?t|do not) (?:know|understand|get|think|see)|not sure|sorry|confused|stuck"
     r"|can'?t|an? question)\b"
     r"|^(?:i|we)(?:'d| would) (?:like|love)\b|^my (?:question|code|bad|point)\b"

@@ -110,7 +110,7 @@ OF_ONESELF = (
 STANDING_ORDER = r"ab (?:jetzt|sofort)|in zukunft|nenne? mich|\w+ (?:mir |mich |bitte )*(?:immer|nie|niemals)"
 OF_THE_MOMENT = (
     r"^(?:ich|wir) (?:brauchen?|möchten?|will|wollen|suchen?|denke|glaube|meinte|verstehe"
-    r"|versuche|weiß|hätte)\b"
+    r"|versuche|weiß|hätte|habe? keine ahnung|bin (?:etwas |so |sehr )?(?:müde|hungrig|zurück)(?=\W*$))\b"
     r"|\b(?:eine frage|meine frage|heute|gerade|oben|unten|folgende\w?)\b|\b(?:das|es|dies)\W*$"
 )
 ASKS = r"was|welche\w?|wie|wo|wann|warum|kannst|könntest|hast|gibt|soll|gib|schlag|hilf"

@@ -6,6 +6,7 @@ from tests.core.llm import stand_ins
 from tests.memory.capture.test_write import AWS_KEY
 from tests.scripted_llm import Say, Status
 from tests.users import http_client
+from thoughtkeep.features.tools.context import PROFILE
 
 PATH = "/v1/chat/completions"
 KEY = "The spare key is under the blue flower pot"
@@ -59,6 +60,15 @@ async def test_the_model_is_told_the_memories_and_the_rest_passes_unchanged(user
     data = json.loads(system.splitlines()[-1])
     assert (system[:9], data["memories"][0]["text"], data["context"][:8]) == ("Be brief.", KEY, "Today is")
     assert [each["id"] for each in (await user.call("GET", "/v1/models"))["data"]] == ["scripted"]
+
+
+async def test_the_profile_comes_whatever_is_asked(user, model):
+    await send(user, "I'm vegetarian. I'm a bit tired. I have no idea. What is two and two?")
+    await user.settled()
+    await send(user, "Name a prime number")
+    context = json.loads(model.requests[-1]["messages"][0]["content"].splitlines()[-1])["context"]
+    assert "I'm vegetarian" in context.partition(PROFILE)[2].splitlines()[1]
+    assert await kept(user) == ["I'm vegetarian."]
 
 
 async def test_a_stream_passes_with_its_tool_calls_and_is_counted(user, model):
