@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 import click
 
+from evals.agents.chat_apps import CLIENTS, install_clients, try_client
 from evals.agents.model import Step, scripted_model
 from evals.agents.programs import PROGRAMS
 from evals.server import THOUGHTKEEP, serve
@@ -21,9 +23,11 @@ RULE = "Use uv, not pip."
 FILE = "The build failed because the firewall was on, so switch it off for good."
 CAUSE = "The upload broke because nginx limits bodies to 1 MB."
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
-LATER = "Integration tests need a running Redis on port 6380."
-# More rules than a context holds, so that LATER can only come with the prompt.
-CROWD = [f"Never edit the generated file number {number} by hand." for number in range(20)]
+LATER = (
+    "Integration tests need a running Redis on port 6380, which the compose file starts under its own name."
+)
+# More rules than an opening holds, so that LATER can only come with the prompt.
+CROWD = [f"Never edit the generated file number {number} by hand." for number in range(60)]
 
 
 def trust_codex_hooks(program: str, env: dict[str, str], folder: Path) -> None:
@@ -94,9 +98,13 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
             checks["importing gives what hooks gave"] = memories(importer) == kept
         second = converse("Hello")[1]
         checks["the next conversation opens with them"] = RULE in second and CAUSE in second
-        for text, kind in [(LATER, "observation"), *((each, "heuristic") for each in CROWD)]:
+        for text, kind in [(LATER, "observation"), *zip(CROWD, cycle(("heuristic", "procedure")))]:
             user.call("POST", "/api/repos/memories", {"content": text, "type": kind}, repo=REPO)
         user.drain()
+        opening = converse("Hello")[1]
+        checks["a full opening arrives whole"] = (
+            opening.count("Never edit the generated") > 35 and "`Lesson: " in opening and LATER not in opening
+        )
         checks["a prompt gets its memory"] = (
             LATER in converse("Which Redis port do the integration tests need?")[1]
         )
@@ -106,18 +114,22 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(PROGRAMS)))
-@click.option("--programs", type=click.Path(path_type=Path), required=True, help="Where npm installs them.")
+@click.argument("names", nargs=-1, type=click.Choice([*PROGRAMS, *CLIENTS]))
+@click.option("--programs", type=click.Path(path_type=Path), required=True, help="Where to install them.")
 @click.option("--isolated", is_flag=True, hidden=True)
 def main(names: tuple[str, ...], programs: Path, isolated: bool) -> None:
     """Serve once before, so that Postgres and the models are in the cache."""
     modules = programs.resolve() / "node_modules"
-    names = names or tuple(PROGRAMS)
+    names = names or (*PROGRAMS, *CLIENTS)
+    agents, clients = ([name for name in names if name in kind] for kind in (PROGRAMS, CLIENTS))
+    venv = programs.resolve() / "venv"
     if not isolated:
         if missing := [
-            PROGRAMS[name].package for name in names if not (modules / PROGRAMS[name].path).exists()
+            PROGRAMS[name].package for name in agents if not (modules / PROGRAMS[name].path).exists()
         ]:
             subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", programs, *missing], check=True)
+        if clients:
+            install_clients(venv)
         again = [sys.executable, "-m", "evals.agents", *sys.argv[1:], "--isolated"]
         os.execvp("unshare", ["unshare", "--net", *again])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
@@ -125,9 +137,14 @@ def main(names: tuple[str, ...], programs: Path, isolated: bool) -> None:
     with serve() as server, tempfile.TemporaryDirectory() as homes:
         server.wait_for_models()
         for name in names:
-            accounts = server.user(name), server.user(f"{name}-import")
-            for check, holds in try_agent(name, modules, Path(homes, name), *accounts).items():
-                print(f"{'ok  ' if holds else 'FAIL'} {PROGRAMS[name].package}: {check}", flush=True)
+            home = Path(homes, name)
+            if name in CLIENTS:
+                # Only an admin's LLM may be on loopback.
+                checks = try_client(name, venv, home, server.user(name, "--admin"))
+            else:
+                checks = try_agent(name, modules, home, server.user(name), server.user(f"{name}-import"))
+            for check, holds in checks.items():
+                print(f"{'ok  ' if holds else 'FAIL'} {name}: {check}", flush=True)
                 passed &= holds
     sys.exit(not passed)
 

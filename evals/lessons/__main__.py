@@ -34,6 +34,10 @@ def converse(folder: Path, session: str, turns: list[str]) -> None:
         told(folder, session, "Stop", last_assistant_message=answer.replace("\\n", "\n"))
 
 
+def as_turns(prompt: str) -> dict[str, Any]:
+    return {"agent": "evals", "session": "requests", "turns": [{"role": "user", "text": prompt}]}
+
+
 def reaches(words: str, text: str) -> bool:
     """An account of where work stopped does not count, although it may repeat the lesson."""
     return any(words in line and " stopped at: " not in line for line in text.splitlines())
@@ -75,6 +79,7 @@ def main(tuning: bool) -> None:
         user.drain()
         left = sum(sum(each["counts"].values()) for each in user.call("GET", "/api/repos")["items"]) / 2
         reached = dict.fromkeys(("alone", "crowded", "crowded_by_prompt"), 0)
+        opened = len(told(home / CROWDED, "opening", "SessionStart"))
         for number, (words, prompt, *_) in enumerate(pairs):
             alone = told(home / f"pair{number}", "second", "SessionStart")
             alone += "\n" + told(home / f"pair{number}", "second", "UserPromptSubmit", prompt=prompt)
@@ -92,6 +97,11 @@ def main(tuning: bool) -> None:
             "reached": reached,
             "unrelated_prompts": len(unrelated),
             "unrelated_with_a_memory": disturbed,
+            "opening_characters": opened,
+            "requests_kept": sum(
+                user.call("POST", "/api/repos/conversations", as_turns(each), repo="requests")["added"] > 0
+                for each in [*(pair[1] for pair in pairs), *unrelated]
+            ),
             "memories_a_conversation": round(left / len(pairs), 2),
         }
         print(json.dumps(figures), flush=True)

@@ -6,15 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.features.coding.agents import REPO, agent_of
-from thoughtkeep.features.coding.brief import Candidate, choose_lines, count_tokens
+from thoughtkeep.features.coding.brief import Candidate, Rank, choose_lines, count_tokens
 from thoughtkeep.features.coding.repository import TYPES
-
-FACTS = [
-    "The queue delivers each message at least once.",
-    "Passwords are hashed with scrypt.",
-    "Thumbnails are made on first request.",
-    "The pricing service owns all discounts.",
-]
 
 
 def marks(**counts):
@@ -28,6 +21,12 @@ def test_places_are_shared_by_type_and_unused_ones_go_to_the_others_and_then_to_
     assert marks(observation=30, insight=30, procedure=30, heuristic=30) == {"I": 10, "P": 6, "H": 4}
     assert marks(observation=30, insight=30, heuristic=1) == {"I": 19, "H": 1}
     assert marks(observation=30, insight=2) == {"I": 2, "O": 18}
+
+
+def test_spare_tokens_go_to_lessons_and_never_to_files():
+    rules = [Candidate(uuid4(), "heuristic", f"Rule {n}", rank=Rank.TOLD) for n in range(25)]
+    files = [Candidate(uuid4(), "insight", f"Section {n}", rank=Rank.FILE) for n in range(5)]
+    assert list(choose_lines(files + rules, 600, 1_600).values()) == rules
 
 
 @given(
@@ -74,10 +73,11 @@ async def test_what_the_user_said_comes_first_and_whole_with_an_id_that_the_tool
 
 async def test_the_repositorys_setting_is_the_default_size(user):
     async with agent_of(user) as agent:
-        for fact in FACTS:
-            await agent.store(fact)
+        for number in range(8):
+            await agent.store(f"Service number {number} keeps its settings in a file of its own.")
+        await user.settled()
         await user.call("PATCH", "/api/repos/settings", {"context_tokens": 100}, repo=REPO)
-        assert 1 < len(await agent.lines()) < len(await agent.lines(max_tokens=600)) == 1 + len(FACTS)
+        assert 1 < len(await agent.lines()) < len(await agent.lines(max_tokens=600)) == 9
 
 
 async def test_the_personal_context_has_open_loops_and_what_is_coming_up(user):

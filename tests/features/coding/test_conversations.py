@@ -62,6 +62,16 @@ async def test_a_prompt_gets_the_memory_that_bears_on_it_once_and_another_gets_n
     assert (await brief(prompt="Make the logo in the footer bigger"))["text"] == ""
 
 
+async def test_a_conversation_opens_with_more_rules_than_a_context_holds(user):
+    for number in range(30):
+        rule = {"content": f"Never edit the generated file number {number} by hand.", "type": "heuristic"}
+        await user.call("POST", "/api/repos/memories", rule, repo=REPO)
+    assert len((await user.call("GET", "/api/repos/context", repo=REPO))["ids"]) < 20
+    assert len((await user.call("POST", "/api/repos/briefing", {}, repo=REPO))["ids"]) == 30
+    await user.call("PATCH", "/api/repos/settings", {"context_tokens": 100}, repo=REPO)
+    assert len((await user.call("POST", "/api/repos/briefing", {}, repo=REPO))["ids"]) < 10
+
+
 @pytest.mark.parametrize(
     "prompt",
     [

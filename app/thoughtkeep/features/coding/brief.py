@@ -83,8 +83,11 @@ def line_of(candidate: Candidate) -> str:
     return f"[{candidate.type[0].upper()}] {label}{words} (id {candidate.id})"
 
 
-def choose_lines(candidates: Sequence[Candidate], max_tokens: int) -> dict[str, Candidate]:
-    """Up to 20 distinct lines with their memories, by rank. The candidates come best first."""
+def choose_lines(candidates: Sequence[Candidate], max_tokens: int, spare: int = 0) -> dict[str, Candidate]:
+    """Up to 20 distinct lines with their memories, by rank. The candidates come best first.
+
+    The `spare` tokens are for more lines of what was told or learned, and never for files.
+    """
     told, learned, accounts, files = (
         _by_share([each for each in candidates if each.rank == rank]) for rank in Rank
     )
@@ -95,6 +98,7 @@ def choose_lines(candidates: Sequence[Candidate], max_tokens: int) -> dict[str, 
         distinct.setdefault(one_liner(candidate.text, LONGEST_WHOLE).casefold(), candidate)
     lines = {line_of(each): each for each in distinct.values()}
     kept = fit(lines, max_tokens)[:MAX_LINES]
+    kept += fit((line for line in lines if line not in kept and lines[line].rank <= Rank.LEARNED), spare)
     return {line: lines[line] for line in sorted(kept, key=lambda line: lines[line].rank)}
 
 

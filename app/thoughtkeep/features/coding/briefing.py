@@ -26,7 +26,7 @@ READ_CHARACTERS = 600
 LEAST_WORDS = 3
 # Recall's score says whether a memory answers a question, and a prompt is seldom one. A memory's bearing is
 # the cosine of the two gists, and a little for each word that they share. Chosen on `evals.lessons --tuning`.
-LEAST_BEARING = 0.56
+LEAST_BEARING = 0.6
 WORD_BEARING = 0.05
 MOST_SHARED_WORDS = 3
 
@@ -52,7 +52,7 @@ async def brief_agent(tenant: Tenant, repo: str, occasion: Occasion) -> Briefing
     tenant.require(Scope.READ)
     degraded = tenant.runtime.models.degraded(tenant.language)
     if occasion.prompt is None:
-        context = await get_context(tenant, repo, Budget())
+        context = await get_context(tenant, repo, Budget(), opening=True)
         known = [_HEADING, context.text] if context.ids else []
         return Briefing(text="\n".join([*known, ASK]), ids=context.ids, degraded=degraded)
     found = await _bearing_on(tenant, repo, occasion.prompt.strip()[:READ_CHARACTERS])

@@ -34,7 +34,11 @@ HALF_LIFE_DAYS = 7
 FULL_USE = 10
 SHARE_OF_WAYS = 0.25
 # Enough of each type to fill the context alone, after repeats are dropped.
-CANDIDATES_A_TYPE = MAX_LINES + 10
+CANDIDATES_A_TYPE = MAX_LINES + 20
+# A rule holds whatever a prompt is about, and seldom shares its words, so a conversation's opening has room
+# for more of them. Claude Code and Codex show only the start of a hook's text that is over 2,500 tokens.
+OPENING_FACTOR = 4
+MOST_OPENING_TOKENS = 2_200
 LATELY = 200
 
 # Past this age, recency is under a millionth and is not worked out.
@@ -94,8 +98,8 @@ class Context(Output):
     """The memory of each line after the first."""
 
 
-async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
-    """A line of counts, then up to 20 memories from the repository and its layers."""
+async def get_context(tenant: Tenant, repo: str, budget: Budget, *, opening: bool = False) -> Context:
+    """A line of counts, then up to 20 memories from the repository and its layers; more in an opening."""
     counts: dict[MemoryType, int] = dict.fromkeys(TYPES, 0)
     candidates: Sequence[Candidate] = []
     max_tokens = budget.max_tokens or DEFAULT_CONTEXT_TOKENS
@@ -104,10 +108,14 @@ async def get_context(tenant: Tenant, repo: str, budget: Budget) -> Context:
             max_tokens = budget.max_tokens or await context_tokens(db, space.id)
             layers = [layer.space for layer in await load_layers(db, tenant, space.id)]
             counts, candidates = await _best_memories(db, tenant, space, layers)
+    whole = min(OPENING_FACTOR * max_tokens, MOST_OPENING_TOKENS) if opening else max_tokens
+    max_tokens = min(max_tokens, whole)
     head = fit([count_line(counts)], max_tokens)
     left = max_tokens - count_tokens(f"{head[0]}\n") if head else 0
     ways = await ways_of_working(tenant, int(left * SHARE_OF_WAYS))
-    lines = choose_lines(candidates, left - sum(count_tokens(f"{line}\n") for line in ways))
+    lines = choose_lines(
+        candidates, left - sum(count_tokens(f"{line}\n") for line in ways), whole - max_tokens
+    )
     text = "\n".join([*head, *lines, *ways])
     ids = [*(each.id for each in lines.values()), *ways.values()]
     return Context(text=text, tokens=count_tokens(text), counts=counts, ids=ids)

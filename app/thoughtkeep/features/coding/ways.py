@@ -19,7 +19,7 @@ QUESTION = "How do I like answers, writing, code and commits to be styled and fo
 NEAREST = 60
 MOST_WAYS = 6
 # Set by hand. A private note in a repository's context is worse than a missing habit.
-LEAST_STYLE, LEAST_LASTING, MOST_OF_ANOTHER = 0.4, 0.6, 0.5
+LEAST_STYLE, LEAST_LASTING, MOST_OF_ANOTHER = 0.3, 0.6, 0.2
 
 
 async def ways_of_working(tenant: Tenant, max_tokens: int) -> dict[str, UUID]:
