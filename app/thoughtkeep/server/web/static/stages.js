@@ -65,7 +65,7 @@ export function keptItem(thought) {
   const showRead = async () => {
     const { text, title, file, link } = await api("GET", `/api/thoughts/${thought.id}`);
     const problem = link?.problem ?? file?.problem;
-    words.textContent = (text === link?.url && (title ?? file?.title)) || text;
+    words.textContent = (text.trim() === link?.url && (title ?? file?.title)) || text;
     if (problem) words.after(el("p", { class: "notice warning" }, await worded([problem])));
   };
   following = following.then(() => follow(thought.id, progress, found, (thought.file || thought.link) && showRead));
