@@ -50,5 +50,7 @@ class Parts:
         if self._not_ready:
             raise self._not_ready
         if self._problems:
-            others = f" and {len(self._problems) - 1:,} more" if self._problems[1:] else ""
-            raise Unreadable(f"All was read but one part{others}. {self._problems[0]}")
+            first, *others = self._problems
+            if others:
+                raise Unreadable(f"All was read but one part and {len(others):,} more. {first}")
+            raise Unreadable(f"All was read but one part. {first}")
