@@ -28,6 +28,9 @@ _MARKED = re.compile(
     re.I,
 )
 _DONE = re.compile(r"^\W{0,4}(?:\[x\]|(?:done|erledigt) ?(?:[:!-]|$))", re.I)
+_LET_OFF = re.compile(
+    r"(?:i |we )?(?:(?:don['’]?t|do not|no longer) (?:need|have)|no need) to [^,;:]*$", re.I
+)
 _CLAUSE = re.compile(r"[,;:] | [-–—] ")
 
 _ADVERBS = r"(?:(?:really|still|also|just|probably|definitely|finally|urgently|def|do|absolutely) )*"
@@ -71,6 +74,9 @@ _NOT_ORDERS = word_set(
     "even behind around inside outside near suspect think guess reckon believe doubt blame expect assume "
     "bet fear regret adore want understand"
 )
+_OPINION = re.compile(r"(?:suspect|reckon|guess|doubt|believe|bet|think) (?!about|of|over|through|up)", re.I)
+_CONDITION = re.compile(r"(?:if|when|whenever|unless)\b", re.I)
+_DEADLINE = re.compile(r" by (?:the )?(?:\d|\w+day\b|tomorrow|tonight|next |end of)", re.I)
 _NOUN_BEFORE = {"with", "of"}
 _WORD = re.compile(r"[\w'’`./-]+")
 
@@ -95,8 +101,18 @@ def is_marked_task(sentence: str) -> bool:
 
 
 def is_marked_done(sentence: str) -> bool:
-    """Tell whether a sentence is ticked off: "- [x]", "Done:"."""
-    return bool(_DONE.match(sentence))
+    """Tell whether a sentence is ticked off or dropped: "- [x]", "Done:", "No need to ring"."""
+    return bool(_DONE.match(sentence) or _LET_OFF.match(sentence))
+
+
+def with_its_subject(text: str) -> str:
+    """Put back the "I" that a note drops before an opinion, which otherwise reads as an order."""
+    return f"I {text[0].lower()}{text[1:]}" if _OPINION.match(text) else text
+
+
+def refers_back(sentence: str) -> bool:
+    """Tell whether an English order has its object in an earlier sentence."""
+    return sentence.lower().split()[1:2] in (["it"], ["them"])
 
 
 def is_worded_as_task(sentence: str, language: str) -> bool:
@@ -106,7 +122,11 @@ def is_worded_as_task(sentence: str, language: str) -> bool:
     clauses = _CLAUSE.split(sentence)
     if language == "de":
         return any(_GERMAN_OBLIGED.search(clause) for clause in clauses) or _is_german_order(clauses)
-    return is_order(sentence) or any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses)
+    if is_order(sentence) or any(_OBLIGED.search(_PREAMBLE.sub("", clause)) for clause in clauses):
+        return True
+    # An order may follow its reason. After a condition it is advice.
+    last = _PREAMBLE.sub("", clauses[-1])
+    return not _CONDITION.match(sentence) and last.lower().partition(" ")[0] in VERBS and is_order(last)
 
 
 def is_order(sentence: str) -> bool:
@@ -116,7 +136,8 @@ def is_order(sentence: str) -> bool:
     if len(words) < 2 or words[0] in _NOT_ORDERS:
         return False
     verb, following = words[:2]
-    if following in _OBJECTS and _FINITE.isdisjoint(words[2:3]):
+    has_deadline = _DEADLINE.search(clause) and _FINITE.isdisjoint(words)
+    if has_deadline or (following in _OBJECTS and _FINITE.isdisjoint(words[2:3])):
         inflected = verb.endswith(("ed", "ing", "ly", "s")) or verb in BASE_FORMS
         return verb in VERBS or (verb.isalpha() and not inflected and verb not in stop_words("en"))
     if verb not in VERBS or (following in _NOUN_BEFORE and verb not in ("check", "meet", "talk")):

@@ -32,8 +32,9 @@ async def test_a_report_closes_its_task_until_it_is_trashed_edited_or_denied(use
     assert await listed(user) == [task["id"]]
     await user.call("POST", f"{said}/restore")
     assert await listed(user) == []
-    await user.call("PATCH", said, {"text": "My brother lives in Leeds"})
-    assert await listed(user) == [task["id"]]
+    for text in ("The sunset was lovely", "My brother lives in Leeds", "Still have to renew my passport"):
+        await user.call("PATCH", said, {"text": text})
+        assert set(await listed(user)) == {task["id"], *([report["id"]] if "passport" in text else [])}
     await user.call("PATCH", said, {"text": report["text"]})
     assert await listed(user) == []
 

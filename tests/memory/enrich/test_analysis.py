@@ -113,6 +113,14 @@ def test_without_the_tagger_listed_names_are_still_found():
         ("leeks\nrice\nwashing powder", "task"),
         ("Anna\nTom\nLee", "observation"),
         ("Lee and I agreed: no more pets.", "decision"),
+        ("Starter from Amara. Feed it flour and water, and keep it cold.", "observation"),
+        ("Buns: grind the seeds fresh, and use twice as much.", "observation"),
+        ("No need to book the ferry.", "observation"),
+        ("Talk soon!", "observation"),
+        ("Got home late, read the paper.", "observation"),
+        ("If it rains, take the bus.", "observation"),
+        ("Suspect the fuse.", "observation"),
+        ("Lee thinks we should sell the car.", "observation"),
     ],
 )
 def test_a_text_gets_its_category(text, category, gist):

@@ -45,6 +45,14 @@ async def test_the_dates_decide_and_not_the_order_of_arrival(user):
     assert await outdated_by(user, old) is None
 
 
+async def test_in_a_first_sitting_a_move_outdates_and_a_greeting_or_an_errand_is_no_fact(user):
+    texts = ("hi", "i live in leeds", "buy milk", "we moved to otley today", "vegan")
+    ids = [(await user.capture(text))["id"] for text in texts]
+    await user.settled()
+    assert await outdated_by(user, ids[1]) == ids[3]
+    assert set(await profile(user)) == {"we moved to otley today", "vegan"}
+
+
 async def test_still_true_outlasts_judging_again_but_not_real_news(user):
     old, new = await moved(user)
     assert (await settle(user, old, "still_true"))["outdated_by"] is None

@@ -4,13 +4,19 @@ from collections.abc import Callable, Sequence
 
 from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.language.dates import DatePhrase, without_dates
-from thoughtkeep.language.tasks import is_marked_done, is_marked_task, is_worded_as_task
+from thoughtkeep.language.tasks import (
+    is_marked_done,
+    is_marked_task,
+    is_worded_as_task,
+    refers_back,
+    with_its_subject,
+)
 
-TASK_CHANCE = 0.35
-"""From `python -m training.tasks`. A missed task is worse than a spare one."""
+TASK_CHANCE = 0.45
+"""From `python -m training.tasks`: the best balance of spare and missed tasks."""
 
 # The model learnt from untidy notes, and underrates a plain order.
-_WORDING_COUNTS = 4
+_WORDING_COUNTS = 5
 # The model reads so much at once. A longer text is judged by its sentences.
 _SHORT = 400
 # A long text is no task for one "I should" in passing.
@@ -43,7 +49,9 @@ class TaskReader:
         if len(text) <= _SHORT and len(waiting) == len(sentences):
             if self._means_task(text):
                 return True
-            tasks = sum(map(self._is_order, waiting))
+            # "Feed it flour" means nothing alone, so the reading of the whole text stands.
+            alone = [waiting[0], *(each for each in waiting[1:] if not refers_back(each))]
+            tasks = sum(map(self._is_order, alone))
         else:
             self._read(waiting)
             tasks = sum(map(self.is_task, waiting))
@@ -66,6 +74,7 @@ class TaskReader:
         return _WORDING_COUNTS * max(map(self._chance, readings)) >= TASK_CHANCE
 
     def _chance(self, text: str) -> float:
+        text = with_its_subject(text)
         self._read([text])
         return task_chance(self._traits[text]) if self._model else 0
 

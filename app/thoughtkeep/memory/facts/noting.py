@@ -20,6 +20,9 @@ from thoughtkeep.memory.thoughts.labels import label_key
 LEAST_LASTING = 0.45
 LEAST_IF_VITAL = 0.15
 MOST_HAPPENING = 0.6
+MOST_TASK = 0.5
+# A word or two is a fact only if its topic is clear: "vegan" is, and "hi" is not.
+FEW_WORDS, CLEAR_TOPIC = 2, 0.5
 # A less sure fact is shown as a guess.
 SURE = 0.4
 # A longer thought is clipped to the sentences that state its fact.
@@ -151,7 +154,10 @@ def fact_in(text: str, traits: Traits, former: Traits | None) -> Fact | None:
     lasting, topic = float(traits.kind("fact", "preference")), TOPICS[int(traits.topics.argmax())]
     if topic not in PROFILE_TOPICS or traits.kind("happening") > MOST_HAPPENING:
         return None
-    if lasting < (LEAST_IF_VITAL if is_vital(topic) else LEAST_LASTING):
+    is_errand = traits.kind("task") > MOST_TASK
+    if lasting < (LEAST_IF_VITAL if is_vital(topic) and not is_errand else LEAST_LASTING):
+        return None
+    if len(text.split()) <= FEW_WORDS and traits.topics.max() < CLEAR_TOPIC:
         return None
     return Fact(
         text=text,

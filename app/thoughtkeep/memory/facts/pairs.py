@@ -13,6 +13,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from thoughtkeep.core.inference.gist import GistModel, Traits
+from thoughtkeep.language import contrasts
+from thoughtkeep.language.traits import TOPICS
+from thoughtkeep.memory.facts.topics import has_one_value
 
 Kind = Literal["outdates", "finishes"]
 
@@ -27,6 +30,15 @@ DAYS_APART = 30, 120
 # Two texts are read together only if the best reading would give the pair this chance.
 WORTH_READING = 0.2
 _AT_BEST = {"reads_as_outdating": 2.0, "reads_as_finishing": 2.0}
+# The rest covers what the lives hardly hold, so that the judges could not learn it: see `_checked`.
+REPORTS_CHANGE = 0.6
+PLAINLY_STATED = 0.7
+LEAST_READING = -0.5
+SAME_SLOT = 0.8
+# "Checkup moved" may mean the dentist, so the pair keeps this share of a sure chance, and waits for review.
+IN_QUESTION = 0.7
+# A report with no word of its task has to lie this near, by gist and slot together.
+LEAST_IN_COMMON = 0.4
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -99,7 +111,8 @@ def worth_judging(later: Traits, earlier: Sequence[Traits]) -> list[int]:
     places = [
         place
         for place, each in enumerate(earlier)
-        if slots[place] > LEAST_SLOT and each.lasting + each.flag("holds_task") > LEAST_OPEN
+        if (slots[place] > LEAST_SLOT or _is_a_move(each, later))
+        and each.lasting + each.flag("holds_task") > LEAST_OPEN
     ]
     return sorted(places, key=lambda place: -slots[place])[:JUDGED]
 
@@ -110,10 +123,69 @@ def judge(
     """A verdict on those of the earlier statements, by their places, that have any chance."""
     judges, rows = judges_for(model.adapter), features(later, earlier)
     hopeful = [
-        place for place, row in enumerate(rows) if judges.verdict(row | _AT_BEST).chance > WORTH_READING
+        place
+        for place, row in enumerate(rows)
+        if (best := _checked(judges, row | _AT_BEST, earlier[place][0], later))
+        and best.chance > WORTH_READING
     ]
     read = read_together(model, later, [earlier[place][0] for place in hopeful])
-    return {place: judges.verdict(rows[place] | each) for place, each in zip(hopeful, read, strict=True)}
+    return {
+        place: verdict
+        for place, each in zip(hopeful, read, strict=True)
+        if (verdict := _checked(judges, rows[place] | each, earlier[place][0], later))
+    }
+
+
+def _checked(judges: Judges, row: dict[str, float], old: Statement, new: Statement) -> Verdict | None:
+    """The judges' verdict, corrected for notes that are terse, worded alike, or typed in one sitting."""
+    verdict = judges.verdict(row)
+    if verdict.kind == "finishes":
+        unrelated = not row["shared_pieces"] and row["gist"] + row["slot"] < LEAST_IN_COMMON
+        if unrelated or contrasts.leaves_pending(old.text, new.text):
+            return None
+        return None if contrasts.have_other_objects(old.text, new.text) else verdict
+    if contrasts.have_other_subjects(old.text, new.text):
+        return None
+    chance, sure = verdict.chance, judges.outdates.sure
+    # Who fills a new store writes the old and the new at once, so the dates say nothing against a change.
+    if not (new.said_at - old.said_at).days and new.traits.flag("reports_change") > REPORTS_CHANGE:
+        chance = judges.outdates.chance(row | {"days": math.log(DAYS_APART[1])})
+    if row["reads_as_outdating"] > LEAST_READING and _takes_its_place(row, old, new):
+        chance = max(chance, sure)
+    if contrasts.moves_another(old.text, new.text):
+        chance = min(chance, sure * IN_QUESTION)
+    return Verdict(chance, "outdates", chance >= sure)
+
+
+def _takes_its_place(row: dict[str, float], old: Statement, new: Statement) -> bool:
+    """Whether it gives another value where only one can hold."""
+    if _is_a_move(old.traits, new.traits) and not row["behind"]:
+        return True
+    restated = contrasts.with_another_value(old.text, new.text)
+    if not restated or bool(old.names) != bool(new.names) or bool(old.numbers) != bool(new.numbers):
+        return False
+    if restated.is_definite and row["slot"] > SAME_SLOT:
+        return all(each.traits.kind("fact", "preference") > PLAINLY_STATED for each in (old, new))
+    return _share_one_value(old.traits, new.traits)
+
+
+def _is_a_move(old: Traits, new: Traits) -> bool:
+    """Only of a home does any change end the old: after a promotion, the employer is the same."""
+    changed = bool(new.flag("reports_change") > REPORTS_CHANGE)
+    return changed and TOPICS[new.topics.argmax()] == "home" and _share_one_value(old, new)
+
+
+def _share_one_value(old: Traits, new: Traits) -> bool:
+    """Whether both state the user's own fact on one topic, such as their home, of which they have one."""
+    topic = old.topics.argmax()
+    return (
+        topic == new.topics.argmax()
+        and has_one_value(TOPICS[topic])
+        and all(
+            each.kind("fact", "preference") > PLAINLY_STATED and each.flag("of_another") < 0.5
+            for each in (old, new)
+        )
+    )
 
 
 def read_together(model: GistModel, later: Statement, earlier: Sequence[Statement]) -> list[dict[str, float]]:

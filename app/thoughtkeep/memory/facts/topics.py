@@ -65,6 +65,10 @@ def is_vital(topic: str) -> bool:
     return PROFILE_TOPICS[topic].worth >= 0.9
 
 
+def has_one_value(topic: str) -> bool:
+    return topic in PROFILE_TOPICS and PROFILE_TOPICS[topic].next_line == _ONE
+
+
 def section_of(topic: str, *, of_another: bool, is_preference: bool) -> Section:
     if of_another or topic in _OF_THEIR_PEOPLE:
         return "people"
