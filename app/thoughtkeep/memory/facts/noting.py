@@ -11,6 +11,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.sentences import split_clauses
 from thoughtkeep.language.traits import TOPICS
+from thoughtkeep.memory.facts.pairs import states_nothing
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, is_vital
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet
@@ -21,8 +22,6 @@ LEAST_LASTING = 0.45
 LEAST_IF_VITAL = 0.15
 MOST_HAPPENING = 0.6
 MOST_TASK = 0.5
-# A word or two is a fact only if its topic is clear: "vegan" is, and "hi" is not.
-FEW_WORDS, CLEAR_TOPIC = 2, 0.5
 # A less sure fact is shown as a guess.
 SURE = 0.4
 # A longer thought is clipped to the sentences that state its fact.
@@ -157,7 +156,7 @@ def fact_in(text: str, traits: Traits, former: Traits | None) -> Fact | None:
     is_errand = traits.kind("task") > MOST_TASK
     if lasting < (LEAST_IF_VITAL if is_vital(topic) and not is_errand else LEAST_LASTING):
         return None
-    if len(text.split()) <= FEW_WORDS and traits.topics.max() < CLEAR_TOPIC:
+    if states_nothing(text, traits):
         return None
     return Fact(
         text=text,

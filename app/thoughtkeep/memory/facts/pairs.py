@@ -39,6 +39,7 @@ SAME_SLOT = 0.8
 IN_QUESTION = 0.7
 # A report with no word of its task has to lie this near, by gist and slot together.
 LEAST_IN_COMMON = 0.4
+FEW_WORDS, CLEAR_TOPIC = 2, 0.5
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -105,6 +106,11 @@ class Statement:
         return {name.lower() for name in _NAME.findall(self.text)}
 
 
+def states_nothing(text: str, traits: Traits) -> bool:
+    """A word or two is a fact only if it has a figure or its topic is clear: "vegan" is, and "hi" is not."""
+    return len(text.split()) <= FEW_WORDS and not _NUMBER.search(text) and traits.topics.max() < CLEAR_TOPIC
+
+
 def worth_judging(later: Traits, earlier: Sequence[Traits]) -> list[int]:
     """The places of the earlier thoughts to judge, the likeliest first."""
     slots = [float(later.slot @ each.slot) for each in earlier]
@@ -144,7 +150,7 @@ def _checked(judges: Judges, row: dict[str, float], old: Statement, new: Stateme
         if unrelated or contrasts.leaves_pending(old.text, new.text):
             return None
         return None if contrasts.have_other_objects(old.text, new.text) else verdict
-    if contrasts.have_other_subjects(old.text, new.text):
+    if states_nothing(old.text, old.traits) or contrasts.have_other_subjects(old.text, new.text):
         return None
     chance, sure = verdict.chance, judges.outdates.sure
     # Who fills a new store writes the old and the new at once, so the dates say nothing against a change.
