@@ -102,3 +102,12 @@ async def test_transcripts_go_to_their_repositories_once(user, shop):
         assert f"shop: conversations read: 1, memories added: {added}" in out
     assert (await kept(user))[:2] == ["Use uv, not pip.", CAUSE]
     assert await kept(user, "example.org/acme/till") == ["Never commit to main."]
+
+
+async def test_a_context_that_missed_the_start_comes_with_the_next_prompt_and_once(user, shop):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        away = {"THOUGHTKEEP_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+    assert "Cannot reach" in await hook(user, shop, "SessionStart", env=away)
+    first = json.loads(await hook(user, shop, "UserPromptSubmit", prompt="Hello"))["hookSpecificOutput"]
+    assert (first["hookEventName"], "Lesson:" in first["additionalContext"]) == ("UserPromptSubmit", True)
+    assert await hook(user, shop, "UserPromptSubmit", prompt="Hello") == ""

@@ -34,6 +34,8 @@ def handle(agent: str, event: Json) -> Json:
     reply: Json = {}
     if name == "SessionStart":
         spool.drop_old_sessions()
+        # If the server misses the start, the context comes with the first prompt that it answers.
+        spool.save_session(event["session_id"], spool.load_session(event["session_id"]) | {"unopened": True})
         # What waits is sent first, so that the context holds it, but it may not use up the context's time.
         _patiently(deliver)
         if trouble := _patiently(lambda: reply.update(_briefing(repo, event, None))):
@@ -74,6 +76,7 @@ def _record(agent: str, repo: str, event: Json, role: Literal["user", "agent"], 
 
 def _briefing(repo: str, event: Json, prompt: str | None) -> Json:
     state = spool.load_session(event["session_id"])
+    prompt = None if state.pop("unopened", False) else prompt
     # A start also follows a compaction, after which the agent has lost what it was shown.
     shown = state.get("shown", []) if prompt else []
     briefing = _post("briefing", repo, {"prompt": prompt, "shown": shown})
