@@ -41,10 +41,13 @@ MEANING_OF_FULL_COVER = 0.6
 WORDS_OF_NO_COVER, WORDS_OF_FULL_COVER = 0.2, 0.6
 # Terms past this many do not count against a thought, or no long note would ever be found.
 LONG = 40
+SAME_COSINE = 0.005  # One text, embedded in two batches, differs by less.
 AFTERMATH_DAYS = 5
 RECENCY_HALF_LIFE_DAYS = 30
 # A thought with no gist yet is taken to match by gist about as well as it does in meaning.
 GIST_OF_MEANING = 1.0
+# A candidate whose meaning is this far behind the best has 1/e as much say in which weights are used.
+STYLE_REACH = 0.1
 _OF_TRAITS = (
     "topic",
     "party",
@@ -75,11 +78,10 @@ def compute_signals(evidence: Evidence) -> Signals:
 
 
 def styles_of(evidence: Evidence, signals: Mapping[str, Values]) -> dict[Style, float]:
-    """The pool's share of each style. The weights for notes lean on gists, so they need them."""
-    dialogue = float(signals["dialogue"].mean())
-    notes = sum(each.thread_key is None and each.traits is not None for each in evidence.pool) / len(
-        evidence.pool
-    )
+    """Each style's share of the candidates that match best. The weights for notes need gists."""
+    near = np.exp((signals["meaning"] - signals["meaning"].max()) / STYLE_REACH)
+    alone = _values(each.thread_key is None and each.traits is not None for each in evidence.pool)
+    dialogue, notes = (float(np.average(each, weights=near)) for each in (signals["dialogue"], alone))
     return {
         notes_style(evidence.language): notes,
         "dialogue": dialogue,
@@ -124,7 +126,7 @@ def _meaning_signals(evidence: Evidence, cover: Values) -> Signals:
     return {
         "meaning": meaning,
         "contrast": contrast,
-        "closest": 1 / (1 + (-meaning).argsort(kind="stable").argsort()),
+        "closest": 1 / (1 + (meaning > meaning[:, None] + SAME_COSINE).sum(axis=1)),
     }
 
 

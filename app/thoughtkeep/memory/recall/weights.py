@@ -33,8 +33,8 @@ CHOSEN = {
     "not_yet": 3.0,
     "held_then": 3.0,
     "salience": 0.1,
-    "importance": 1.0,
-    "confidence": 0.5,
+    "importance": 2.0,
+    "confidence": 2.0,
 }
 LAYER_FACTOR = 0.8
 
