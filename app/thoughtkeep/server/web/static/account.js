@@ -16,7 +16,7 @@ export function leave() {
   // The query stays behind, since it may hold the last person's words.
   const { pathname } = location;
   if (!inCookie()) location.replace(`/login?${new URLSearchParams({ next: pathname })}`);
-  else location.replace(pathname === "/capture" ? pathname : "/");
+  else location.replace(pathname === "/capture" ? "/capture?switched" : "/");
 }
 
 /** Whether this tab may still act. If not, it leaves. */

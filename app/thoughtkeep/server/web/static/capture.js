@@ -138,7 +138,7 @@ function takeShared() {
 }
 
 async function start() {
-  const isShare = new URLSearchParams(location.search).has("shared");
+  const query = new URLSearchParams(location.search);
   takeShared();
   drafts = new Drafts(account, box, tags);
   attachments = new Attachments(account, save);
@@ -156,7 +156,8 @@ async function start() {
   new BroadcastChannel(outbox.CHANNEL).onmessage = onNews;
   await attachments.show().catch(console.info);
   // An older draft must not become the caption of a file that was just shared.
-  if (!isShare) await drafts.resume();
+  // A tab that only followed a sign-in must not take the draft of the tab that signed in.
+  if (!query.has("shared")) await drafts.resume({ onlyOwn: query.has("switched") });
   await showDrafts();
   addEventListener("storage", showDrafts);
   document.getElementById("save").disabled = false;

@@ -65,8 +65,8 @@ export class Drafts {
   }
 
   /** Fill an empty box with this tab's last draft, or else with the newest that is left. */
-  async resume() {
-    const left = await this.left();
+  async resume({ onlyOwn }) {
+    const left = (await this.left()).filter(({ key }) => !onlyOwn || key === this.#keys.last);
     if (this.isEmpty && left.length) this.take(left[0]);
   }
 
