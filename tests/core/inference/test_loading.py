@@ -142,4 +142,8 @@ def test_a_folder_that_cannot_be_used_says_why(checkpoint, start):
 
 def test_every_default_model_is_pinned_to_a_commit():
     defaults = {field.default for field in ModelSettings.model_fields.values()}
+    defaults |= {
+        Settings.model_fields["speech_model"].default,
+        "openai/whisper-small",
+    }  # The manual names it.
     assert {name for name, commit in REVISIONS.items() if re.fullmatch("[0-9a-f]{40}", commit)} == defaults

@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from tests.features.coding.agents import REPO, agent_of
+from tests.features.files.samples import keep
 from tests.features.transfer.importing import imported, thoughts, undone
 from tests.features.transfer.samples import zipped
 from thoughtkeep.memory.thoughts import exported as thought_lines
@@ -69,6 +70,12 @@ async def live_a_little(user, chance):
         await agent("pack_import", content=(await agent("pack_export", pack_id="demo"))["content"])
         await agent("link", target_repo="other", relation="related")
     await user.call("PATCH", "/api/repos/settings", {"context_tokens": 300}, repo=REPO)
+    dated = await user.capture("Call the vet tomorrow at 7", captured_at="2030-03-01T10:00:00Z")
+    await keep(user, "seeds.bin", b"\0seeds")
+    (event,) = [each for each in (await user.call("GET", "/api/events"))["items"] if each["other_start"]]
+    await user.call("PATCH", f"/api/events/{event['id']}", {"start": event["other_start"]})
+    await user.call("POST", f"/api/thoughts/{task['id']}/verdict", {"verdict": "not_done"})
+    await user.call("PATCH", f"/api/profile/{dated['id']}", {"state": "pinned", "topic": "hobby"})
     await user.settled()
     assert (await user.client.post("/api/chat", json={"message": "Which seeds must I buy?"})).is_success
 
@@ -87,12 +94,11 @@ def tables(export):
         (name for name in archive.namelist() if name != "manifest.json"),
         key=lambda name: name != "thoughts.jsonl",
     )
-    texts = {
-        name: UUID.sub(
-            lambda found: str(numbers.setdefault(found[0], len(numbers))), archive.read(name).decode()
-        )
-        for name in names
-    }
+
+    def numbered(text):
+        return UUID.sub(lambda found: str(numbers.setdefault(found[0], len(numbers))), text)
+
+    texts = {numbered(name): numbered(archive.read(name).decode()) for name in names}
     for name in ("spaces.jsonl", "layers.jsonl", "relations.jsonl", "entities.jsonl"):
         texts[name] = sorted(texts[name].split("\n"))
     return texts
@@ -107,7 +113,7 @@ async def test_an_export_imported_into_an_empty_account_gives_everything_back(us
     again, at_home = await imported(other_user, export), await imported(user, export)
 
     assert (first["state"], first["format"], first["errors"]) == ("done", "thoughtkeep", [])
-    assert (first["imported"], again["imported"], at_home["imported"]) == (20, 0, 0)
+    assert (first["imported"], again["imported"], at_home["imported"]) == (22, 0, 0)
     before = tables(export)
     assert [name for name, text in before.items() if not text] == []
     assert tables(await exported(other_user)) == before
