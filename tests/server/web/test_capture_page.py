@@ -171,7 +171,16 @@ async def test_a_push_message_becomes_a_notification(new_page, user, server):
     page = await installed(new_page, user)
     await page.context.grant_permissions(["notifications"])
     message = {"title": "9:30", "body": "Dentist", "url": "/thoughts", "tag": "one"}
+    # Chromium may forget a notification if they are listed while it is on its way to the screen.
+    (worker,) = page.context.service_workers
+    await worker.evaluate(
+        """() => {
+            const show = registration.showNotification.bind(registration);
+            registration.showNotification = (...given) => show(...given).then(() => (self.isShown = true));
+        }"""
+    )
     await wake_worker(page, "deliverPushMessage", origin=server.url, data=json.dumps(message))
+    await until(lambda: worker.evaluate("self.isShown"))
     shown = "navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => all[0]?.body)"
     assert await until(lambda: page.evaluate(shown)) == "Dentist"
 
