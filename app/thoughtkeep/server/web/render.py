@@ -89,7 +89,7 @@ def page(request: PageRequest, template: str, /, *, status_code: int = 200, **co
         "timezone": tenant.timezone if tenant else UTC,
         "path": request.url.path,
         "token": token,
-        "address": _form_address(request) if request.method == "POST" else None,
+        "stands_for": _form_address(request) if request.method == "POST" else None,
     }
     return UnrenderedReply(
         partial(templates(language).get_template(template).render, frame | context),
