@@ -10,6 +10,8 @@ from thoughtkeep.language import contrasts
         ("The code for the gym is 12", "The code for the garage is 34", True),
         ("Mamas Nummer ist 0171 22", "Papas Nummer ist 0171 33", True),
         ("Order #12 arrives on Monday", "Order #13 arrives on Friday", True),
+        ("PAR-12 is about the export", "PAR-21 is about the export", True),
+        ("My policy is POL-1234", "My policy is POL-9876", False),
         ("My old number is 555", "My new number is 556", False),
         ("The wifi code is maple", "The wifi password is birch", False),
         ("Invoice 1041 is due on 3 May", "Invoice 1041 is due on 9 June", False),

@@ -27,6 +27,8 @@ _NUMBERED = re.compile(
     r"(?: (?:no|nr|number))?\.? ?#?([a-z-]{0,5}\d{3}[\w-]*|(?<=#)\d+)",
     re.I,
 )
+# Further on, a code is as often the value: "My policy is POL-1234".
+_LEADING_CODE = re.compile(r"^\W{0,2}([a-z]{2,10})-(\d+)\b")
 _MOVED = re.compile(
     r"(?P<subject>(?:\S+ ){1,2}?)"
     r"(?:(?:is |was |has been |got )?(?:moved|pushed|postponed|rescheduled) (?:to|back)"
@@ -58,6 +60,11 @@ class _Swap(NamedTuple):
             and all(_is_naming(word) for word in (*self.old, *self.new))
             and bool(self.after or (self.before and _is_function_word(self.before[-1])))
         )
+
+
+def are_the_same(old: str, new: str) -> bool:
+    """Whether they differ only in case and in how they end."""
+    return old.casefold().rstrip(" .!").split() == new.casefold().rstrip(" .!").split()
 
 
 def have_other_subjects(old: str, new: str) -> bool:
@@ -141,7 +148,9 @@ def _subject(text: str) -> tuple[list[str], list[str]]:
 
 
 def _have_other_numbers(old: str, new: str) -> bool:
-    ours, theirs = (set(_NUMBERED.findall(text.lower())) for text in (old, new))
+    ours, theirs = (
+        {*_NUMBERED.findall(text), *_LEADING_CODE.findall(text)} for text in (old.lower(), new.lower())
+    )
     return ours.isdisjoint(theirs) and not dict(ours).keys().isdisjoint(dict(theirs))
 
 

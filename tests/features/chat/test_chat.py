@@ -68,6 +68,7 @@ async def test_with_no_llm_it_leads_with_the_current_sentence(user):
 async def test_excerpts_leave_out_what_is_far_behind_a_clear_answer(user, key):
     await user.capture("The spare tyre is flat")
     await user.capture("I could not find my keys this morning")
+    await user.capture("The shed key is in the drawer")
     await user.settled()
     found = (await user.call("POST", "/api/recall", {"query": QUESTION, "threshold": DEFAULT_THRESHOLD}))[
         "results"

@@ -144,6 +144,8 @@ def judge(
 
 def _checked(judges: Judges, row: dict[str, float], old: Statement, new: Statement) -> Verdict | None:
     """The judges' verdict, corrected for notes that are terse, worded alike, or typed in one sitting."""
+    if contrasts.are_the_same(old.text, new.text):
+        return None
     verdict = judges.verdict(row)
     if verdict.kind == "finishes":
         unrelated = not row["shared_pieces"] and row["gist"] + row["slot"] < LEAST_IN_COMMON
