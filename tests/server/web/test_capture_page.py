@@ -179,7 +179,14 @@ async def test_a_push_message_becomes_a_notification(new_page, user, server):
             registration.showNotification = (...given) => show(...given).then(() => (self.isShown = true));
         }"""
     )
+    # Chromium forgets a notification if it is asked for its list while that one is on its way to the screen.
+    worker = (await until(lambda: page.context.service_workers))[0]
+    await worker.evaluate("""() => {
+        const show = registration.showNotification.bind(registration);
+        registration.showNotification = (...given) => show(...given).then(() => (self.isShown = true));
+    }""")
     await wake_worker(page, "deliverPushMessage", origin=server.url, data=json.dumps(message))
+    await until(lambda: worker.evaluate("self.isShown"))
     await until(lambda: worker.evaluate("self.isShown"))
     shown = "navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => all[0]?.body)"
     assert await until(lambda: page.evaluate(shown)) == "Dentist"
@@ -224,7 +231,40 @@ async def test_a_draft_keeps_its_tags_and_a_share_never_joins_it(page, user):
     assert [(each["text"], each["tags"]) for each in await stored(user)] == [("Half a thought", ["home"])]
 
 
-async def test_open_tabs_show_nothing_more_once_their_account_signs_out(page, user, other_user):
+async def test_signing_out_erases_the_accounts_drafts_and_keeps_its_outbox(page, user, other_user):
+    await page.context.route(OUTBOX, lambda route: route.abort())
+    await open_capture(page)
+    await write(page, "Waiting to be sent")
+    await page.locator("#text").fill("Private thought")
+    await page.get_by_label("Tags").fill("Private tag")
+    file = {"name": "Private.txt", "mimeType": "text/plain", "buffer": b"words"}
+    await page.locator("#composer [type=file]").first.set_input_files(file)
+    await expect(page.locator("#attached li")).to_have_count(1)
+    await page.evaluate("(key) => localStorage.setItem(key, 'Of a neighbour')", f"draft:{other_user.id}:1")
+    editor, settings = await page.context.new_page(), await page.context.new_page()
+    await editor.goto("/notes/new")
+    await editor.locator("#note [name=text]").fill("Private note")
+    await settings.goto("/settings")
+    await settings.get_by_role("button", name="Sign out").click()
+    for tab in (page, editor, settings):
+        await tab.wait_for_url("**/login*")
+    for tab in (page, editor, settings):
+        left = await tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
+        assert "Private" not in left
+        assert "Of a neighbour" in left
+
+    await page.context.unroute(OUTBOX)
+    secret = await open_session(user.tenant, "tests")
+    await page.context.add_cookies([{"name": "tk_session", "value": secret, "url": user.url}])
+    await open_capture(page)
+    assert await until(lambda: texts(user)) == ["Waiting to be sent"]
+    await expect(page.locator("#attached li")).to_have_count(0)
+    await page.locator("#text").fill("Drafts are kept again")
+    await page.reload()
+    await expect(page.locator("#text")).to_have_value("Drafts are kept again")
+
+
+async def test_open_tabs_show_nothing_more_once_their_sign_in_ends(page, user, other_user):
     async def sign_in(tab, who):
         await set_password(who.tenant, "plum tree in summer")
         await tab.get_by_label("Email").fill(who.tenant.email)
@@ -234,8 +274,8 @@ async def test_open_tabs_show_nothing_more_once_their_account_signs_out(page, us
     await open_capture(page)
     await page.locator("#text").fill("Only for my eyes")
     second = await page.context.new_page()
-    await second.goto("/settings")
-    await second.get_by_role("button", name="Sign out").click()
+    await page.context.clear_cookies()
+    await second.goto("/login")
     await expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 
     await sign_in(second, other_user)

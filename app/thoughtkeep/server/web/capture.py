@@ -22,7 +22,7 @@ from thoughtkeep.server.web.render import Page, PageRequest, page, reader_langua
 
 OFFLINE_FILES = (
     *("app.css", "capture.css", "icon.svg", "icon-192.png"),
-    *("account.js", "api.js", "app.js", "dom.js", "forms.js", "i18n.js"),
+    *("account.js", "api.js", "app.js", "dom.js", "forms.js", "i18n.js", "sign-out.js"),
     *("attach.js", "capture.js", "cleanup.js", "drafts.js", "outbox.js", "sender.js", "stages.js"),
 )
 

@@ -13,6 +13,7 @@ import { api } from "./api.js";
 import { el, toast } from "./dom.js";
 import { isChanged, sendOnce, servedValue } from "./forms.js";
 import { _ } from "./i18n.js";
+import "./sign-out.js";
 
 /** Tags as people type them: "home, diy" or "#home #diy". */
 export const tagsIn = (text) => text.split(/,|(?:^|\s)#/).map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);
