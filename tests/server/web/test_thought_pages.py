@@ -131,12 +131,12 @@ async def test_filters_need_no_words_and_a_year_can_be_typed(page, user):
     await page.goto("/search")
     await page.get_by_text("Filters", exact=True).click()
     await page.get_by_label("Tag").select_option("work")
-    await expect(page.locator("#strong .words")).to_have_text(["New work", "Old work"])
+    await expect(page.locator("#strong .thought > .words")).to_have_text(["New work", "Old work"])
     async with page.expect_response("**/search/results*") as half_typed:
         await page.get_by_label("From").press_sequentially("010120")
     assert (await half_typed.value).ok
     await page.keyboard.type("24")
-    await expect(page.locator("#strong .words")).to_have_text(["New work"])
+    await expect(page.locator("#strong .thought > .words")).to_have_text(["New work"])
 
 
 async def test_a_match_late_in_a_long_note_is_in_every_excerpt(page, user):
@@ -171,7 +171,7 @@ async def test_browsing_by_category_tag_and_space_keeps_the_filter_while_paging(
     for query in ("tag=a%26b", "category=idea", "space=garden"):
         await page.goto(f"/thoughts?{query}&limit=2")
         await page.get_by_role("link", name="Older thoughts").click()
-        await expect(page.locator(".thought .words")).to_have_text(["Seed number 0"])
+        await expect(page.locator(".thought > .words")).to_have_text(["Seed number 0"])
 
 
 async def test_another_accounts_thought_is_not_found(user, other_user):
