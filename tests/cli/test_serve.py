@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 from click.testing import CliRunner
@@ -38,20 +39,30 @@ async def test_what_was_acknowledged_survives_a_kill_and_is_then_found_by_meanin
     assert "Keep a copy elsewhere" in server.output.read_text()
 
 
-async def test_a_worker_waits_for_the_servers_private_database_and_ends_with_it(spawn, tmp_path):
-    env = os.environ | {"PYTHONPATH": str(SOURCE), "THOUGHTKEEP_DATA_DIR": str(tmp_path / "data")}
-    output = tmp_path / "worker.log"
+@contextmanager
+def _worker(tmp_path, config):
+    env = {"THOUGHTKEEP_DATA_DIR": str(tmp_path / "data"), "XDG_CONFIG_HOME": str(tmp_path / config)}
+    env = os.environ | env | {"PYTHONPATH": str(SOURCE)}
+    output = tmp_path / f"worker-{config}.log"
     with output.open("w") as file, subprocess.Popen([*THOUGHTKEEP, "worker"], env=env, stderr=file) as worker:
         try:
-            await until(lambda: "waiting for" in output.read_text())
-            server = await spawn("--no-worker")
-            await until(lambda: "worker is running" in output.read_text())
-            await server.stop()
-            await until(lambda: worker.poll() is not None)
+            yield worker, output.read_text
         finally:
             worker.kill()
+
+
+async def test_a_worker_waits_for_the_servers_private_database_and_ends_with_it(spawn, tmp_path):
+    with _worker(tmp_path, "config") as (worker, said), _worker(tmp_path, "other") as (stray, stray_said):
+        await until(lambda: "waiting for" in said() and "waiting for" in stray_said())
+        server = await spawn("--no-worker")
+        await until(lambda: "worker is running" in said() and stray.poll() is not None)
+        await server.stop()
+        await until(lambda: worker.poll() is not None)
     assert worker.returncode == 1
-    assert "Start the worker again" in output.read_text()
+    assert "Start the worker again" in said()
+    # One that looks for the key in another folder makes none there, which would lock the server out.
+    assert "The master key is missing" in stray_said()
+    assert not list((tmp_path / "other").rglob("*.key"))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from thoughtkeep.core.errors import Unavailable
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.settings import load_settings
 from thoughtkeep.core.store.embedded import Postgres, running_postgres
+from thoughtkeep.core.store.schema import has_master_key
 from thoughtkeep.server.app import create_worker, start_features
 
 POLL_SECONDS = 0.5
@@ -38,9 +39,17 @@ def command() -> None:
 
 
 def _wait_for_server(data_dir: Path) -> Postgres:
-    """The private cluster is the server's to run: a worker that ran it would keep the server out."""
-    if not running_postgres(data_dir):
+    """The private cluster is the server's to run: a worker that ran it would keep the server out.
+
+    So would one that made the first master key, in a folder where the server does not look.
+    """
+    if not _prepared(data_dir):
         click.echo(f"There is no DATABASE_URL, so waiting for `thoughtkeep serve` on {data_dir}", err=True)
-    while not (running := running_postgres(data_dir)):
+    while not (running := _prepared(data_dir)):
         time.sleep(POLL_SECONDS)
     return running
+
+
+def _prepared(data_dir: Path) -> Postgres | None:
+    running = running_postgres(data_dir)
+    return running if running and asyncio.run(has_master_key(running.admin_url)) else None

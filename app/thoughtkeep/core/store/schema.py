@@ -1,6 +1,7 @@
 """Bring a database up to this release, and refuse one that it would be unsafe to serve."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import asyncpg
@@ -34,6 +35,14 @@ async def prepare_database(admin_url: str, settings: Settings | None) -> None:
         ) from error
     except asyncpg.PostgresError as error:
         raise CannotStart(f"The database could not be prepared: {error}") from error
+
+
+async def has_master_key(admin_url: str) -> bool:
+    """Whether a start has given this database its first key. One that does not answer has none yet."""
+    with suppress(DatabaseUnavailable, asyncpg.UndefinedTableError):
+        async with direct_connection(admin_url) as connection:
+            return bool(await connection.fetchval("SELECT EXISTS (SELECT FROM master_key)"))
+    return False
 
 
 async def refuse_privileged_role(database: Database) -> None:
