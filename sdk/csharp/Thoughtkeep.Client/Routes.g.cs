@@ -86,6 +86,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Conversation> GetConversationAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync<Types.Conversation>(HttpMethod.Get, $"/api/conversations/{Segment(id)}", null, null, cancellation);
 
+    /// <summary>A few thoughts that a later one may outdate or report done, the likeliest first.</summary>
+    public Task<Types.Doubts> ListDoubtsAsync(CancellationToken cancellation = default) =>
+        CallAsync<Types.Doubts>(HttpMethod.Get, $"/api/doubts", null, null, cancellation);
+
     /// <summary>List entities, newest first, or search them by name and meaning.</summary>
     public Task<Types.EntityPage> ListEntitiesAsync(Types.ListEntitiesQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.EntityPage>(HttpMethod.Get, $"/api/entities", null, query, cancellation);
@@ -113,6 +117,10 @@ public sealed partial class ThoughtkeepClient
     /// <summary>List the events that thoughts tell of, the earliest first, or search them by meaning.</summary>
     public Task<Types.EventPage> ListEventsAsync(Types.ListEventsQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.EventPage>(HttpMethod.Get, $"/api/events", null, query, cancellation);
+
+    /// <summary>Say which half of the day is meant, where the words leave it open.</summary>
+    public Task<Types.Event> ChooseEventHalfAsync(Guid id, Types.Half body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Event>(HttpMethod.Patch, $"/api/events/{Segment(id)}", body, null, cancellation);
 
     /// <summary>Confirm or decline a change that the model asked for. Actions are numbered from 1.</summary>
     public Task<Types.Exchange> DecideActionAsync(Guid id, long number, Types.Decision body, CancellationToken cancellation = default) =>
@@ -178,6 +186,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Layer> MountLayerAsync(Types.Mount body, CancellationToken cancellation = default) =>
         CallAsync<Types.Layer>(HttpMethod.Post, $"/api/layers", body, null, cancellation);
 
+    /// <summary>Keep a link as a thought. Its page is fetched and read in the background.</summary>
+    public Task<Types.Thought> CaptureLinkAsync(Types.LinksKeepNewLink body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/links", body, null, cancellation);
+
     /// <summary>Erase your provider and its key, and go back to the operator's default.</summary>
     public Task ResetLlmAsync(CancellationToken cancellation = default) =>
         CallAsync(HttpMethod.Delete, $"/api/llm", null, null, cancellation);
@@ -214,7 +226,7 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.SplitCaptures> ListSplitCapturesAsync(Types.ListSplitCapturesQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.SplitCaptures>(HttpMethod.Get, $"/api/notes/parts", null, query, cancellation);
 
-    /// <summary>Move a note to the trash, or with `purge` erase it for good.</summary>
+    /// <summary>Move a note to the trash, or with `purge` erase it for good. A stale `version` gets a 409.</summary>
     public Task DeleteNoteAsync(Guid id, Types.DeleteNoteQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync(HttpMethod.Delete, $"/api/notes/{Segment(id)}", null, query, cancellation);
 
@@ -222,7 +234,7 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Thought> GetNoteAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync<Types.Thought>(HttpMethod.Get, $"/api/notes/{Segment(id)}", null, null, cancellation);
 
-    /// <summary>Rewrite or rename a note. An edit based on an older version gets a 409.</summary>
+    /// <summary>Rewrite or rename a note. An edit that would overwrite a later one gets a 409.</summary>
     public Task<Types.Thought> EditNoteAsync(Guid id, Types.NoteChange body, CancellationToken cancellation = default) =>
         CallAsync<Types.Thought>(HttpMethod.Patch, $"/api/notes/{Segment(id)}", body, null, cancellation);
 
@@ -251,12 +263,24 @@ public sealed partial class ThoughtkeepClient
         CallAsync(HttpMethod.Delete, $"/api/ontology/{Segment(axis)}/{Segment(name)}", null, null, cancellation);
 
     /// <summary>Add or redefine a `category`, an `entity_type` or a `relation_type`.</summary>
-    public Task<Types.Kind> DefineKindAsync(string axis, string name, Types.Definition body, CancellationToken cancellation = default) =>
+    public Task<Types.Kind> DefineKindAsync(string axis, string name, Types.Redefinition body, CancellationToken cancellation = default) =>
         CallAsync<Types.Kind>(HttpMethod.Put, $"/api/ontology/{Segment(axis)}/{Segment(name)}", body, null, cancellation);
 
     /// <summary>Tasks that are not completed, the most salient first.</summary>
     public Task<Types.TaskPage> ListOpenLoopsAsync(Types.ListOpenLoopsQuery? query = null, CancellationToken cancellation = default) =>
         CallAsync<Types.TaskPage>(HttpMethod.Get, $"/api/open-loops", null, query, cancellation);
+
+    /// <summary>What is true of you, each line resting on a thought of yours.</summary>
+    public Task<Types.Profile> GetProfileAsync(Types.GetProfileQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Profile>(HttpMethod.Get, $"/api/profile", null, query, cancellation);
+
+    /// <summary>What you have said on one topic of the profile, outdated or not, newest first.</summary>
+    public Task<Types.Profile> GetTopicHistoryAsync(string topic, Types.GetTopicHistoryQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Profile>(HttpMethod.Get, $"/api/profile/topics/{Segment(topic)}", null, query, cancellation);
+
+    /// <summary>Pin, remove or refile the line of the thought with this id.</summary>
+    public Task ChangeProfileLineAsync(Guid id, Types.Choice body, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Patch, $"/api/profile/{Segment(id)}", body, null, cancellation);
 
     /// <summary>List projects, active ones first.</summary>
     public Task<Types.ProjectList> ListProjectsAsync(Types.ListProjectsQuery? query = null, CancellationToken cancellation = default) =>
@@ -278,7 +302,7 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Project> EditProjectAsync(Guid id, Types.ProjectChange body, CancellationToken cancellation = default) =>
         CallAsync<Types.Project>(HttpMethod.Patch, $"/api/projects/{Segment(id)}", body, null, cancellation);
 
-    /// <summary>Add a milestone, or change the one with that label.</summary>
+    /// <summary>Add a milestone. The date and task of one that has that label are never overwritten.</summary>
     public Task<Types.Milestone> AddMilestoneAsync(Guid id, Types.MilestoneChange body, CancellationToken cancellation = default) =>
         CallAsync<Types.Milestone>(HttpMethod.Post, $"/api/projects/{Segment(id)}/milestones", body, null, cancellation);
 
@@ -287,8 +311,12 @@ public sealed partial class ThoughtkeepClient
         CallAsync(HttpMethod.Delete, $"/api/projects/{Segment(id)}/milestones/{Segment(milestoneId)}", null, null, cancellation);
 
     /// <summary>Change, move or complete a milestone.</summary>
-    public Task<Types.Milestone> EditMilestoneAsync(Guid id, Guid milestoneId, Types.MilestoneChange body, CancellationToken cancellation = default) =>
+    public Task<Types.Milestone> EditMilestoneAsync(Guid id, Guid milestoneId, Types.MilestoneEdit body, CancellationToken cancellation = default) =>
         CallAsync<Types.Milestone>(HttpMethod.Patch, $"/api/projects/{Segment(id)}/milestones/{Segment(milestoneId)}", body, null, cancellation);
+
+    /// <summary>The latest thoughts and notes that name a project, and could be put in it.</summary>
+    public Task<Types.ThoughtPage> ListProjectOffersAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.ThoughtPage>(HttpMethod.Get, $"/api/projects/{Segment(id)}/offers", null, null, cancellation);
 
     /// <summary>Let the LLM plan a project from its memories. With no LLM, order its tasks by date.</summary>
     public Task<Types.Plan> PlanProjectAsync(Guid id, Types.Brief body, CancellationToken cancellation = default) =>
@@ -303,7 +331,7 @@ public sealed partial class ThoughtkeepClient
         CallAsync(HttpMethod.Delete, $"/api/projects/{Segment(id)}/tasks/{Segment(thoughtId)}", null, null, cancellation);
 
     /// <summary>Give a thought its place among the project's tasks. It joins the project.</summary>
-    public Task<Types.Project> PlaceTaskAsync(Guid id, Guid thoughtId, Types.Place body, CancellationToken cancellation = default) =>
+    public Task<Types.Project> PlaceTaskAsync(Guid id, Guid thoughtId, Types.FeaturesProjectsOrderPlace body, CancellationToken cancellation = default) =>
         CallAsync<Types.Project>(HttpMethod.Put, $"/api/projects/{Segment(id)}/tasks/{Segment(thoughtId)}", body, null, cancellation);
 
     /// <summary>The browsers that get your reminders, and the key to subscribe with.</summary>
@@ -334,6 +362,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.RepositoryPage> ListRepositoriesAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.RepositoryPage>(HttpMethod.Get, $"/api/repos", null, null, cancellation);
 
+    /// <summary>What a hook tells an agent: at the start of a conversation, or for a prompt.</summary>
+    public Task<Types.Briefing> BriefAgentAsync(Types.Occasion body, Types.BriefAgentQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Briefing>(HttpMethod.Post, $"/api/repos/briefing", body, query, cancellation);
+
     /// <summary>Draw insights from related observations, and answer when it is done.</summary>
     public Task<Types.Run> ConsolidateRepositoryAsync(Types.Upkeep body, Types.ConsolidateRepositoryQuery query, CancellationToken cancellation = default) =>
         CallAsync<Types.Run>(HttpMethod.Post, $"/api/repos/consolidate", body, query, cancellation);
@@ -341,6 +373,18 @@ public sealed partial class ThoughtkeepClient
     /// <summary>What an agent reads first.</summary>
     public Task<Types.Context> GetRepositoryContextAsync(Types.GetRepositoryContextQuery query, CancellationToken cancellation = default) =>
         CallAsync<Types.Context>(HttpMethod.Get, $"/api/repos/context", null, query, cancellation);
+
+    /// <summary>List the latest 30 conversations, with what each left.</summary>
+    public Task<Types.AgentConversationPage> ListAgentConversationsAsync(Types.ListAgentConversationsQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.AgentConversationPage>(HttpMethod.Get, $"/api/repos/conversations", null, query, cancellation);
+
+    /// <summary>Keep the lessons in some turns of a conversation with a coding agent. The turns are not kept.</summary>
+    public Task<Types.Kept> KeepTurnsAsync(Types.Turns body, Types.KeepTurnsQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.Kept>(HttpMethod.Post, $"/api/repos/conversations", body, query, cancellation);
+
+    /// <summary>Move all that a conversation left to the trash.</summary>
+    public Task ForgetAgentConversationAsync(Guid id, Types.ForgetAgentConversationQuery query, CancellationToken cancellation = default) =>
+        CallAsync(HttpMethod.Delete, $"/api/repos/conversations/{Segment(id)}", null, query, cancellation);
 
     /// <summary>A repository's memories as Markdown.</summary>
     public Task<Types.Exported> ExportRepositoryAsync(Types.ExportRepositoryQuery query, CancellationToken cancellation = default) =>
@@ -359,8 +403,8 @@ public sealed partial class ThoughtkeepClient
         CallAsync<Types.LinkPage>(HttpMethod.Get, $"/api/repos/links", null, query, cancellation);
 
     /// <summary>Link a repository to another.</summary>
-    public Task<Types.ReposLinksLink> LinkRepositoryAsync(Types.NewLink body, Types.LinkRepositoryQuery query, CancellationToken cancellation = default) =>
-        CallAsync<Types.ReposLinksLink>(HttpMethod.Post, $"/api/repos/links", body, query, cancellation);
+    public Task<Types.FeaturesCodingLinkedReposLink> LinkRepositoryAsync(Types.CodingLinkedReposNewLink body, Types.LinkRepositoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.FeaturesCodingLinkedReposLink>(HttpMethod.Post, $"/api/repos/links", body, query, cancellation);
 
     /// <summary>Take a link away.</summary>
     public Task RemoveRepositoryLinkAsync(Guid id, CancellationToken cancellation = default) =>
@@ -379,8 +423,8 @@ public sealed partial class ThoughtkeepClient
         CallAsync<Types.Standing>(HttpMethod.Post, $"/api/repos/memories/{Segment(id)}/feedback", body, query, cancellation);
 
     /// <summary>Move a memory to the trash.</summary>
-    public Task<Types.ReposMemoriesMemory> ForgetMemoryAsync(Guid id, Types.ForgetReason body, Types.ForgetMemoryQuery query, CancellationToken cancellation = default) =>
-        CallAsync<Types.ReposMemoriesMemory>(HttpMethod.Post, $"/api/repos/memories/{Segment(id)}/forget", body, query, cancellation);
+    public Task<Types.CodingMemoriesMemory> ForgetMemoryAsync(Guid id, Types.ForgetReason body, Types.ForgetMemoryQuery query, CancellationToken cancellation = default) =>
+        CallAsync<Types.CodingMemoriesMemory>(HttpMethod.Post, $"/api/repos/memories/{Segment(id)}/forget", body, query, cancellation);
 
     /// <summary>What a memory replaced, and what replaced it.</summary>
     public Task<Types.Lineage> TraceMemoryAsync(Guid id, Types.TraceMemoryQuery query, CancellationToken cancellation = default) =>
@@ -415,7 +459,7 @@ public sealed partial class ThoughtkeepClient
         CallAsync<Types.Preferences>(HttpMethod.Get, $"/api/repos/settings", null, query, cancellation);
 
     /// <summary>Change a repository's settings, making the repository if it is new.</summary>
-    public Task<Types.Preferences> ChangeRepositorySettingsAsync(Types.PreferenceChange body, Types.ChangeRepositorySettingsQuery query, CancellationToken cancellation = default) =>
+    public Task<Types.Preferences> ChangeRepositorySettingsAsync(Types.PreferenceEdit body, Types.ChangeRepositorySettingsQuery query, CancellationToken cancellation = default) =>
         CallAsync<Types.Preferences>(HttpMethod.Patch, $"/api/repos/settings", body, query, cancellation);
 
     /// <summary>The browsers that are signed in to your account.</summary>
@@ -427,8 +471,8 @@ public sealed partial class ThoughtkeepClient
         CallAsync(HttpMethod.Delete, $"/api/sessions/{Segment(id)}", null, null, cancellation);
 
     /// <summary>Take an action back. No later run does it again.</summary>
-    public Task<Types.SleepActionsAction> UndoSleepActionAsync(Guid actionId, CancellationToken cancellation = default) =>
-        CallAsync<Types.SleepActionsAction>(HttpMethod.Post, $"/api/sleep/actions/{Segment(actionId)}/undo", null, null, cancellation);
+    public Task<Types.MemorySleepUndoableAction> UndoSleepActionAsync(Guid actionId, CancellationToken cancellation = default) =>
+        CallAsync<Types.MemorySleepUndoableAction>(HttpMethod.Post, $"/api/sleep/actions/{Segment(actionId)}/undo", null, null, cancellation);
 
     /// <summary>Your runs, newest first.</summary>
     public Task<Types.RunPage> ListSleepRunsAsync(Types.ListSleepRunsQuery? query = null, CancellationToken cancellation = default) =>
@@ -453,6 +497,18 @@ public sealed partial class ThoughtkeepClient
     /// <summary>Your counts, your backlog, and anything that is degraded.</summary>
     public Task<Types.StoreStatus> GetStatusAsync(CancellationToken cancellation = default) =>
         CallAsync<Types.StoreStatus>(HttpMethod.Get, $"/api/status", null, null, cancellation);
+
+    /// <summary>Move a deleted file's thought to the trash, unless it was edited here.</summary>
+    public Task<Types.Synced> SyncDeleteAsync(Types.Deletion body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Synced>(HttpMethod.Post, $"/api/sync/delete", body, null, cancellation);
+
+    /// <summary>Let a thought follow its file to another path, or out of the trash.</summary>
+    public Task<Types.Synced> SyncMoveAsync(Types.Move body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Synced>(HttpMethod.Post, $"/api/sync/move", body, null, cancellation);
+
+    /// <summary>Which files of a folder are new, changed, moved or missing. It changes nothing.</summary>
+    public Task<Types.SyncPlan> PlanSyncAsync(Types.Listing body, CancellationToken cancellation = default) =>
+        CallAsync<Types.SyncPlan>(HttpMethod.Post, $"/api/sync/plan", body, null, cancellation);
 
     /// <summary>The commonest tags.</summary>
     public Task<Types.TagList> ListTagsAsync(Types.ListTagsQuery? query = null, CancellationToken cancellation = default) =>
@@ -482,13 +538,25 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Thought> EditThoughtAsync(Guid id, Types.Change body, CancellationToken cancellation = default) =>
         CallAsync<Types.Thought>(HttpMethod.Patch, $"/api/thoughts/{Segment(id)}", body, null, cancellation);
 
+    /// <summary>How far a thought's file has been read, and its text from this `section` on.</summary>
+    public Task<Types.Contents> GetFileContentsAsync(Guid id, Types.GetFileContentsQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Contents>(HttpMethod.Get, $"/api/thoughts/{Segment(id)}/contents", null, query, cancellation);
+
+    /// <summary>Capture what is true instead. The new thought outdates this one, and is the reply.</summary>
+    public Task<Types.Thought> CorrectThoughtAsync(Guid id, Types.Correction body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/correction", body, null, cancellation);
+
     /// <summary>Say whether a recalled thought was of use: an echo, or a fizzle.</summary>
     public Task<Types.Standing> GiveFeedbackAsync(Guid id, Types.Feedback body, CancellationToken cancellation = default) =>
         CallAsync<Types.Standing>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/feedback", body, null, cancellation);
 
-    /// <summary>A thought's versions, and the thoughts that it replaced or was replaced by.</summary>
-    public Task<Types.History> GetHistoryAsync(Guid id, CancellationToken cancellation = default) =>
-        CallAsync<Types.History>(HttpMethod.Get, $"/api/thoughts/{Segment(id)}/history", null, null, cancellation);
+    /// <summary>Fetch the page of an address that a thought mentions, or try its link again.</summary>
+    public Task<Types.Thought> FetchPageAsync(Guid id, Types.Fetch? body = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/fetch", body, null, cancellation);
+
+    /// <summary>A thought's versions, the latest page first, and the thoughts that it replaced or was replaced by.</summary>
+    public Task<Types.History> GetHistoryAsync(Guid id, Types.GetHistoryQuery? query = null, CancellationToken cancellation = default) =>
+        CallAsync<Types.History>(HttpMethod.Get, $"/api/thoughts/{Segment(id)}/history", null, query, cancellation);
 
     /// <summary>Propose a cleaned-up text, and say whether it deviates. Nothing changes.</summary>
     public Task<Types.Proposal> InterpretThoughtAsync(Guid id, CancellationToken cancellation = default) =>
@@ -498,6 +566,10 @@ public sealed partial class ThoughtkeepClient
     public Task<Types.Thought> ConfirmInterpretationAsync(Guid id, Types.Confirmation body, CancellationToken cancellation = default) =>
         CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/interpret/confirm", body, null, cancellation);
 
+    /// <summary>Have a thought's file read again, after a limit was raised, say.</summary>
+    public Task<Types.Thought> ReadFileAgainAsync(Guid id, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/read", null, null, cancellation);
+
     /// <summary>Bring a thought back from the trash.</summary>
     public Task<Types.Thought> RestoreThoughtAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/restore", null, null, cancellation);
@@ -505,6 +577,10 @@ public sealed partial class ThoughtkeepClient
     /// <summary>A thought's one-liner, summary, parts, entities, events and links.</summary>
     public Task<Types.Understanding> GetUnderstandingAsync(Guid id, CancellationToken cancellation = default) =>
         CallAsync<Types.Understanding>(HttpMethod.Get, $"/api/thoughts/{Segment(id)}/understanding", null, null, cancellation);
+
+    /// <summary>Say that a thought is still true or outdated, or that a task is done or not.</summary>
+    public Task<Types.Thought> SettleThoughtAsync(Guid id, Types.Verdict body, CancellationToken cancellation = default) =>
+        CallAsync<Types.Thought>(HttpMethod.Post, $"/api/thoughts/{Segment(id)}/verdict", body, null, cancellation);
 
     /// <summary>Your operations by the hour, a log of the latest, and the LLM's spend by the day.</summary>
     public Task<Types.Usage> GetUsageAsync(Types.GetUsageQuery? query = null, CancellationToken cancellation = default) =>

@@ -41,7 +41,7 @@ public sealed record AccountPage : JsonRecord
 public sealed record ActionPage : JsonRecord
 {
     [JsonPropertyName("items")]
-    public required IReadOnlyList<Types.SleepActionsAction> Items { get; init; }
+    public required IReadOnlyList<Types.MemorySleepUndoableAction> Items { get; init; }
     [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? NextCursor { get; init; }
 }
@@ -53,19 +53,51 @@ public sealed record Addition : JsonRecord
     public required string Text { get; init; }
 }
 
+public sealed record AgentConversation : JsonRecord
+{
+    /// <summary>That of one of its memories.</summary>
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("thread")]
+    public required string Thread { get; init; }
+    [JsonPropertyName("last_at")]
+    public required DateTimeOffset LastAt { get; init; }
+    [JsonPropertyName("memories")]
+    public required IReadOnlyList<Types.CodingMemoriesMemory> Memories { get; init; }
+}
+
+public sealed record AgentConversationPage : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.AgentConversation> Items { get; init; }
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
 public sealed record Answer : JsonRecord
 {
-    /// <summary>`cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those. `erased` drew on a thought that has since been purged.</summary>
+    /// <summary>`cited` and `uncited` are the LLM's words. `excerpts` quotes its first source, with the date. `nothing` has no source. `erased` drew on a thought that has since been purged.</summary>
     [JsonPropertyName("kind")]
     public required string Kind { get; init; }
     [JsonPropertyName("text"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Text { get; init; }
+    /// <summary>For `excerpts`: the sentence that answers.</summary>
+    [JsonPropertyName("quote"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Quote { get; init; }
     [JsonPropertyName("sources"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public IReadOnlyList<Types.Source>? Sources { get; init; }
     [JsonPropertyName("actions"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
-    public IReadOnlyList<Types.ChatSchemasAction>? Actions { get; init; }
+    public IReadOnlyList<Types.FeaturesChatSchemasAction>? Actions { get; init; }
     [JsonPropertyName("degraded"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public IReadOnlyList<string>? Degraded { get; init; }
+}
+
+public sealed record Arrived : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required string Id { get; init; }
+    [JsonPropertyName("path")]
+    public required string Path { get; init; }
 }
 
 public sealed record AssessQualityQuery : JsonRecord
@@ -96,7 +128,7 @@ public sealed record AuthoredMemory : JsonRecord
     /// <summary>For a fact that will stop being true: when.</summary>
     [JsonPropertyName("forget_after"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public DateTimeOffset? ForgetAfter { get; init; }
-    /// <summary>What a `user` wrote skips the signal gate, and neither expires nor is folded.</summary>
+    /// <summary>What a `user` wrote skips the noise gate, and neither expires nor is folded.</summary>
     [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Author { get; init; }
 }
@@ -125,9 +157,27 @@ public sealed record BatchResults : JsonRecord
 
 public sealed record Brief : JsonRecord
 {
-    /// <summary>What the project should achieve, if its name does not say it.</summary>
+    /// <summary>What it should achieve.</summary>
     [JsonPropertyName("goal"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Goal { get; init; }
+}
+
+public sealed record BriefAgentQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Briefing : JsonRecord
+{
+    /// <summary>Empty if there is nothing to say.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("ids")]
+    public required IReadOnlyList<Guid> Ids { get; init; }
+    [JsonPropertyName("degraded")]
+    public required IReadOnlyList<string> Degraded { get; init; }
 }
 
 public sealed record BrowserKeys : JsonRecord
@@ -163,9 +213,12 @@ public sealed record Change : JsonRecord
     public DateTimeOffset? CapturedAt { get; init; }
     [JsonPropertyName("forget_after"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public DateTimeOffset? ForgetAfter { get; init; }
-    /// <summary>The version that this edit is based on. If the thought has moved on, the reply is a 409.</summary>
+    /// <summary>The version that this edit is based on. With no `base`, any later version makes the reply a 409.</summary>
     [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Version { get; init; }
+    /// <summary>What you read of the fields that you change; `version` may stand for the text and the title. What others have changed since is then kept, and tags are merged. If both changed one field, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.Editable? Base { get; init; }
 }
 
 public sealed record ChangeRepositorySettingsQuery : JsonRecord
@@ -173,24 +226,6 @@ public sealed record ChangeRepositorySettingsQuery : JsonRecord
     /// <summary>The repository's name.</summary>
     [JsonPropertyName("repo")]
     public required string Repo { get; init; }
-}
-
-public sealed record ChatSchemasAction : JsonRecord
-{
-    [JsonPropertyName("tool")]
-    public required string Tool { get; init; }
-    [JsonPropertyName("title")]
-    public required string Title { get; init; }
-    [JsonPropertyName("arguments")]
-    public required IReadOnlyDictionary<string, JsonNode?> Arguments { get; init; }
-    /// <summary>What the ids among its arguments stand for, as the server reads them.</summary>
-    [JsonPropertyName("subjects")]
-    public required IReadOnlyList<string> Subjects { get; init; }
-    [JsonPropertyName("state")]
-    public required string State { get; init; }
-    /// <summary>Why it failed.</summary>
-    [JsonPropertyName("detail"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
-    public string? Detail { get; init; }
 }
 
 public sealed record Check : JsonRecord
@@ -203,6 +238,73 @@ public sealed record Check : JsonRecord
     public required string? Suggestion { get; init; }
     [JsonPropertyName("examples")]
     public required IReadOnlyList<Types.Example> Examples { get; init; }
+}
+
+public sealed record Choice : JsonRecord
+{
+    /// <summary>A `pinned` line comes first in a context. Removing a line leaves its thought alone.</summary>
+    [JsonPropertyName("state"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? State { get; init; }
+    [JsonPropertyName("topic"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Topic { get; init; }
+}
+
+public sealed record Closing : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("captured_at")]
+    public required DateTimeOffset CapturedAt { get; init; }
+}
+
+public sealed record CodingLinkedReposNewLink : JsonRecord
+{
+    /// <summary>Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.</summary>
+    [JsonPropertyName("target_repo")]
+    public required string TargetRepo { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    /// <summary>One memory of that repository, if the link is to that alone.</summary>
+    [JsonPropertyName("target_memory_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? TargetMemoryId { get; init; }
+}
+
+public sealed record CodingMemoriesMemory : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("type")]
+    public required string Type { get; init; }
+    [JsonPropertyName("content")]
+    public required string Content { get; init; }
+    [JsonPropertyName("tags")]
+    public required IReadOnlyList<string> Tags { get; init; }
+    [JsonPropertyName("importance")]
+    public required double Importance { get; init; }
+    [JsonPropertyName("confidence")]
+    public required double Confidence { get; init; }
+    [JsonPropertyName("provenance")]
+    public required string? Provenance { get; init; }
+    /// <summary>The repository, shared space or pack that holds it.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+    /// <summary>The file or pack that it came from.</summary>
+    [JsonPropertyName("source")]
+    public required string? Source { get; init; }
+    [JsonPropertyName("created_at")]
+    public required DateTimeOffset CreatedAt { get; init; }
+    [JsonPropertyName("superseded_by")]
+    public required Guid? SupersededBy { get; init; }
+    [JsonPropertyName("forget_after")]
+    public required DateTimeOffset? ForgetAfter { get; init; }
+    [JsonPropertyName("forgotten_at")]
+    public required DateTimeOffset? ForgottenAt { get; init; }
+    [JsonPropertyName("forget_reason")]
+    public required string? ForgetReason { get; init; }
 }
 
 public sealed record Community : JsonRecord
@@ -337,6 +439,20 @@ public sealed record ConsolidationRequest : JsonRecord
     public Guid? UserId { get; init; }
 }
 
+public sealed record Contents : JsonRecord
+{
+    [JsonPropertyName("file")]
+    public required Types.FileInfo File { get; init; }
+    /// <summary>From 0 to 1: how much of it has been read.</summary>
+    [JsonPropertyName("progress")]
+    public required double Progress { get; init; }
+    [JsonPropertyName("sections")]
+    public required IReadOnlyList<Types.Section> Sections { get; init; }
+    /// <summary>Give this as `section` for those that follow.</summary>
+    [JsonPropertyName("next_section")]
+    public required long? NextSection { get; init; }
+}
+
 public sealed record Context : JsonRecord
 {
     [JsonPropertyName("text")]
@@ -379,6 +495,15 @@ public sealed record ConversationSummaryPage : JsonRecord
     public required IReadOnlyList<Types.ConversationSummary> Items { get; init; }
     [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? NextCursor { get; init; }
+}
+
+public sealed record Correction : JsonRecord
+{
+    /// <summary>What is true now.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("client_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? ClientId { get; init; }
 }
 
 public sealed record CostEstimate : JsonRecord
@@ -444,6 +569,8 @@ public sealed record DeleteNoteQuery : JsonRecord
 {
     [JsonPropertyName("purge"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public bool? Purge { get; init; }
+    [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Version { get; init; }
 }
 
 public sealed record DeleteThoughtQuery : JsonRecord
@@ -452,6 +579,37 @@ public sealed record DeleteThoughtQuery : JsonRecord
     public bool? Purge { get; init; }
     [JsonPropertyName("reason"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Reason { get; init; }
+    [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Version { get; init; }
+    [JsonPropertyName("if_trashed"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? IfTrashed { get; init; }
+}
+
+public sealed record Deletion : JsonRecord
+{
+    /// <summary>Its name, by which it is known from every machine.</summary>
+    [JsonPropertyName("folder")]
+    public required string Folder { get; init; }
+    [JsonPropertyName("id")]
+    public required string Id { get; init; }
+}
+
+public sealed record Doubt : JsonRecord
+{
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    [JsonPropertyName("chance")]
+    public required double Chance { get; init; }
+    [JsonPropertyName("earlier")]
+    public required Types.Thought Earlier { get; init; }
+    [JsonPropertyName("later")]
+    public required Types.Thought Later { get; init; }
+}
+
+public sealed record Doubts : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.Doubt> Items { get; init; }
 }
 
 public sealed record Draft : JsonRecord
@@ -504,19 +662,31 @@ public sealed record Edge : JsonRecord
     public required long Weight { get; init; }
 }
 
-public sealed record EnrichUnderstandingLink : JsonRecord
+public sealed record Editable : JsonRecord
 {
-    [JsonPropertyName("thought_id")]
-    public required Guid ThoughtId { get; init; }
-    [JsonPropertyName("one_liner")]
-    public required string? OneLiner { get; init; }
-    [JsonPropertyName("relation")]
-    public required string Relation { get; init; }
-    /// <summary>Whether the relation points from this thought to the other.</summary>
-    [JsonPropertyName("outgoing")]
-    public required bool Outgoing { get; init; }
-    [JsonPropertyName("weight")]
-    public required double Weight { get; init; }
+    [JsonPropertyName("text"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Text { get; init; }
+    [JsonPropertyName("title"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Title { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("status"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Status { get; init; }
+    /// <summary>Null hands the choice back to enrichment.</summary>
+    [JsonPropertyName("category"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Category { get; init; }
+    [JsonPropertyName("thread"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Thread { get; init; }
+    [JsonPropertyName("speaker"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Speaker { get; init; }
+    [JsonPropertyName("importance"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Importance { get; init; }
+    [JsonPropertyName("confidence"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Confidence { get; init; }
+    [JsonPropertyName("captured_at"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? CapturedAt { get; init; }
+    [JsonPropertyName("forget_after"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? ForgetAfter { get; init; }
 }
 
 public sealed record Entity : JsonRecord
@@ -537,6 +707,16 @@ public sealed record Entity : JsonRecord
     public required long Mentions { get; init; }
 }
 
+public sealed record EntityBase : JsonRecord
+{
+    [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Label { get; init; }
+    [JsonPropertyName("type"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Type { get; init; }
+    [JsonPropertyName("aliases"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Aliases { get; init; }
+}
+
 public sealed record EntityChange : JsonRecord
 {
     [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
@@ -547,6 +727,9 @@ public sealed record EntityChange : JsonRecord
     /// <summary>Replaces the other names that you gave it. Names that thoughts use stay.</summary>
     [JsonPropertyName("aliases"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public IReadOnlyList<string>? Aliases { get; init; }
+    /// <summary>What others have changed since is then kept. If both changed the label or the type, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.EntityBase? Base { get; init; }
 }
 
 public sealed record EntityPage : JsonRecord
@@ -605,8 +788,6 @@ public sealed record Event : JsonRecord
 {
     [JsonPropertyName("id")]
     public required Guid Id { get; init; }
-    [JsonPropertyName("thought_id")]
-    public required Guid ThoughtId { get; init; }
     [JsonPropertyName("kind")]
     public required string Kind { get; init; }
     [JsonPropertyName("start")]
@@ -623,6 +804,16 @@ public sealed record Event : JsonRecord
     /// <summary>The sentence that gives it.</summary>
     [JsonPropertyName("label")]
     public required string Label { get; init; }
+    [JsonPropertyName("repeat"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.Repeat? Repeat { get; init; }
+    /// <summary>If its words do not say which half of the day is meant, its start in the other half.</summary>
+    [JsonPropertyName("other_start"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? OtherStart { get; init; }
+    /// <summary>Nobody has said yet which of the two is right.</summary>
+    [JsonPropertyName("guessed"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Guessed { get; init; }
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
 }
 
 public sealed record EventPage : JsonRecord
@@ -703,6 +894,49 @@ public sealed record FailedJobPage : JsonRecord
     public string? NextCursor { get; init; }
 }
 
+public sealed record FeaturesChatSchemasAction : JsonRecord
+{
+    [JsonPropertyName("tool")]
+    public required string Tool { get; init; }
+    [JsonPropertyName("title")]
+    public required string Title { get; init; }
+    [JsonPropertyName("arguments")]
+    public required IReadOnlyDictionary<string, JsonNode?> Arguments { get; init; }
+    /// <summary>What the ids among its arguments stand for, as the server reads them.</summary>
+    [JsonPropertyName("subjects")]
+    public required IReadOnlyList<string> Subjects { get; init; }
+    /// <summary>What it would replace, as that stood when it was proposed, where its arguments do not say.</summary>
+    [JsonPropertyName("premises"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyDictionary<string, JsonNode?>? Premises { get; init; }
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    /// <summary>Why it failed.</summary>
+    [JsonPropertyName("detail"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Detail { get; init; }
+}
+
+public sealed record FeaturesCodingLinkedReposLink : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("target")]
+    public required Types.Space Target { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    [JsonPropertyName("target_memory_id")]
+    public required Guid? TargetMemoryId { get; init; }
+}
+
+public sealed record FeaturesProjectsOrderPlace : JsonRecord
+{
+    /// <summary>By default it goes last.</summary>
+    [JsonPropertyName("after_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? AfterThoughtId { get; init; }
+    /// <summary>Or its place, from 1.</summary>
+    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Rank { get; init; }
+}
+
 public sealed record Feed : JsonRecord
 {
     [JsonPropertyName("enabled")]
@@ -714,9 +948,59 @@ public sealed record Feed : JsonRecord
 
 public sealed record Feedback : JsonRecord
 {
-    /// <summary>True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point.</summary>
+    /// <summary>It helped.</summary>
     [JsonPropertyName("used")]
     public required bool Used { get; init; }
+}
+
+public sealed record Fetch : JsonRecord
+{
+    /// <summary>Which of the thought's addresses. It may be left out if there is only one.</summary>
+    [JsonPropertyName("url"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Url { get; init; }
+    /// <summary>Fetch a page that is already kept, and give up that copy if it succeeds.</summary>
+    [JsonPropertyName("replace"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Replace { get; init; }
+}
+
+public sealed record FileInfo : JsonRecord
+{
+    [JsonPropertyName("name")]
+    public required string Name { get; init; }
+    [JsonPropertyName("media_type")]
+    public required string MediaType { get; init; }
+    [JsonPropertyName("size")]
+    public required long Size { get; init; }
+    [JsonPropertyName("sha256")]
+    public required string Sha256 { get; init; }
+    /// <summary>`kept` is a kind that nothing reads. With `failed` the file is kept too, and whatever was read.</summary>
+    [JsonPropertyName("state"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? State { get; init; }
+    /// <summary>With `failed`: the cause and the remedy.</summary>
+    [JsonPropertyName("problem"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Problem { get; init; }
+    /// <summary>What the document calls itself.</summary>
+    [JsonPropertyName("title"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Title { get; init; }
+    [JsonPropertyName("pages"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Pages { get; init; }
+    [JsonPropertyName("seconds"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Seconds { get; init; }
+    /// <summary>How many pieces of text were read from it.</summary>
+    [JsonPropertyName("sections"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Sections { get; init; }
+    [JsonPropertyName("has_thumbnail"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? HasThumbnail { get; init; }
+    /// <summary>The version in which what is spoken in it became the thought's text.</summary>
+    [JsonPropertyName("transcribed_in"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? TranscribedIn { get; init; }
+}
+
+public sealed record ForgetAgentConversationQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
 }
 
 public sealed record ForgetMemoryQuery : JsonRecord
@@ -732,6 +1016,14 @@ public sealed record ForgetReason : JsonRecord
     public string? Reason { get; init; }
 }
 
+public sealed record GetFileContentsQuery : JsonRecord
+{
+    [JsonPropertyName("section"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Section { get; init; }
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+}
+
 public sealed record GetGraphQuery : JsonRecord
 {
     [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
@@ -739,6 +1031,14 @@ public sealed record GetGraphQuery : JsonRecord
     /// <summary>The most entities.</summary>
     [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Limit { get; init; }
+}
+
+public sealed record GetHistoryQuery : JsonRecord
+{
+    [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Limit { get; init; }
+    [JsonPropertyName("cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Cursor { get; init; }
 }
 
 public sealed record GetIntakeStateQuery : JsonRecord
@@ -763,6 +1063,13 @@ public sealed record GetMapQuery : JsonRecord
     public string? Space { get; init; }
 }
 
+public sealed record GetProfileQuery : JsonRecord
+{
+    /// <summary>Now, by default.</summary>
+    [JsonPropertyName("as_of"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? AsOf { get; init; }
+}
+
 public sealed record GetRepositoryContextQuery : JsonRecord
 {
     /// <summary>The repository's name.</summary>
@@ -779,10 +1086,24 @@ public sealed record GetRepositorySettingsQuery : JsonRecord
     public required string Repo { get; init; }
 }
 
+public sealed record GetTopicHistoryQuery : JsonRecord
+{
+    /// <summary>Now, by default.</summary>
+    [JsonPropertyName("as_of"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? AsOf { get; init; }
+}
+
 public sealed record GetUsageQuery : JsonRecord
 {
     [JsonPropertyName("days"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Days { get; init; }
+}
+
+public sealed record Half : JsonRecord
+{
+    /// <summary>The event's `start`, to confirm it, or its `other_start`.</summary>
+    [JsonPropertyName("start")]
+    public required DateTimeOffset Start { get; init; }
 }
 
 public sealed record Health : JsonRecord
@@ -793,9 +1114,12 @@ public sealed record Health : JsonRecord
 
 public sealed record History : JsonRecord
 {
-    /// <summary>Oldest first. The last is the present text.</summary>
+    /// <summary>One page of them, oldest first. The first page ends with the present text.</summary>
     [JsonPropertyName("versions")]
     public required IReadOnlyList<Types.Version> Versions { get; init; }
+    /// <summary>Gives the versions before these.</summary>
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
     /// <summary>The thoughts that superseded one another, this one among them, oldest first.</summary>
     [JsonPropertyName("chain")]
     public required IReadOnlyList<Types.Thought> Chain { get; init; }
@@ -814,7 +1138,7 @@ public sealed record Import : JsonRecord
     /// <summary>New thoughts and notes. In a dry run, those that would be.</summary>
     [JsonPropertyName("imported"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Imported { get; init; }
-    /// <summary>Those that had changed, and got a version.</summary>
+    /// <summary>Those that got a new text, tags or date.</summary>
     [JsonPropertyName("updated"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Updated { get; init; }
     /// <summary>Those in which a secret was masked.</summary>
@@ -956,6 +1280,19 @@ public sealed record JudgeMemoryQuery : JsonRecord
     public required string Repo { get; init; }
 }
 
+public sealed record KeepTurnsQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record Kept : JsonRecord
+{
+    [JsonPropertyName("added")]
+    public required long Added { get; init; }
+}
+
 public sealed record KeyRequest : JsonRecord
 {
     /// <summary>Thoughts that the key writes record this name.</summary>
@@ -1039,21 +1376,89 @@ public sealed record Lineage : JsonRecord
 {
     /// <summary>The memories that superseded one another, oldest first.</summary>
     [JsonPropertyName("chain")]
-    public required IReadOnlyList<Types.ReposMemoriesMemory> Chain { get; init; }
-    /// <summary>The edits of the one that was asked for.</summary>
+    public required IReadOnlyList<Types.CodingMemoriesMemory> Chain { get; init; }
+    /// <summary>The latest edits of the one that was asked for.</summary>
     [JsonPropertyName("versions")]
     public required IReadOnlyList<Types.Version> Versions { get; init; }
+    /// <summary>Gives the earlier ones, at /api/thoughts/{id}/history.</summary>
+    [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? NextCursor { get; init; }
+}
+
+public sealed record LinkInfo : JsonRecord
+{
+    [JsonPropertyName("url")]
+    public required string Url { get; init; }
+    /// <summary>Once it is `fetched`, the thought's `file` says how reading it went.</summary>
+    [JsonPropertyName("state"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? State { get; init; }
+    /// <summary>With `failed`: the cause and the remedy. An earlier copy of the page stays.</summary>
+    [JsonPropertyName("problem"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Problem { get; init; }
+    [JsonPropertyName("fetched_at"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? FetchedAt { get; init; }
 }
 
 public sealed record LinkPage : JsonRecord
 {
     [JsonPropertyName("items")]
-    public required IReadOnlyList<Types.ReposLinksLink> Items { get; init; }
+    public required IReadOnlyList<Types.FeaturesCodingLinkedReposLink> Items { get; init; }
     [JsonPropertyName("next_cursor"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? NextCursor { get; init; }
 }
 
 public sealed record LinkRepositoryQuery : JsonRecord
+{
+    /// <summary>The repository's name.</summary>
+    [JsonPropertyName("repo")]
+    public required string Repo { get; init; }
+}
+
+public sealed record LinksKeepNewLink : JsonRecord
+{
+    /// <summary>Your own words about it.</summary>
+    [JsonPropertyName("text"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Text { get; init; }
+    /// <summary>When it was thought. Now, by default.</summary>
+    [JsonPropertyName("captured_at"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? CapturedAt { get; init; }
+    /// <summary>Makes a retry safe: the same one again gives the same thought.</summary>
+    [JsonPropertyName("client_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? ClientId { get; init; }
+    /// <summary>Naming a space creates it. The default is `personal`.</summary>
+    [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Space { get; init; }
+    /// <summary>Groups the thoughts of one conversation or document.</summary>
+    [JsonPropertyName("thread"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Thread { get; init; }
+    [JsonPropertyName("speaker"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Speaker { get; init; }
+    /// <summary>One of your ontology's categories. Without it, enrichment chooses.</summary>
+    [JsonPropertyName("category"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Category { get; init; }
+    [JsonPropertyName("tags"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Tags { get; init; }
+    [JsonPropertyName("importance"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Importance { get; init; }
+    [JsonPropertyName("confidence"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Confidence { get; init; }
+    /// <summary>A thought that this one replaces, and so hides from recall.</summary>
+    [JsonPropertyName("supersedes"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? Supersedes { get; init; }
+    /// <summary>After this it is no longer recalled.</summary>
+    [JsonPropertyName("forget_after"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? ForgetAfter { get; init; }
+    /// <summary>`user` by default.</summary>
+    [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Author { get; init; }
+    [JsonPropertyName("url")]
+    public required string Url { get; init; }
+    /// <summary>What the page is called, in case it cannot be fetched. It makes no task.</summary>
+    [JsonPropertyName("title"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Title { get; init; }
+}
+
+public sealed record ListAgentConversationsQuery : JsonRecord
 {
     /// <summary>The repository's name.</summary>
     [JsonPropertyName("repo")]
@@ -1232,6 +1637,19 @@ public sealed record ListThoughtsQuery : JsonRecord
     public string? View { get; init; }
 }
 
+public sealed record Listing : JsonRecord
+{
+    /// <summary>Its name, by which it is known from every machine.</summary>
+    [JsonPropertyName("folder")]
+    public required string Folder { get; init; }
+    /// <summary>Where it lies. This tells two folders of one name apart.</summary>
+    [JsonPropertyName("place")]
+    public required string Place { get; init; }
+    /// <summary>A line for each file: its SHA-256 in hex, or `-` if it cannot be read; a space; and its path.</summary>
+    [JsonPropertyName("files")]
+    public required string Files { get; init; }
+}
+
 public sealed record LlmChoice : JsonRecord
 {
     /// <summary>An OpenAI-compatible endpoint, such as https://openrouter.ai/api/v1.</summary>
@@ -1357,6 +1775,36 @@ public sealed record Matches : JsonRecord
     public required IReadOnlyList<string> Degraded { get; init; }
 }
 
+public sealed record MemoryEnrichUnderstandingLink : JsonRecord
+{
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
+    [JsonPropertyName("one_liner")]
+    public required string? OneLiner { get; init; }
+    [JsonPropertyName("relation")]
+    public required string Relation { get; init; }
+    /// <summary>Whether the relation points from this thought to the other.</summary>
+    [JsonPropertyName("outgoing")]
+    public required bool Outgoing { get; init; }
+    [JsonPropertyName("weight")]
+    public required double Weight { get; init; }
+}
+
+public sealed record MemoryIndexSectionsPlace : JsonRecord
+{
+    /// <summary>Counts from 1. The thought's page opens there with `?section=`.</summary>
+    [JsonPropertyName("section"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Section { get; init; }
+    [JsonPropertyName("page"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Page { get; init; }
+    /// <summary>From the start of a recording.</summary>
+    [JsonPropertyName("seconds"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Seconds { get; init; }
+    /// <summary>The attachment or the message, in a file that holds several.</summary>
+    [JsonPropertyName("part"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Part { get; init; }
+}
+
 public sealed record MemoryMap : JsonRecord
 {
     [JsonPropertyName("points")]
@@ -1367,6 +1815,29 @@ public sealed record MemoryMap : JsonRecord
     /// <summary>Whether only the latest 1,500 thoughts are shown.</summary>
     [JsonPropertyName("truncated")]
     public required bool Truncated { get; init; }
+}
+
+public sealed record MemorySleepUndoableAction : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required Guid Id { get; init; }
+    [JsonPropertyName("run_id")]
+    public required Guid RunId { get; init; }
+    [JsonPropertyName("kind")]
+    public required string Kind { get; init; }
+    /// <summary>The thought or the entity that went.</summary>
+    [JsonPropertyName("subject_id")]
+    public required Guid SubjectId { get; init; }
+    /// <summary>Its first line or its label.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    /// <summary>The one that it was folded or merged into.</summary>
+    [JsonPropertyName("kept_id")]
+    public required Guid? KeptId { get; init; }
+    [JsonPropertyName("kept_text")]
+    public required string? KeptText { get; init; }
+    [JsonPropertyName("undone")]
+    public required bool Undone { get; init; }
 }
 
 public sealed record Merger : JsonRecord
@@ -1398,17 +1869,45 @@ public sealed record MilestoneChange : JsonRecord
 {
     [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Label { get; init; }
-    /// <summary>A day, such as 2026-05-24. Null clears it.</summary>
+    /// <summary>Null clears it.</summary>
     [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public DateTimeOffset? TargetDate { get; init; }
-    /// <summary>A task whose completion reaches the milestone.</summary>
+    /// <summary>The task that completes it.</summary>
     [JsonPropertyName("linked_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public Guid? LinkedThoughtId { get; init; }
-    /// <summary>Its place among the milestones, from 1. A new one goes last.</summary>
+    /// <summary>Its place, from 1.</summary>
     [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Rank { get; init; }
     [JsonPropertyName("completed"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public bool? Completed { get; init; }
+}
+
+public sealed record MilestoneEdit : JsonRecord
+{
+    [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Label { get; init; }
+    /// <summary>Null clears it.</summary>
+    [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? TargetDate { get; init; }
+    /// <summary>The task that completes it.</summary>
+    [JsonPropertyName("linked_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? LinkedThoughtId { get; init; }
+    /// <summary>Its place, from 1.</summary>
+    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Rank { get; init; }
+    [JsonPropertyName("completed"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Completed { get; init; }
+    /// <summary>What you read of the fields that you change. If another edit has changed one since, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.MilestoneChange? Base { get; init; }
+}
+
+public sealed record Missing : JsonRecord
+{
+    [JsonPropertyName("id")]
+    public required string Id { get; init; }
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
 }
 
 public sealed record MonthUsage : JsonRecord
@@ -1431,6 +1930,17 @@ public sealed record Mount : JsonRecord
     /// <summary>The space or pack that it reads.</summary>
     [JsonPropertyName("layer")]
     public required string Layer { get; init; }
+}
+
+public sealed record Move : JsonRecord
+{
+    /// <summary>Its name, by which it is known from every machine.</summary>
+    [JsonPropertyName("folder")]
+    public required string Folder { get; init; }
+    [JsonPropertyName("id")]
+    public required string Id { get; init; }
+    [JsonPropertyName("path")]
+    public required string Path { get; init; }
 }
 
 public sealed record Neighbourhood : JsonRecord
@@ -1467,18 +1977,6 @@ public sealed record NewKey : JsonRecord
     public required string ApiKey { get; init; }
 }
 
-public sealed record NewLink : JsonRecord
-{
-    /// <summary>Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.</summary>
-    [JsonPropertyName("target_repo")]
-    public required string TargetRepo { get; init; }
-    [JsonPropertyName("relation")]
-    public required string Relation { get; init; }
-    /// <summary>One memory of that repository, if the link is to that alone.</summary>
-    [JsonPropertyName("target_memory_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
-    public Guid? TargetMemoryId { get; init; }
-}
-
 public sealed record NewNote : JsonRecord
 {
     [JsonPropertyName("title")]
@@ -1500,7 +1998,6 @@ public sealed record NewProject : JsonRecord
     /// <summary>Its name. Tasks that use the name join it.</summary>
     [JsonPropertyName("label")]
     public required string Label { get; init; }
-    /// <summary>The day by which it should be done, such as 2026-05-24.</summary>
     [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public DateTimeOffset? TargetDate { get; init; }
     [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
@@ -1525,6 +2022,9 @@ public sealed record NoteChange : JsonRecord
     /// <summary>The version that you read. A new text needs it, so that it cannot overwrite a later edit.</summary>
     [JsonPropertyName("version"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Version { get; init; }
+    /// <summary>The `title` and `tags` that you read. What others have changed since is then kept, as for a thought.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.Editable? Base { get; init; }
 }
 
 public sealed record NoteLinks : JsonRecord
@@ -1565,6 +2065,16 @@ public sealed record Notes : JsonRecord
     public string? NextCursor { get; init; }
     [JsonPropertyName("degraded"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public IReadOnlyList<string>? Degraded { get; init; }
+}
+
+public sealed record Occasion : JsonRecord
+{
+    /// <summary>Left out at the start of a conversation.</summary>
+    [JsonPropertyName("prompt"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Prompt { get; init; }
+    /// <summary>Memories that the agent has been given already.</summary>
+    [JsonPropertyName("shown"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<Guid>? Shown { get; init; }
 }
 
 public sealed record PackChoice : JsonRecord
@@ -1609,7 +2119,7 @@ public sealed record PackReport : JsonRecord
     public required long Imported { get; init; }
     [JsonPropertyName("skipped")]
     public required long Skipped { get; init; }
-    /// <summary>Memories of an earlier version that this one no longer has.</summary>
+    /// <summary>Memories of an earlier import of the pack that this one no longer has.</summary>
     [JsonPropertyName("removed")]
     public required long Removed { get; init; }
     [JsonPropertyName("errors")]
@@ -1632,16 +2142,6 @@ public sealed record Picture : JsonRecord
     public required IReadOnlyList<Types.Edge> Edges { get; init; }
     [JsonPropertyName("truncated")]
     public required bool Truncated { get; init; }
-}
-
-public sealed record Place : JsonRecord
-{
-    /// <summary>The task that it should follow. Null puts it last.</summary>
-    [JsonPropertyName("after_thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
-    public Guid? AfterThoughtId { get; init; }
-    /// <summary>Its place, from 1. This wins over `after_thought_id`.</summary>
-    [JsonPropertyName("rank"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
-    public long? Rank { get; init; }
 }
 
 public sealed record Plan : JsonRecord
@@ -1688,6 +2188,22 @@ public sealed record PreferenceChange : JsonRecord
     public double? DuplicateThreshold { get; init; }
 }
 
+public sealed record PreferenceEdit : JsonRecord
+{
+    /// <summary>The context's size, when the caller gives none.</summary>
+    [JsonPropertyName("context_tokens"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? ContextTokens { get; init; }
+    /// <summary>Whether the bridge takes in the project's files by itself.</summary>
+    [JsonPropertyName("automatic_intake"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? AutomaticIntake { get; init; }
+    /// <summary>The share of their words that makes two memories near-duplicates.</summary>
+    [JsonPropertyName("duplicate_threshold"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? DuplicateThreshold { get; init; }
+    /// <summary>What you read of the fields that you change. If another edit has changed one since, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.PreferenceChange? Base { get; init; }
+}
+
 public sealed record Preferences : JsonRecord
 {
     [JsonPropertyName("context_tokens")]
@@ -1712,6 +2228,37 @@ public sealed record ProblemDetails : JsonRecord
     /// <summary>The cause and the remedy.</summary>
     [JsonPropertyName("detail")]
     public required string Detail { get; init; }
+}
+
+public sealed record Profile : JsonRecord
+{
+    [JsonPropertyName("items")]
+    public required IReadOnlyList<Types.ProfileLine> Items { get; init; }
+}
+
+public sealed record ProfileLine : JsonRecord
+{
+    [JsonPropertyName("thought_id")]
+    public required Guid ThoughtId { get; init; }
+    [JsonPropertyName("topic")]
+    public required string Topic { get; init; }
+    /// <summary>The thought, or the part of it that states the fact.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("since")]
+    public required DateTimeOffset Since { get; init; }
+    [JsonPropertyName("section")]
+    public required string Section { get; init; }
+    [JsonPropertyName("state")]
+    public required string State { get; init; }
+    /// <summary>It may state nothing lasting, or be on another topic.</summary>
+    [JsonPropertyName("guess")]
+    public required bool Guess { get; init; }
+    [JsonPropertyName("outdated_by")]
+    public required Guid? OutdatedBy { get; init; }
+    /// <summary>A later thought that may outdate it.</summary>
+    [JsonPropertyName("doubted_by")]
+    public required Guid? DoubtedBy { get; init; }
 }
 
 public sealed record Project : JsonRecord
@@ -1751,6 +2298,20 @@ public sealed record Project : JsonRecord
 }
 
 public sealed record ProjectChange : JsonRecord
+{
+    [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Label { get; init; }
+    [JsonPropertyName("status"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Status { get; init; }
+    /// <summary>Null clears it.</summary>
+    [JsonPropertyName("target_date"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? TargetDate { get; init; }
+    /// <summary>What you read of the fields that you change. If another edit has changed one since, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.ProjectFields? Base { get; init; }
+}
+
+public sealed record ProjectFields : JsonRecord
 {
     [JsonPropertyName("label"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Label { get; init; }
@@ -1842,7 +2403,7 @@ public sealed record Query : JsonRecord
     public required string QueryText { get; init; }
     [JsonPropertyName("limit"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public long? Limit { get; init; }
-    /// <summary>`fast` skips the rerank, and the search by entities and communities.</summary>
+    /// <summary>`fast` skips the rerank.</summary>
     [JsonPropertyName("mode"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Mode { get; init; }
     /// <summary>The space to search, with its layers. The default is `personal`.</summary>
@@ -1860,7 +2421,7 @@ public sealed record Query : JsonRecord
     public IReadOnlyList<string>? Tags { get; init; }
     [JsonPropertyName("author"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Author { get; init; }
-    /// <summary>Only thoughts, or only notes.</summary>
+    /// <summary>Only thoughts, only notes, or only files.</summary>
     [JsonPropertyName("form"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Form { get; init; }
     [JsonPropertyName("since"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
@@ -1890,7 +2451,7 @@ public sealed record Question : JsonRecord
     /// <summary>The conversation to go on with. Without it, a new one begins.</summary>
     [JsonPropertyName("conversation_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public Guid? ConversationId { get; init; }
-    /// <summary>The space to answer from, with its layers. The default is `personal`.</summary>
+    /// <summary>The space to answer from, with its layers. By default, all that you can read.</summary>
     [JsonPropertyName("space"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Space { get; init; }
 }
@@ -1920,6 +2481,25 @@ public sealed record RecordError : JsonRecord
     public required string Place { get; init; }
     [JsonPropertyName("cause")]
     public required string Cause { get; init; }
+}
+
+public sealed record Redefinition : JsonRecord
+{
+    /// <summary>Classification goes by this: locally by its words, and with an LLM by its sense.</summary>
+    [JsonPropertyName("description"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Description { get; init; }
+    /// <summary>For a category: the age at which a thought has half its importance. Left out, the default applies.</summary>
+    [JsonPropertyName("half_life_days"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? HalfLifeDays { get; init; }
+    /// <summary>Above 1 a thought holds and then drops; below 1 it fades with a long tail.</summary>
+    [JsonPropertyName("shape"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Shape { get; init; }
+    /// <summary>False makes a name that is in use a 409.</summary>
+    [JsonPropertyName("replace"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Replace { get; init; }
+    /// <summary>What you read. What others have changed since is kept. If both changed a field, it is a 409.</summary>
+    [JsonPropertyName("base"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.Definition? Base { get; init; }
 }
 
 public sealed record Region : JsonRecord
@@ -1956,50 +2536,18 @@ public sealed record Reminders : JsonRecord
     public required IReadOnlyList<Types.Subscription> Items { get; init; }
 }
 
-public sealed record ReposLinksLink : JsonRecord
+public sealed record Repeat : JsonRecord
 {
-    [JsonPropertyName("id")]
-    public required Guid Id { get; init; }
-    [JsonPropertyName("target")]
-    public required Types.Space Target { get; init; }
-    [JsonPropertyName("relation")]
-    public required string Relation { get; init; }
-    [JsonPropertyName("target_memory_id")]
-    public required Guid? TargetMemoryId { get; init; }
-}
-
-public sealed record ReposMemoriesMemory : JsonRecord
-{
-    [JsonPropertyName("id")]
-    public required Guid Id { get; init; }
-    [JsonPropertyName("type")]
-    public required string Type { get; init; }
-    [JsonPropertyName("content")]
-    public required string Content { get; init; }
-    [JsonPropertyName("tags")]
-    public required IReadOnlyList<string> Tags { get; init; }
-    [JsonPropertyName("importance")]
-    public required double Importance { get; init; }
-    [JsonPropertyName("confidence")]
-    public required double Confidence { get; init; }
-    [JsonPropertyName("provenance")]
-    public required string? Provenance { get; init; }
-    /// <summary>The repository, shared space or pack that holds it.</summary>
-    [JsonPropertyName("repo")]
-    public required string Repo { get; init; }
-    /// <summary>The file or pack that it came from.</summary>
-    [JsonPropertyName("source")]
-    public required string? Source { get; init; }
-    [JsonPropertyName("created_at")]
-    public required DateTimeOffset CreatedAt { get; init; }
-    [JsonPropertyName("superseded_by")]
-    public required Guid? SupersededBy { get; init; }
-    [JsonPropertyName("forget_after")]
-    public required DateTimeOffset? ForgetAfter { get; init; }
-    [JsonPropertyName("forgotten_at")]
-    public required DateTimeOffset? ForgottenAt { get; init; }
-    [JsonPropertyName("forget_reason")]
-    public required string? ForgetReason { get; init; }
+    [JsonPropertyName("unit")]
+    public required string Unit { get; init; }
+    [JsonPropertyName("every"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Every { get; init; }
+    [JsonPropertyName("weekdays"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<long>? Weekdays { get; init; }
+    [JsonPropertyName("nth"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Nth { get; init; }
+    [JsonPropertyName("until"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateOnly? Until { get; init; }
 }
 
 public sealed record Repository : JsonRecord
@@ -2035,6 +2583,11 @@ public sealed record Result : JsonRecord
     public required string? Title { get; init; }
     [JsonPropertyName("form")]
     public required string Form { get; init; }
+    /// <summary>With no caption, `text` is the file's name.</summary>
+    [JsonPropertyName("file"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.FileInfo? File { get; init; }
+    [JsonPropertyName("link"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.LinkInfo? Link { get; init; }
     [JsonPropertyName("captured_at")]
     public required DateTimeOffset CapturedAt { get; init; }
     [JsonPropertyName("space")]
@@ -2068,6 +2621,12 @@ public sealed record Result : JsonRecord
     public required Guid? Supersedes { get; init; }
     [JsonPropertyName("superseded_by")]
     public required Guid? SupersededBy { get; init; }
+    /// <summary>The later thought that leaves this one no longer true.</summary>
+    [JsonPropertyName("outdated_by")]
+    public required Guid? OutdatedBy { get; init; }
+    /// <summary>The later thought that reports this task done. Setting `status` to `open` reopens it.</summary>
+    [JsonPropertyName("finished_by"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? FinishedBy { get; init; }
     [JsonPropertyName("forget_after")]
     public required DateTimeOffset? ForgetAfter { get; init; }
     [JsonPropertyName("trashed_at")]
@@ -2087,11 +2646,14 @@ public sealed record Result : JsonRecord
     /// <summary>Whether an import masked a secret in it.</summary>
     [JsonPropertyName("redacted")]
     public required bool Redacted { get; init; }
+    /// <summary>Whether it was imported with no date, so that `captured_at` is only when it came.</summary>
+    [JsonPropertyName("undated"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Undated { get; init; }
     [JsonPropertyName("created_at")]
     public required DateTimeOffset CreatedAt { get; init; }
     [JsonPropertyName("updated_at")]
     public required DateTimeOffset UpdatedAt { get; init; }
-    /// <summary>From 0 to 1. All scores are low when nothing answers the question.</summary>
+    /// <summary>From 0 to 1. The best is about the chance that an answer was found; the others fall away from it.</summary>
     [JsonPropertyName("score")]
     public required double Score { get; init; }
     /// <summary>The part of the text that matched, which for a short thought is all of it.</summary>
@@ -2100,12 +2662,12 @@ public sealed record Result : JsonRecord
     /// <summary>The name of its space, if that was searched only as a read-only layer.</summary>
     [JsonPropertyName("layer")]
     public required string? Layer { get; init; }
-    /// <summary>A newer thought that seems to give another value for the same fact.</summary>
-    [JsonPropertyName("outdated_by")]
-    public required Guid? OutdatedBy { get; init; }
     /// <summary>With `explain`: what each signal added to its relevance, compared with the average candidate.</summary>
     [JsonPropertyName("signals")]
     public required IReadOnlyDictionary<string, double>? Signals { get; init; }
+    /// <summary>For a file, where `passage` stands in it.</summary>
+    [JsonPropertyName("place"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.MemoryIndexSectionsPlace? Place { get; init; }
 }
 
 public sealed record Retried : JsonRecord
@@ -2209,27 +2771,21 @@ public sealed record Search : JsonRecord
     public bool? CrossRepo { get; init; }
 }
 
-public sealed record SleepActionsAction : JsonRecord
+public sealed record Section : JsonRecord
 {
-    [JsonPropertyName("id")]
-    public required Guid Id { get; init; }
-    [JsonPropertyName("run_id")]
-    public required Guid RunId { get; init; }
-    [JsonPropertyName("kind")]
-    public required string Kind { get; init; }
-    /// <summary>The thought or the entity that went.</summary>
-    [JsonPropertyName("subject_id")]
-    public required Guid SubjectId { get; init; }
-    /// <summary>Its first line or its label.</summary>
+    /// <summary>Counts from 1. The thought's page opens there with `?section=`.</summary>
+    [JsonPropertyName("section"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? SectionValue { get; init; }
+    [JsonPropertyName("page"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public long? Page { get; init; }
+    /// <summary>From the start of a recording.</summary>
+    [JsonPropertyName("seconds"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public double? Seconds { get; init; }
+    /// <summary>The attachment or the message, in a file that holds several.</summary>
+    [JsonPropertyName("part"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Part { get; init; }
     [JsonPropertyName("text")]
     public required string Text { get; init; }
-    /// <summary>The one that it was folded or merged into.</summary>
-    [JsonPropertyName("kept_id")]
-    public required Guid? KeptId { get; init; }
-    [JsonPropertyName("kept_text")]
-    public required string? KeptText { get; init; }
-    [JsonPropertyName("undone")]
-    public required bool Undone { get; init; }
 }
 
 public sealed record Source : JsonRecord
@@ -2244,6 +2800,13 @@ public sealed record Source : JsonRecord
     public required string Passage { get; init; }
     [JsonPropertyName("captured_at")]
     public required DateTimeOffset CapturedAt { get; init; }
+    /// <summary>The name of the file that it is from.</summary>
+    [JsonPropertyName("file"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? File { get; init; }
+    [JsonPropertyName("place"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.MemoryIndexSectionsPlace? Place { get; init; }
+    [JsonPropertyName("outdated_by"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? OutdatedBy { get; init; }
 }
 
 public sealed record Space : JsonRecord
@@ -2391,7 +2954,7 @@ public sealed record Stored : JsonRecord
     [JsonPropertyName("repeat")]
     public required bool Repeat { get; init; }
     [JsonPropertyName("similar")]
-    public required Types.ReposMemoriesMemory? Similar { get; init; }
+    public required Types.CodingMemoriesMemory? Similar { get; init; }
     [JsonPropertyName("note")]
     public required string? Note { get; init; }
 }
@@ -2408,6 +2971,43 @@ public sealed record Subscription : JsonRecord
     /// <summary>Why the latest delivery failed, if it did.</summary>
     [JsonPropertyName("failure")]
     public required string? Failure { get; init; }
+}
+
+public sealed record SyncPlan : JsonRecord
+{
+    /// <summary>How many of its files had a thought.</summary>
+    [JsonPropertyName("known")]
+    public required long Known { get; init; }
+    [JsonPropertyName("unchanged")]
+    public required long Unchanged { get; init; }
+    /// <summary>Known bytes at another path, or back again. Move them in this order.</summary>
+    [JsonPropertyName("moved")]
+    public required IReadOnlyList<Types.Arrived> Moved { get; init; }
+    [JsonPropertyName("changed")]
+    public required IReadOnlyList<string> Changed { get; init; }
+    [JsonPropertyName("new")]
+    public required IReadOnlyList<string> New { get; init; }
+    [JsonPropertyName("missing")]
+    public required IReadOnlyList<Types.Missing> Missing { get; init; }
+    /// <summary>Whether the folder was never synced from this place.</summary>
+    [JsonPropertyName("elsewhere")]
+    public required bool Elsewhere { get; init; }
+}
+
+public sealed record Synced : JsonRecord
+{
+    /// <summary>`kept` was edited here, and so stays out of the trash. With `conflict`, both texts are notes.</summary>
+    [JsonPropertyName("outcome")]
+    public required string Outcome { get; init; }
+    [JsonPropertyName("thought_id"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? ThoughtId { get; init; }
+    [JsonPropertyName("source"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Source { get; init; }
+    [JsonPropertyName("in_trash"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? InTrash { get; init; }
+    /// <summary>What could not be read of the file.</summary>
+    [JsonPropertyName("notes"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public IReadOnlyList<string>? Notes { get; init; }
 }
 
 public sealed record TagCount : JsonRecord
@@ -2440,8 +3040,11 @@ public sealed record Task : JsonRecord
     public required Guid SpaceId { get; init; }
     [JsonPropertyName("text")]
     public required string Text { get; init; }
+    /// <summary>`completed` also if a later thought has closed it.</summary>
     [JsonPropertyName("status")]
     public required string Status { get; init; }
+    [JsonPropertyName("closed_by"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.Closing? ClosedBy { get; init; }
     [JsonPropertyName("author")]
     public required string Author { get; init; }
     [JsonPropertyName("due")]
@@ -2482,6 +3085,11 @@ public sealed record Thought : JsonRecord
     public required string? Title { get; init; }
     [JsonPropertyName("form")]
     public required string Form { get; init; }
+    /// <summary>With no caption, `text` is the file's name.</summary>
+    [JsonPropertyName("file"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.FileInfo? File { get; init; }
+    [JsonPropertyName("link"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Types.LinkInfo? Link { get; init; }
     [JsonPropertyName("captured_at")]
     public required DateTimeOffset CapturedAt { get; init; }
     [JsonPropertyName("space")]
@@ -2515,6 +3123,12 @@ public sealed record Thought : JsonRecord
     public required Guid? Supersedes { get; init; }
     [JsonPropertyName("superseded_by")]
     public required Guid? SupersededBy { get; init; }
+    /// <summary>The later thought that leaves this one no longer true.</summary>
+    [JsonPropertyName("outdated_by")]
+    public required Guid? OutdatedBy { get; init; }
+    /// <summary>The later thought that reports this task done. Setting `status` to `open` reopens it.</summary>
+    [JsonPropertyName("finished_by"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? FinishedBy { get; init; }
     [JsonPropertyName("forget_after")]
     public required DateTimeOffset? ForgetAfter { get; init; }
     [JsonPropertyName("trashed_at")]
@@ -2534,6 +3148,9 @@ public sealed record Thought : JsonRecord
     /// <summary>Whether an import masked a secret in it.</summary>
     [JsonPropertyName("redacted")]
     public required bool Redacted { get; init; }
+    /// <summary>Whether it was imported with no date, so that `captured_at` is only when it came.</summary>
+    [JsonPropertyName("undated"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public bool? Undated { get; init; }
     [JsonPropertyName("created_at")]
     public required DateTimeOffset CreatedAt { get; init; }
     [JsonPropertyName("updated_at")]
@@ -2570,6 +3187,9 @@ public sealed record Tuning : JsonRecord
     /// <summary>This account's weight of each signal, among thoughts that stand alone.</summary>
     [JsonPropertyName("notes")]
     public required IReadOnlyDictionary<string, double> Notes { get; init; }
+    /// <summary>The same, among the thoughts of a thread.</summary>
+    [JsonPropertyName("threads")]
+    public required IReadOnlyDictionary<string, double> Threads { get; init; }
     /// <summary>The same, among turns between speakers.</summary>
     [JsonPropertyName("dialogue")]
     public required IReadOnlyDictionary<string, double> Dialogue { get; init; }
@@ -2579,6 +3199,31 @@ public sealed record Tuning : JsonRecord
     /// <summary>How many echoes and fizzles have moved them.</summary>
     [JsonPropertyName("lessons")]
     public required long Lessons { get; init; }
+}
+
+public sealed record Turn : JsonRecord
+{
+    [JsonPropertyName("role")]
+    public required string Role { get; init; }
+    /// <summary>A prompt, or the answer with which the agent stopped. Never a tool's output.</summary>
+    [JsonPropertyName("text")]
+    public required string Text { get; init; }
+    [JsonPropertyName("at"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public DateTimeOffset? At { get; init; }
+}
+
+public sealed record Turns : JsonRecord
+{
+    [JsonPropertyName("agent")]
+    public required string Agent { get; init; }
+    /// <summary>The agent's own id for the conversation.</summary>
+    [JsonPropertyName("session")]
+    public required string Session { get; init; }
+    /// <summary>The prompt with which it began.</summary>
+    [JsonPropertyName("topic"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? Topic { get; init; }
+    [JsonPropertyName("turns")]
+    public required IReadOnlyList<Types.Turn> TurnsValue { get; init; }
 }
 
 public sealed record Understanding : JsonRecord
@@ -2598,7 +3243,7 @@ public sealed record Understanding : JsonRecord
     [JsonPropertyName("events")]
     public required IReadOnlyList<Types.Event> Events { get; init; }
     [JsonPropertyName("links")]
-    public required IReadOnlyList<Types.EnrichUnderstandingLink> Links { get; init; }
+    public required IReadOnlyList<Types.MemoryEnrichUnderstandingLink> Links { get; init; }
     [JsonPropertyName("source")]
     public required string? Source { get; init; }
     /// <summary>The LLM was asked and failed, so this is the local result.</summary>
@@ -2635,6 +3280,15 @@ public sealed record Usage : JsonRecord
     /// <summary>The last thirty days.</summary>
     [JsonPropertyName("spend")]
     public required IReadOnlyList<Types.Spend> Spend { get; init; }
+}
+
+public sealed record Verdict : JsonRecord
+{
+    [JsonPropertyName("verdict")]
+    public required string VerdictText { get; init; }
+    /// <summary>For `outdated` and `done`: the later thought that says so.</summary>
+    [JsonPropertyName("by"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public Guid? By { get; init; }
 }
 
 public sealed record Version : JsonRecord

@@ -91,6 +91,10 @@ class Client(Transport):
         """Read a conversation."""
         return cast(types.Conversation, self.call("GET", f"/api/conversations/{segment(id)}"))
 
+    def list_doubts(self) -> types.Doubts:
+        """A few thoughts that a later one may outdate or report done, the likeliest first."""
+        return cast(types.Doubts, self.call("GET", "/api/doubts"))
+
     def list_entities(self, **parameters: Unpack[types.ListEntitiesQuery]) -> types.EntityPage:
         """List entities, newest first, or search them by name and meaning."""
         return cast(types.EntityPage, self.call("GET", "/api/entities", query=parameters))
@@ -118,6 +122,10 @@ class Client(Transport):
     def list_events(self, **parameters: Unpack[types.ListEventsQuery]) -> types.EventPage:
         """List the events that thoughts tell of, the earliest first, or search them by meaning."""
         return cast(types.EventPage, self.call("GET", "/api/events", query=parameters))
+
+    def choose_event_half(self, id: str | int, body: types.Half) -> types.Event:
+        """Say which half of the day is meant, where the words leave it open."""
+        return cast(types.Event, self.call("PATCH", f"/api/events/{segment(id)}", body=body))
 
     def decide_action(self, id: str | int, number: str | int, body: types.Decision) -> types.Exchange:
         """Confirm or decline a change that the model asked for. Actions are numbered from 1."""
@@ -186,6 +194,10 @@ class Client(Transport):
         """Let a space read another space, or a pack."""
         return cast(types.Layer, self.call("POST", "/api/layers", body=body))
 
+    def capture_link(self, body: types.LinksKeepNewLink) -> types.Thought:
+        """Keep a link as a thought. Its page is fetched and read in the background."""
+        return cast(types.Thought, self.call("POST", "/api/links", body=body))
+
     def reset_llm(self) -> None:
         """Erase your provider and its key, and go back to the operator's default."""
         self.call("DELETE", "/api/llm")
@@ -223,7 +235,7 @@ class Client(Transport):
         return cast(types.SplitCaptures, self.call("GET", "/api/notes/parts", query=parameters))
 
     def delete_note(self, id: str | int, **parameters: Unpack[types.DeleteNoteQuery]) -> None:
-        """Move a note to the trash, or with `purge` erase it for good."""
+        """Move a note to the trash, or with `purge` erase it for good. A stale `version` gets a 409."""
         self.call("DELETE", f"/api/notes/{segment(id)}", query=parameters)
 
     def get_note(self, id: str | int) -> types.Thought:
@@ -231,7 +243,7 @@ class Client(Transport):
         return cast(types.Thought, self.call("GET", f"/api/notes/{segment(id)}"))
 
     def edit_note(self, id: str | int, body: types.NoteChange) -> types.Thought:
-        """Rewrite or rename a note. An edit based on an older version gets a 409."""
+        """Rewrite or rename a note. An edit that would overwrite a later one gets a 409."""
         return cast(types.Thought, self.call("PATCH", f"/api/notes/{segment(id)}", body=body))
 
     def append_to_note(self, id: str | int, body: types.Addition) -> types.Thought:
@@ -258,13 +270,29 @@ class Client(Transport):
         """Remove a kind. What already has it keeps it."""
         self.call("DELETE", f"/api/ontology/{segment(axis)}/{segment(name)}")
 
-    def define_kind(self, axis: str | int, name: str | int, body: types.Definition) -> types.Kind:
+    def define_kind(self, axis: str | int, name: str | int, body: types.Redefinition) -> types.Kind:
         """Add or redefine a `category`, an `entity_type` or a `relation_type`."""
         return cast(types.Kind, self.call("PUT", f"/api/ontology/{segment(axis)}/{segment(name)}", body=body))
 
     def list_open_loops(self, **parameters: Unpack[types.ListOpenLoopsQuery]) -> types.TaskPage:
         """Tasks that are not completed, the most salient first."""
         return cast(types.TaskPage, self.call("GET", "/api/open-loops", query=parameters))
+
+    def get_profile(self, **parameters: Unpack[types.GetProfileQuery]) -> types.Profile:
+        """What is true of you, each line resting on a thought of yours."""
+        return cast(types.Profile, self.call("GET", "/api/profile", query=parameters))
+
+    def get_topic_history(
+        self, topic: str | int, **parameters: Unpack[types.GetTopicHistoryQuery]
+    ) -> types.Profile:
+        """What you have said on one topic of the profile, outdated or not, newest first."""
+        return cast(
+            types.Profile, self.call("GET", f"/api/profile/topics/{segment(topic)}", query=parameters)
+        )
+
+    def change_profile_line(self, id: str | int, body: types.Choice) -> None:
+        """Pin, remove or refile the line of the thought with this id."""
+        self.call("PATCH", f"/api/profile/{segment(id)}", body=body)
 
     def list_projects(self, **parameters: Unpack[types.ListProjectsQuery]) -> types.ProjectList:
         """List projects, active ones first."""
@@ -287,7 +315,7 @@ class Client(Transport):
         return cast(types.Project, self.call("PATCH", f"/api/projects/{segment(id)}", body=body))
 
     def add_milestone(self, id: str | int, body: types.MilestoneChange) -> types.Milestone:
-        """Add a milestone, or change the one with that label."""
+        """Add a milestone. The date and task of one that has that label are never overwritten."""
         return cast(types.Milestone, self.call("POST", f"/api/projects/{segment(id)}/milestones", body=body))
 
     def delete_milestone(self, id: str | int, milestone_id: str | int) -> None:
@@ -295,13 +323,17 @@ class Client(Transport):
         self.call("DELETE", f"/api/projects/{segment(id)}/milestones/{segment(milestone_id)}")
 
     def edit_milestone(
-        self, id: str | int, milestone_id: str | int, body: types.MilestoneChange
+        self, id: str | int, milestone_id: str | int, body: types.MilestoneEdit
     ) -> types.Milestone:
         """Change, move or complete a milestone."""
         return cast(
             types.Milestone,
             self.call("PATCH", f"/api/projects/{segment(id)}/milestones/{segment(milestone_id)}", body=body),
         )
+
+    def list_project_offers(self, id: str | int) -> types.ThoughtPage:
+        """The latest thoughts and notes that name a project, and could be put in it."""
+        return cast(types.ThoughtPage, self.call("GET", f"/api/projects/{segment(id)}/offers"))
 
     def plan_project(self, id: str | int, body: types.Brief) -> types.Plan:
         """Let the LLM plan a project from its memories. With no LLM, order its tasks by date."""
@@ -315,7 +347,9 @@ class Client(Transport):
         """Send a task back to the inbox."""
         self.call("DELETE", f"/api/projects/{segment(id)}/tasks/{segment(thought_id)}")
 
-    def place_task(self, id: str | int, thought_id: str | int, body: types.Place) -> types.Project:
+    def place_task(
+        self, id: str | int, thought_id: str | int, body: types.FeaturesProjectsOrderPlace
+    ) -> types.Project:
         """Give a thought its place among the project's tasks. It joins the project."""
         return cast(
             types.Project,
@@ -350,6 +384,12 @@ class Client(Transport):
         """List the repositories, with their memories counted by type."""
         return cast(types.RepositoryPage, self.call("GET", "/api/repos"))
 
+    def brief_agent(
+        self, body: types.Occasion, **parameters: Unpack[types.BriefAgentQuery]
+    ) -> types.Briefing:
+        """What a hook tells an agent: at the start of a conversation, or for a prompt."""
+        return cast(types.Briefing, self.call("POST", "/api/repos/briefing", body=body, query=parameters))
+
     def consolidate_repository(
         self, body: types.Upkeep, **parameters: Unpack[types.ConsolidateRepositoryQuery]
     ) -> types.Run:
@@ -359,6 +399,24 @@ class Client(Transport):
     def get_repository_context(self, **parameters: Unpack[types.GetRepositoryContextQuery]) -> types.Context:
         """What an agent reads first."""
         return cast(types.Context, self.call("GET", "/api/repos/context", query=parameters))
+
+    def list_agent_conversations(
+        self, **parameters: Unpack[types.ListAgentConversationsQuery]
+    ) -> types.AgentConversationPage:
+        """List the latest 30 conversations, with what each left."""
+        return cast(
+            types.AgentConversationPage, self.call("GET", "/api/repos/conversations", query=parameters)
+        )
+
+    def keep_turns(self, body: types.Turns, **parameters: Unpack[types.KeepTurnsQuery]) -> types.Kept:
+        """Keep the lessons in some turns of a conversation with a coding agent. The turns are not kept."""
+        return cast(types.Kept, self.call("POST", "/api/repos/conversations", body=body, query=parameters))
+
+    def forget_agent_conversation(
+        self, id: str | int, **parameters: Unpack[types.ForgetAgentConversationQuery]
+    ) -> None:
+        """Move all that a conversation left to the trash."""
+        self.call("DELETE", f"/api/repos/conversations/{segment(id)}", query=parameters)
 
     def export_repository(self, **parameters: Unpack[types.ExportRepositoryQuery]) -> types.Exported:
         """A repository's memories as Markdown."""
@@ -379,10 +437,13 @@ class Client(Transport):
         return cast(types.LinkPage, self.call("GET", "/api/repos/links", query=parameters))
 
     def link_repository(
-        self, body: types.NewLink, **parameters: Unpack[types.LinkRepositoryQuery]
-    ) -> types.ReposLinksLink:
+        self, body: types.CodingLinkedReposNewLink, **parameters: Unpack[types.LinkRepositoryQuery]
+    ) -> types.FeaturesCodingLinkedReposLink:
         """Link a repository to another."""
-        return cast(types.ReposLinksLink, self.call("POST", "/api/repos/links", body=body, query=parameters))
+        return cast(
+            types.FeaturesCodingLinkedReposLink,
+            self.call("POST", "/api/repos/links", body=body, query=parameters),
+        )
 
     def remove_repository_link(self, id: str | int) -> None:
         """Take a link away."""
@@ -411,10 +472,10 @@ class Client(Transport):
 
     def forget_memory(
         self, id: str | int, body: types.ForgetReason, **parameters: Unpack[types.ForgetMemoryQuery]
-    ) -> types.ReposMemoriesMemory:
+    ) -> types.CodingMemoriesMemory:
         """Move a memory to the trash."""
         return cast(
-            types.ReposMemoriesMemory,
+            types.CodingMemoriesMemory,
             self.call("POST", f"/api/repos/memories/{segment(id)}/forget", body=body, query=parameters),
         )
 
@@ -461,7 +522,7 @@ class Client(Transport):
         return cast(types.Preferences, self.call("GET", "/api/repos/settings", query=parameters))
 
     def change_repository_settings(
-        self, body: types.PreferenceChange, **parameters: Unpack[types.ChangeRepositorySettingsQuery]
+        self, body: types.PreferenceEdit, **parameters: Unpack[types.ChangeRepositorySettingsQuery]
     ) -> types.Preferences:
         """Change a repository's settings, making the repository if it is new."""
         return cast(types.Preferences, self.call("PATCH", "/api/repos/settings", body=body, query=parameters))
@@ -474,10 +535,11 @@ class Client(Transport):
         """Sign a browser out, at once."""
         self.call("DELETE", f"/api/sessions/{segment(id)}")
 
-    def undo_sleep_action(self, action_id: str | int) -> types.SleepActionsAction:
+    def undo_sleep_action(self, action_id: str | int) -> types.MemorySleepUndoableAction:
         """Take an action back. No later run does it again."""
         return cast(
-            types.SleepActionsAction, self.call("POST", f"/api/sleep/actions/{segment(action_id)}/undo")
+            types.MemorySleepUndoableAction,
+            self.call("POST", f"/api/sleep/actions/{segment(action_id)}/undo"),
         )
 
     def list_sleep_runs(self, **parameters: Unpack[types.ListSleepRunsQuery]) -> types.RunPage:
@@ -508,6 +570,18 @@ class Client(Transport):
         """Your counts, your backlog, and anything that is degraded."""
         return cast(types.StoreStatus, self.call("GET", "/api/status"))
 
+    def sync_delete(self, body: types.Deletion) -> types.Synced:
+        """Move a deleted file's thought to the trash, unless it was edited here."""
+        return cast(types.Synced, self.call("POST", "/api/sync/delete", body=body))
+
+    def sync_move(self, body: types.Move) -> types.Synced:
+        """Let a thought follow its file to another path, or out of the trash."""
+        return cast(types.Synced, self.call("POST", "/api/sync/move", body=body))
+
+    def plan_sync(self, body: types.Listing) -> types.SyncPlan:
+        """Which files of a folder are new, changed, moved or missing. It changes nothing."""
+        return cast(types.SyncPlan, self.call("POST", "/api/sync/plan", body=body))
+
     def list_tags(self, **parameters: Unpack[types.ListTagsQuery]) -> types.TagList:
         """The commonest tags."""
         return cast(types.TagList, self.call("GET", "/api/tags", query=parameters))
@@ -536,13 +610,29 @@ class Client(Transport):
         """Change a thought. A new text makes a version."""
         return cast(types.Thought, self.call("PATCH", f"/api/thoughts/{segment(id)}", body=body))
 
+    def get_file_contents(
+        self, id: str | int, **parameters: Unpack[types.GetFileContentsQuery]
+    ) -> types.Contents:
+        """How far a thought's file has been read, and its text from this `section` on."""
+        return cast(
+            types.Contents, self.call("GET", f"/api/thoughts/{segment(id)}/contents", query=parameters)
+        )
+
+    def correct_thought(self, id: str | int, body: types.Correction) -> types.Thought:
+        """Capture what is true instead. The new thought outdates this one, and is the reply."""
+        return cast(types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/correction", body=body))
+
     def give_feedback(self, id: str | int, body: types.Feedback) -> types.Standing:
         """Say whether a recalled thought was of use: an echo, or a fizzle."""
         return cast(types.Standing, self.call("POST", f"/api/thoughts/{segment(id)}/feedback", body=body))
 
-    def get_history(self, id: str | int) -> types.History:
-        """A thought's versions, and the thoughts that it replaced or was replaced by."""
-        return cast(types.History, self.call("GET", f"/api/thoughts/{segment(id)}/history"))
+    def fetch_page(self, id: str | int, body: types.Fetch | None = None) -> types.Thought:
+        """Fetch the page of an address that a thought mentions, or try its link again."""
+        return cast(types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/fetch", body=body))
+
+    def get_history(self, id: str | int, **parameters: Unpack[types.GetHistoryQuery]) -> types.History:
+        """A thought's versions, the latest page first, and the thoughts that it replaced or was replaced by."""
+        return cast(types.History, self.call("GET", f"/api/thoughts/{segment(id)}/history", query=parameters))
 
     def interpret_thought(self, id: str | int) -> types.Proposal:
         """Propose a cleaned-up text, and say whether it deviates. Nothing changes."""
@@ -554,6 +644,10 @@ class Client(Transport):
             types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/interpret/confirm", body=body)
         )
 
+    def read_file_again(self, id: str | int) -> types.Thought:
+        """Have a thought's file read again, after a limit was raised, say."""
+        return cast(types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/read"))
+
     def restore_thought(self, id: str | int) -> types.Thought:
         """Bring a thought back from the trash."""
         return cast(types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/restore"))
@@ -561,6 +655,10 @@ class Client(Transport):
     def get_understanding(self, id: str | int) -> types.Understanding:
         """A thought's one-liner, summary, parts, entities, events and links."""
         return cast(types.Understanding, self.call("GET", f"/api/thoughts/{segment(id)}/understanding"))
+
+    def settle_thought(self, id: str | int, body: types.Verdict) -> types.Thought:
+        """Say that a thought is still true or outdated, or that a task is done or not."""
+        return cast(types.Thought, self.call("POST", f"/api/thoughts/{segment(id)}/verdict", body=body))
 
     def get_usage(self, **parameters: Unpack[types.GetUsageQuery]) -> types.Usage:
         """Your operations by the hour, a log of the latest, and the LLM's spend by the day."""

@@ -34,6 +34,11 @@ class Addition(TypedDict):
     """
 
 
+class Arrived(TypedDict):
+    id: str
+    path: str
+
+
 class AssessQualityQuery(TypedDict):
     repo: str
     """
@@ -67,41 +72,36 @@ class AuthoredMemory(TypedDict):
     """
     author: NotRequired[Literal["user", "agent"]]
     """
-    What a `user` wrote skips the signal gate, and neither expires nor is folded.
+    What a `user` wrote skips the noise gate, and neither expires nor is folded.
     """
 
 
 class Brief(TypedDict):
     goal: NotRequired[str | None]
     """
-    What the project should achieve, if its name does not say it.
+    What it should achieve.
     """
+
+
+class BriefAgentQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Briefing(TypedDict):
+    text: str
+    """
+    Empty if there is nothing to say.
+    """
+    ids: list[str]
+    degraded: list[str]
 
 
 class BrowserKeys(TypedDict):
     p256dh: str
     auth: str
-
-
-class Change(TypedDict):
-    text: NotRequired[str | None]
-    title: NotRequired[str | None]
-    tags: NotRequired[list[str] | None]
-    status: NotRequired[Literal["open", "completed", "archived"] | None]
-    category: NotRequired[str | None]
-    """
-    Null hands the choice back to enrichment.
-    """
-    thread: NotRequired[str | None]
-    speaker: NotRequired[str | None]
-    importance: NotRequired[float | None]
-    confidence: NotRequired[float | None]
-    captured_at: NotRequired[str | None]
-    forget_after: NotRequired[str | None]
-    version: NotRequired[int | None]
-    """
-    The version that this edit is based on. If the thought has moved on, the reply is a 409.
-    """
 
 
 class ChangeRepositorySettingsQuery(TypedDict):
@@ -111,19 +111,56 @@ class ChangeRepositorySettingsQuery(TypedDict):
     """
 
 
-class ChatSchemasAction(TypedDict):
-    tool: str
-    title: str
-    arguments: dict[str, Any]
-    subjects: list[str]
+class Choice(TypedDict):
+    state: NotRequired[Literal["shown", "pinned", "removed"] | None]
     """
-    What the ids among its arguments stand for, as the server reads them.
+    A `pinned` line comes first in a context. Removing a line leaves its thought alone.
     """
-    state: Literal["waiting", "done", "declined", "failed"]
-    detail: NotRequired[str | None]
+    topic: NotRequired[str | None]
+
+
+class Closing(TypedDict):
+    id: str
+    kind: Literal["outdates", "finishes"]
+    text: str
+    captured_at: str
+
+
+class CodingLinkedReposNewLink(TypedDict):
+    target_repo: str
     """
-    Why it failed.
+    Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.
     """
+    relation: Literal[
+        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
+    ]
+    target_memory_id: NotRequired[str | None]
+    """
+    One memory of that repository, if the link is to that alone.
+    """
+
+
+class CodingMemoriesMemory(TypedDict):
+    id: str
+    type: Literal["observation", "insight", "procedure", "heuristic"]
+    content: str
+    tags: list[str]
+    importance: float
+    confidence: float
+    provenance: str | None
+    repo: str
+    """
+    The repository, shared space or pack that holds it.
+    """
+    source: str | None
+    """
+    The file or pack that it came from.
+    """
+    created_at: str
+    superseded_by: str | None
+    forget_after: str | None
+    forgotten_at: str | None
+    forget_reason: str | None
 
 
 class Community(TypedDict):
@@ -199,6 +236,14 @@ class ConversationSummaryPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Correction(TypedDict):
+    text: str
+    """
+    What is true now.
+    """
+    client_id: NotRequired[str | None]
+
+
 class CostEstimate(TypedDict):
     model: str
     calls: int
@@ -230,6 +275,7 @@ class Definition(TypedDict):
 
 class DeleteNoteQuery(TypedDict):
     purge: NotRequired[bool]
+    version: NotRequired[int | None]
 
 
 Reason: TypeAlias = str
@@ -241,6 +287,16 @@ Reason1: TypeAlias = None
 class DeleteThoughtQuery(TypedDict):
     purge: NotRequired[bool]
     reason: NotRequired[Reason | Reason1]
+    version: NotRequired[int | None]
+    if_trashed: NotRequired[bool]
+
+
+class Deletion(TypedDict):
+    folder: str
+    """
+    Its name, by which it is known from every machine.
+    """
+    id: str
 
 
 class Draft(TypedDict):
@@ -290,27 +346,21 @@ class Edge(TypedDict):
     weight: int
 
 
-class EnrichUnderstandingLink(TypedDict):
-    thought_id: str
-    one_liner: str | None
-    relation: Literal[
-        "related",
-        "leads_to",
-        "motivates",
-        "informs",
-        "supports",
-        "triggered_by",
-        "recalls",
-        "refines",
-        "resolves",
-        "clarifies",
-        "emerges_from",
-    ]
-    outgoing: bool
+class Editable(TypedDict):
+    text: NotRequired[str | None]
+    title: NotRequired[str | None]
+    tags: NotRequired[list[str] | None]
+    status: NotRequired[Literal["open", "completed", "archived"] | None]
+    category: NotRequired[str | None]
     """
-    Whether the relation points from this thought to the other.
+    Null hands the choice back to enrichment.
     """
-    weight: float
+    thread: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    importance: NotRequired[float | None]
+    confidence: NotRequired[float | None]
+    captured_at: NotRequired[str | None]
+    forget_after: NotRequired[str | None]
 
 
 class Entity(TypedDict):
@@ -328,6 +378,12 @@ class Entity(TypedDict):
     """
 
 
+class EntityBase(TypedDict):
+    label: NotRequired[str | None]
+    type: NotRequired[str | None]
+    aliases: NotRequired[list[str] | None]
+
+
 class EntityChange(TypedDict):
     label: NotRequired[str | None]
     type: NotRequired[str | None]
@@ -337,6 +393,10 @@ class EntityChange(TypedDict):
     aliases: NotRequired[list[str] | None]
     """
     Replaces the other names that you gave it. Names that thoughts use stay.
+    """
+    base: NotRequired[EntityBase | None]
+    """
+    What others have changed since is then kept. If both changed the label or the type, it is a 409.
     """
 
 
@@ -373,29 +433,6 @@ class EvalRun(TypedDict):
 
 class EvalRunPage(TypedDict):
     items: list[EvalRun]
-    next_cursor: NotRequired[str | None]
-
-
-class Event(TypedDict):
-    id: str
-    thought_id: str
-    kind: Literal["deadline", "appointment", "milestone", "period", "reminder", "inferred_event"]
-    start: str
-    end: str
-    """
-    Exclusive: a whole day ends at the next midnight.
-    """
-    precision: Literal["exact", "day", "week", "month", "fuzzy"]
-    all_day: bool
-    timezone: str
-    label: str
-    """
-    The sentence that gives it.
-    """
-
-
-class EventPage(TypedDict):
-    items: list[Event]
     next_cursor: NotRequired[str | None]
 
 
@@ -443,6 +480,48 @@ class FailedJobPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class FeaturesChatSchemasAction(TypedDict):
+    tool: str
+    title: str
+    arguments: dict[str, Any]
+    subjects: list[str]
+    """
+    What the ids among its arguments stand for, as the server reads them.
+    """
+    premises: NotRequired[dict[str, Any] | None]
+    """
+    What it would replace, as that stood when it was proposed, where its arguments do not say.
+    """
+    state: Literal["waiting", "done", "declined", "failed"]
+    detail: NotRequired[str | None]
+    """
+    Why it failed.
+    """
+
+
+Rank: TypeAlias = int
+"""
+Or its place, from 1.
+"""
+
+
+Rank1: TypeAlias = None
+"""
+Or its place, from 1.
+"""
+
+
+class FeaturesProjectsOrderPlace(TypedDict):
+    after_thought_id: NotRequired[str | None]
+    """
+    By default it goes last.
+    """
+    rank: NotRequired[Rank | Rank1]
+    """
+    Or its place, from 1.
+    """
+
+
 class Feed(TypedDict):
     enabled: bool
     url: NotRequired[str | None]
@@ -454,7 +533,55 @@ class Feed(TypedDict):
 class Feedback(TypedDict):
     used: bool
     """
-    True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point.
+    It helped.
+    """
+
+
+class Fetch(TypedDict):
+    url: NotRequired[str | None]
+    """
+    Which of the thought's addresses. It may be left out if there is only one.
+    """
+    replace: NotRequired[bool]
+    """
+    Fetch a page that is already kept, and give up that copy if it succeeds.
+    """
+
+
+class FileInfo(TypedDict):
+    name: str
+    media_type: str
+    size: int
+    sha256: str
+    state: NotRequired[Literal["reading", "read", "kept", "failed"]]
+    """
+    `kept` is a kind that nothing reads. With `failed` the file is kept too, and whatever was read.
+    """
+    problem: NotRequired[str | None]
+    """
+    With `failed`: the cause and the remedy.
+    """
+    title: NotRequired[str | None]
+    """
+    What the document calls itself.
+    """
+    pages: NotRequired[int | None]
+    seconds: NotRequired[float | None]
+    sections: NotRequired[int]
+    """
+    How many pieces of text were read from it.
+    """
+    has_thumbnail: NotRequired[bool]
+    transcribed_in: NotRequired[int | None]
+    """
+    The version in which what is spoken in it became the thought's text.
+    """
+
+
+class ForgetAgentConversationQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
     """
 
 
@@ -469,12 +596,40 @@ class ForgetReason(TypedDict):
     reason: NotRequired[str | None]
 
 
+Section1: TypeAlias = int
+
+
+Section2: TypeAlias = None
+
+
+Limit: TypeAlias = int
+
+
+Limit1: TypeAlias = None
+
+
+class GetFileContentsQuery(TypedDict):
+    section: NotRequired[Section1 | Section2]
+    limit: NotRequired[Limit | Limit1]
+
+
 class GetGraphQuery(TypedDict):
     space: NotRequired[str | None]
     limit: NotRequired[int]
     """
     The most entities.
     """
+
+
+Limit2: TypeAlias = int
+
+
+Limit3: TypeAlias = None
+
+
+class GetHistoryQuery(TypedDict):
+    limit: NotRequired[Limit2 | Limit3]
+    cursor: NotRequired[str | None]
 
 
 class GetIntakeStateQuery(TypedDict):
@@ -502,6 +657,13 @@ class GetMapQuery(TypedDict):
     """
 
 
+class GetProfileQuery(TypedDict):
+    as_of: NotRequired[str | None]
+    """
+    Now, by default.
+    """
+
+
 class GetRepositoryContextQuery(TypedDict):
     repo: str
     """
@@ -517,8 +679,22 @@ class GetRepositorySettingsQuery(TypedDict):
     """
 
 
+class GetTopicHistoryQuery(TypedDict):
+    as_of: NotRequired[str | None]
+    """
+    Now, by default.
+    """
+
+
 class GetUsageQuery(TypedDict):
     days: NotRequired[int]
+
+
+class Half(TypedDict):
+    start: str
+    """
+    The event's `start`, to confirm it, or its `other_start`.
+    """
 
 
 class Health(TypedDict):
@@ -588,6 +764,17 @@ class JudgeMemoryQuery(TypedDict):
     """
 
 
+class KeepTurnsQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class Kept(TypedDict):
+    added: int
+
+
 class Kind(TypedDict):
     name: str
     description: str
@@ -621,7 +808,75 @@ class LaneCountPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class LinkInfo(TypedDict):
+    url: str
+    state: NotRequired[Literal["fetching", "fetched", "failed", "unfetched"]]
+    """
+    Once it is `fetched`, the thought's `file` says how reading it went.
+    """
+    problem: NotRequired[str | None]
+    """
+    With `failed`: the cause and the remedy. An earlier copy of the page stays.
+    """
+    fetched_at: NotRequired[str | None]
+
+
 class LinkRepositoryQuery(TypedDict):
+    repo: str
+    """
+    The repository's name.
+    """
+
+
+class LinksKeepNewLink(TypedDict):
+    text: NotRequired[str]
+    """
+    Your own words about it.
+    """
+    captured_at: NotRequired[str | None]
+    """
+    When it was thought. Now, by default.
+    """
+    client_id: NotRequired[str | None]
+    """
+    Makes a retry safe: the same one again gives the same thought.
+    """
+    space: NotRequired[str | None]
+    """
+    Naming a space creates it. The default is `personal`.
+    """
+    thread: NotRequired[str | None]
+    """
+    Groups the thoughts of one conversation or document.
+    """
+    speaker: NotRequired[str | None]
+    category: NotRequired[str | None]
+    """
+    One of your ontology's categories. Without it, enrichment chooses.
+    """
+    tags: NotRequired[list[str]]
+    importance: NotRequired[float | None]
+    confidence: NotRequired[float | None]
+    supersedes: NotRequired[str | None]
+    """
+    A thought that this one replaces, and so hides from recall.
+    """
+    forget_after: NotRequired[str | None]
+    """
+    After this it is no longer recalled.
+    """
+    author: NotRequired[Literal["user", "agent"] | None]
+    """
+    `user` by default.
+    """
+    url: str
+    title: NotRequired[str | None]
+    """
+    What the page is called, in case it cannot be fetched. It makes no task.
+    """
+
+
+class ListAgentConversationsQuery(TypedDict):
     repo: str
     """
     The repository's name.
@@ -641,14 +896,14 @@ class ListCommunitiesQuery(TypedDict):
     cursor: NotRequired[str | None]
 
 
-Limit: TypeAlias = int
+Limit4: TypeAlias = int
 
 
-Limit1: TypeAlias = None
+Limit5: TypeAlias = None
 
 
 class ListConversationsQuery(TypedDict):
-    limit: NotRequired[Limit | Limit1]
+    limit: NotRequired[Limit4 | Limit5]
     cursor: NotRequired[str | None]
 
 
@@ -732,14 +987,14 @@ class ListSleepRunsQuery(TypedDict):
     cursor: NotRequired[str | None]
 
 
-Limit2: TypeAlias = int
+Limit6: TypeAlias = int
 
 
-Limit3: TypeAlias = None
+Limit7: TypeAlias = None
 
 
 class ListSplitCapturesQuery(TypedDict):
-    limit: NotRequired[Limit2 | Limit3]
+    limit: NotRequired[Limit6 | Limit7]
 
 
 class ListTagsQuery(TypedDict):
@@ -758,10 +1013,25 @@ class ListThoughtsQuery(TypedDict):
     thread: NotRequired[str | None]
     status: NotRequired[Literal["open", "completed", "archived"] | None]
     author: NotRequired[Literal["user", "agent"] | None]
-    form: NotRequired[Literal["thought", "note"] | None]
+    form: NotRequired[Literal["thought", "note", "file"] | None]
     since: NotRequired[str | None]
     until: NotRequired[str | None]
     view: NotRequired[Literal["live", "trash", "superseded", "expired", "all"]]
+
+
+class Listing(TypedDict):
+    folder: str
+    """
+    Its name, by which it is known from every machine.
+    """
+    place: str
+    """
+    Where it lies. This tells two folders of one name apart.
+    """
+    files: str
+    """
+    A line for each file: its SHA-256 in hex, or `-` if it cannot be read; a space; and its path.
+    """
 
 
 class LogEntry(TypedDict):
@@ -822,6 +1092,65 @@ class Matches(TypedDict):
     degraded: list[str]
 
 
+class MemoryEnrichUnderstandingLink(TypedDict):
+    thought_id: str
+    one_liner: str | None
+    relation: Literal[
+        "related",
+        "leads_to",
+        "motivates",
+        "informs",
+        "supports",
+        "triggered_by",
+        "recalls",
+        "refines",
+        "resolves",
+        "clarifies",
+        "emerges_from",
+    ]
+    outgoing: bool
+    """
+    Whether the relation points from this thought to the other.
+    """
+    weight: float
+
+
+class MemoryIndexSectionsPlace(TypedDict):
+    section: NotRequired[int]
+    """
+    Counts from 1. The thought's page opens there with `?section=`.
+    """
+    page: NotRequired[int | None]
+    seconds: NotRequired[float | None]
+    """
+    From the start of a recording.
+    """
+    part: NotRequired[str | None]
+    """
+    The attachment or the message, in a file that holds several.
+    """
+
+
+class MemorySleepUndoableAction(TypedDict):
+    id: str
+    run_id: str
+    kind: Literal["expired", "folded", "merged_entity"]
+    subject_id: str
+    """
+    The thought or the entity that went.
+    """
+    text: str
+    """
+    Its first line or its label.
+    """
+    kept_id: str | None
+    """
+    The one that it was folded or merged into.
+    """
+    kept_text: str | None
+    undone: bool
+
+
 class Merger(TypedDict):
     ids: list[str]
 
@@ -839,15 +1168,15 @@ class Milestone(TypedDict):
     overdue: bool
 
 
-Rank: TypeAlias = int
+Rank2: TypeAlias = int
 """
-Its place among the milestones, from 1. A new one goes last.
+Its place, from 1.
 """
 
 
-Rank1: TypeAlias = None
+Rank3: TypeAlias = None
 """
-Its place among the milestones, from 1. A new one goes last.
+Its place, from 1.
 """
 
 
@@ -855,17 +1184,55 @@ class MilestoneChange(TypedDict):
     label: NotRequired[str | None]
     target_date: NotRequired[str | None]
     """
-    A day, such as 2026-05-24. Null clears it.
+    Null clears it.
     """
     linked_thought_id: NotRequired[str | None]
     """
-    A task whose completion reaches the milestone.
+    The task that completes it.
     """
-    rank: NotRequired[Rank | Rank1]
+    rank: NotRequired[Rank2 | Rank3]
     """
-    Its place among the milestones, from 1. A new one goes last.
+    Its place, from 1.
     """
     completed: NotRequired[bool | None]
+
+
+Rank4: TypeAlias = int
+"""
+Its place, from 1.
+"""
+
+
+Rank5: TypeAlias = None
+"""
+Its place, from 1.
+"""
+
+
+class MilestoneEdit(TypedDict):
+    label: NotRequired[str | None]
+    target_date: NotRequired[str | None]
+    """
+    Null clears it.
+    """
+    linked_thought_id: NotRequired[str | None]
+    """
+    The task that completes it.
+    """
+    rank: NotRequired[Rank4 | Rank5]
+    """
+    Its place, from 1.
+    """
+    completed: NotRequired[bool | None]
+    base: NotRequired[MilestoneChange | None]
+    """
+    What you read of the fields that you change. If another edit has changed one since, it is a 409.
+    """
+
+
+class Missing(TypedDict):
+    id: str
+    thought_id: str
 
 
 class Mount(TypedDict):
@@ -877,6 +1244,15 @@ class Mount(TypedDict):
     """
     The space or pack that it reads.
     """
+
+
+class Move(TypedDict):
+    folder: str
+    """
+    Its name, by which it is known from every machine.
+    """
+    id: str
+    path: str
 
 
 class NewEvalRun(TypedDict):
@@ -894,20 +1270,6 @@ class NewKey(TypedDict):
     api_key: str
     """
     Shown only this once.
-    """
-
-
-class NewLink(TypedDict):
-    target_repo: str
-    """
-    Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote.
-    """
-    relation: Literal[
-        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
-    ]
-    target_memory_id: NotRequired[str | None]
-    """
-    One memory of that repository, if the link is to that alone.
     """
 
 
@@ -931,9 +1293,6 @@ class NewProject(TypedDict):
     Its name. Tasks that use the name join it.
     """
     target_date: NotRequired[str | None]
-    """
-    The day by which it should be done, such as 2026-05-24.
-    """
     space: NotRequired[str | None]
 
 
@@ -951,6 +1310,10 @@ class NoteChange(TypedDict):
     version: NotRequired[int | None]
     """
     The version that you read. A new text needs it, so that it cannot overwrite a later edit.
+    """
+    base: NotRequired[Editable | None]
+    """
+    The `title` and `tags` that you read. What others have changed since is then kept, as for a thought.
     """
 
 
@@ -972,6 +1335,29 @@ class Notes(TypedDict):
     items: list[NoteSummary]
     next_cursor: NotRequired[str | None]
     degraded: NotRequired[list[str]]
+
+
+Prompt: TypeAlias = str
+"""
+Left out at the start of a conversation.
+"""
+
+
+Prompt1: TypeAlias = None
+"""
+Left out at the start of a conversation.
+"""
+
+
+class Occasion(TypedDict):
+    prompt: NotRequired[Prompt | Prompt1]
+    """
+    Left out at the start of a conversation.
+    """
+    shown: NotRequired[list[str]]
+    """
+    Memories that the agent has been given already.
+    """
 
 
 class PackChoice(TypedDict):
@@ -1014,7 +1400,7 @@ class PackReport(TypedDict):
     skipped: int
     removed: int
     """
-    Memories of an earlier version that this one no longer has.
+    Memories of an earlier import of the pack that this one no longer has.
     """
     errors: list[str]
 
@@ -1028,29 +1414,6 @@ class Picture(TypedDict):
     nodes: list[Entity]
     edges: list[Edge]
     truncated: bool
-
-
-Rank2: TypeAlias = int
-"""
-Its place, from 1. This wins over `after_thought_id`.
-"""
-
-
-Rank3: TypeAlias = None
-"""
-Its place, from 1. This wins over `after_thought_id`.
-"""
-
-
-class Place(TypedDict):
-    after_thought_id: NotRequired[str | None]
-    """
-    The task that it should follow. Null puts it last.
-    """
-    rank: NotRequired[Rank2 | Rank3]
-    """
-    Its place, from 1. This wins over `after_thought_id`.
-    """
 
 
 class Point(TypedDict):
@@ -1105,6 +1468,49 @@ class PreferenceChange(TypedDict):
     """
 
 
+ContextTokens2: TypeAlias = int
+"""
+The context's size, when the caller gives none.
+"""
+
+
+ContextTokens3: TypeAlias = None
+"""
+The context's size, when the caller gives none.
+"""
+
+
+DuplicateThreshold2: TypeAlias = float
+"""
+The share of their words that makes two memories near-duplicates.
+"""
+
+
+DuplicateThreshold3: TypeAlias = None
+"""
+The share of their words that makes two memories near-duplicates.
+"""
+
+
+class PreferenceEdit(TypedDict):
+    context_tokens: NotRequired[ContextTokens2 | ContextTokens3]
+    """
+    The context's size, when the caller gives none.
+    """
+    automatic_intake: NotRequired[bool | None]
+    """
+    Whether the bridge takes in the project's files by itself.
+    """
+    duplicate_threshold: NotRequired[DuplicateThreshold2 | DuplicateThreshold3]
+    """
+    The share of their words that makes two memories near-duplicates.
+    """
+    base: NotRequired[PreferenceChange | None]
+    """
+    What you read of the fields that you change. If another edit has changed one since, it is a 409.
+    """
+
+
 class Preferences(TypedDict):
     context_tokens: int
     automatic_intake: bool
@@ -1125,7 +1531,28 @@ class ProblemDetails(TypedDict):
     """
 
 
-class ProjectChange(TypedDict):
+class ProfileLine(TypedDict):
+    thought_id: str
+    topic: str
+    text: str
+    """
+    The thought, or the part of it that states the fact.
+    """
+    since: str
+    section: Literal["self", "people", "preferences"]
+    state: Literal["shown", "pinned", "removed"]
+    guess: bool
+    """
+    It may state nothing lasting, or be on another topic.
+    """
+    outdated_by: str | None
+    doubted_by: str | None
+    """
+    A later thought that may outdate it.
+    """
+
+
+class ProjectFields(TypedDict):
     label: NotRequired[str | None]
     status: NotRequired[Literal["active", "someday", "completed"] | None]
     target_date: NotRequired[str | None]
@@ -1191,7 +1618,7 @@ class Query(TypedDict):
     limit: NotRequired[int]
     mode: NotRequired[Literal["full", "fast"]]
     """
-    `fast` skips the rerank, and the search by entities and communities.
+    `fast` skips the rerank.
     """
     space: NotRequired[str | None]
     """
@@ -1208,9 +1635,9 @@ class Query(TypedDict):
     A result has all of these.
     """
     author: NotRequired[Literal["user", "agent"] | None]
-    form: NotRequired[Literal["thought", "note"] | None]
+    form: NotRequired[Literal["thought", "note", "file"] | None]
     """
-    Only thoughts, or only notes.
+    Only thoughts, only notes, or only files.
     """
     since: NotRequired[str | None]
     until: NotRequired[str | None]
@@ -1241,7 +1668,7 @@ class Question(TypedDict):
     """
     space: NotRequired[str | None]
     """
-    The space to answer from, with its layers. The default is `personal`.
+    The space to answer from, with its layers. By default, all that you can read.
     """
 
 
@@ -1259,6 +1686,29 @@ class RecordError(TypedDict):
     A line, row or record; empty if the whole file is meant.
     """
     cause: str
+
+
+class Redefinition(TypedDict):
+    description: NotRequired[str]
+    """
+    Classification goes by this: locally by its words, and with an LLM by its sense.
+    """
+    half_life_days: NotRequired[float | None]
+    """
+    For a category: the age at which a thought has half its importance. Left out, the default applies.
+    """
+    shape: NotRequired[float | None]
+    """
+    Above 1 a thought holds and then drops; below 1 it fades with a long tail.
+    """
+    replace: NotRequired[bool]
+    """
+    False makes a name that is in use a 409.
+    """
+    base: NotRequired[Definition | None]
+    """
+    What you read. What others have changed since is kept. If both changed a field, it is a 409.
+    """
 
 
 class Region(TypedDict):
@@ -1283,27 +1733,12 @@ class Related(TypedDict):
     """
 
 
-class ReposMemoriesMemory(TypedDict):
-    id: str
-    type: Literal["observation", "insight", "procedure", "heuristic"]
-    content: str
-    tags: list[str]
-    importance: float
-    confidence: float
-    provenance: str | None
-    repo: str
-    """
-    The repository, shared space or pack that holds it.
-    """
-    source: str | None
-    """
-    The file or pack that it came from.
-    """
-    created_at: str
-    superseded_by: str | None
-    forget_after: str | None
-    forgotten_at: str | None
-    forget_reason: str | None
+class Repeat(TypedDict):
+    unit: Literal["day", "week", "month", "year"]
+    every: NotRequired[int]
+    weekdays: NotRequired[list[int]]
+    nth: NotRequired[int | None]
+    until: NotRequired[str | None]
 
 
 class Repository(TypedDict):
@@ -1326,7 +1761,12 @@ class Result(TypedDict):
     The text as it was first sent. No edit changes it.
     """
     title: str | None
-    form: Literal["thought", "note"]
+    form: Literal["thought", "note", "file"]
+    file: NotRequired[FileInfo | None]
+    """
+    With no caption, `text` is the file's name.
+    """
+    link: NotRequired[LinkInfo | None]
     captured_at: str
     space: str
     space_id: str
@@ -1346,6 +1786,14 @@ class Result(TypedDict):
     client_id: str | None
     supersedes: str | None
     superseded_by: str | None
+    outdated_by: str | None
+    """
+    The later thought that leaves this one no longer true.
+    """
+    finished_by: NotRequired[str | None]
+    """
+    The later thought that reports this task done. Setting `status` to `open` reopens it.
+    """
     forget_after: str | None
     trashed_at: str | None
     trash_reason: str | None
@@ -1363,11 +1811,15 @@ class Result(TypedDict):
     """
     Whether an import masked a secret in it.
     """
+    undated: NotRequired[bool]
+    """
+    Whether it was imported with no date, so that `captured_at` is only when it came.
+    """
     created_at: str
     updated_at: str
     score: float
     """
-    From 0 to 1. All scores are low when nothing answers the question.
+    From 0 to 1. The best is about the chance that an answer was found; the others fall away from it.
     """
     passage: str
     """
@@ -1377,13 +1829,13 @@ class Result(TypedDict):
     """
     The name of its space, if that was searched only as a read-only layer.
     """
-    outdated_by: str | None
-    """
-    A newer thought that seems to give another value for the same fact.
-    """
     signals: dict[str, float] | None
     """
     With `explain`: what each signal added to its relevance, compared with the average candidate.
+    """
+    place: NotRequired[MemoryIndexSectionsPlace | None]
+    """
+    For a file, where `passage` stands in it.
     """
 
 
@@ -1446,24 +1898,21 @@ class Search(TypedDict):
     """
 
 
-class SleepActionsAction(TypedDict):
-    id: str
-    run_id: str
-    kind: Literal["expired", "folded", "merged_entity"]
-    subject_id: str
+class Section(TypedDict):
+    section: NotRequired[int]
     """
-    The thought or the entity that went.
+    Counts from 1. The thought's page opens there with `?section=`.
+    """
+    page: NotRequired[int | None]
+    seconds: NotRequired[float | None]
+    """
+    From the start of a recording.
+    """
+    part: NotRequired[str | None]
+    """
+    The attachment or the message, in a file that holds several.
     """
     text: str
-    """
-    Its first line or its label.
-    """
-    kept_id: str | None
-    """
-    The one that it was folded or merged into.
-    """
-    kept_text: str | None
-    undone: bool
 
 
 class Source(TypedDict):
@@ -1472,6 +1921,12 @@ class Source(TypedDict):
     title: str | None
     passage: str
     captured_at: str
+    file: NotRequired[str | None]
+    """
+    The name of the file that it is from.
+    """
+    place: NotRequired[MemoryIndexSectionsPlace | None]
+    outdated_by: NotRequired[str | None]
 
 
 class Space(TypedDict):
@@ -1586,7 +2041,7 @@ class Stored(TypedDict):
     """
     True if this text was there already: that memory was strengthened, and nothing was added.
     """
-    similar: ReposMemoriesMemory | None
+    similar: CodingMemoriesMemory | None
     note: str | None
 
 
@@ -1600,6 +2055,50 @@ class Subscription(TypedDict):
     failure: str | None
     """
     Why the latest delivery failed, if it did.
+    """
+
+
+class SyncPlan(TypedDict):
+    known: int
+    """
+    How many of its files had a thought.
+    """
+    unchanged: int
+    moved: list[Arrived]
+    """
+    Known bytes at another path, or back again. Move them in this order.
+    """
+    changed: list[str]
+    new: list[str]
+    missing: list[Missing]
+    elsewhere: bool
+    """
+    Whether the folder was never synced from this place.
+    """
+
+
+class Synced(TypedDict):
+    outcome: Literal[
+        "added",
+        "adopted",
+        "updated",
+        "unchanged",
+        "skipped",
+        "moved",
+        "restored",
+        "trashed",
+        "kept",
+        "conflict",
+    ]
+    """
+    `kept` was edited here, and so stays out of the trash. With `conflict`, both texts are notes.
+    """
+    thought_id: NotRequired[str | None]
+    source: NotRequired[str | None]
+    in_trash: NotRequired[bool]
+    notes: NotRequired[list[str]]
+    """
+    What could not be read of the file.
     """
 
 
@@ -1627,6 +2126,10 @@ class Task(TypedDict):
     space_id: str
     text: str
     status: Literal["open", "completed", "archived"]
+    """
+    `completed` also if a later thought has closed it.
+    """
+    closed_by: NotRequired[Closing | None]
     author: Literal["user", "agent"]
     due: str | None
     overdue: bool
@@ -1653,7 +2156,12 @@ class Thought(TypedDict):
     The text as it was first sent. No edit changes it.
     """
     title: str | None
-    form: Literal["thought", "note"]
+    form: Literal["thought", "note", "file"]
+    file: NotRequired[FileInfo | None]
+    """
+    With no caption, `text` is the file's name.
+    """
+    link: NotRequired[LinkInfo | None]
     captured_at: str
     space: str
     space_id: str
@@ -1673,6 +2181,14 @@ class Thought(TypedDict):
     client_id: str | None
     supersedes: str | None
     superseded_by: str | None
+    outdated_by: str | None
+    """
+    The later thought that leaves this one no longer true.
+    """
+    finished_by: NotRequired[str | None]
+    """
+    The later thought that reports this task done. Setting `status` to `open` reopens it.
+    """
     forget_after: str | None
     trashed_at: str | None
     trash_reason: str | None
@@ -1689,6 +2205,10 @@ class Thought(TypedDict):
     redacted: bool
     """
     Whether an import masked a secret in it.
+    """
+    undated: NotRequired[bool]
+    """
+    Whether it was imported with no date, so that `captured_at` is only when it came.
     """
     created_at: str
     updated_at: str
@@ -1717,6 +2237,10 @@ class Tuning(TypedDict):
     """
     This account's weight of each signal, among thoughts that stand alone.
     """
+    threads: dict[str, float]
+    """
+    The same, among the thoughts of a thread.
+    """
     dialogue: dict[str, float]
     """
     The same, among turns between speakers.
@@ -1731,20 +2255,26 @@ class Tuning(TypedDict):
     """
 
 
-class Understanding(TypedDict):
-    category: str | None
-    one_liner: NotRequired[str | None]
-    summary: NotRequired[str | None]
-    hint: NotRequired[str | None]
-    parts: NotRequired[list[Part]]
-    entities: list[Entity]
-    events: list[Event]
-    links: list[EnrichUnderstandingLink]
-    source: Literal["local", "llm"] | None
-    llm_failed: bool
+class Turn(TypedDict):
+    role: Literal["user", "agent"]
+    text: str
     """
-    The LLM was asked and failed, so this is the local result.
+    A prompt, or the answer with which the agent stopped. Never a tool's output.
     """
+    at: NotRequired[str | None]
+
+
+class Turns(TypedDict):
+    agent: str
+    session: str
+    """
+    The agent's own id for the conversation.
+    """
+    topic: NotRequired[str]
+    """
+    The prompt with which it began.
+    """
+    turns: list[Turn]
 
 
 class UnmountLayerQuery(TypedDict):
@@ -1778,6 +2308,14 @@ class Usage(TypedDict):
     """
 
 
+class Verdict(TypedDict):
+    verdict: Literal["still_true", "outdated", "not_done", "done"]
+    by: NotRequired[str | None]
+    """
+    For `outdated` and `done`: the later thought that says so.
+    """
+
+
 class Version(TypedDict):
     version: int
     text: str
@@ -1786,19 +2324,38 @@ class Version(TypedDict):
 
 
 class ActionPage(TypedDict):
-    items: list[SleepActionsAction]
+    items: list[MemorySleepUndoableAction]
+    next_cursor: NotRequired[str | None]
+
+
+class AgentConversation(TypedDict):
+    id: str
+    """
+    That of one of its memories.
+    """
+    thread: str
+    last_at: str
+    memories: list[CodingMemoriesMemory]
+
+
+class AgentConversationPage(TypedDict):
+    items: list[AgentConversation]
     next_cursor: NotRequired[str | None]
 
 
 class Answer(TypedDict):
     kind: Literal["cited", "uncited", "excerpts", "nothing", "unfinished", "erased"]
     """
-    `cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those.
-    `erased` drew on a thought that has since been purged.
+    `cited` and `uncited` are the LLM's words. `excerpts` quotes its first source, with the date.
+    `nothing` has no source. `erased` drew on a thought that has since been purged.
     """
     text: NotRequired[str]
+    quote: NotRequired[str | None]
+    """
+    For `excerpts`: the sentence that answers.
+    """
     sources: NotRequired[list[Source]]
-    actions: NotRequired[list[ChatSchemasAction]]
+    actions: NotRequired[list[FeaturesChatSchemasAction]]
     degraded: NotRequired[list[str]]
 
 
@@ -1814,6 +2371,33 @@ class BatchResult(TypedDict):
 
 class BatchResults(TypedDict):
     results: list[BatchResult]
+
+
+class Change(TypedDict):
+    text: NotRequired[str | None]
+    title: NotRequired[str | None]
+    tags: NotRequired[list[str] | None]
+    status: NotRequired[Literal["open", "completed", "archived"] | None]
+    category: NotRequired[str | None]
+    """
+    Null hands the choice back to enrichment.
+    """
+    thread: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    importance: NotRequired[float | None]
+    confidence: NotRequired[float | None]
+    captured_at: NotRequired[str | None]
+    forget_after: NotRequired[str | None]
+    version: NotRequired[int | None]
+    """
+    The version that this edit is based on. With no `base`, any later version makes the reply a 409.
+    """
+    base: NotRequired[Editable | None]
+    """
+    What you read of the fields that you change; `version` may stand for the text and the title.
+
+    What others have changed since is then kept, and tags are merged. If both changed one field, it is a 409.
+    """
 
 
 class Check(TypedDict):
@@ -1881,6 +2465,19 @@ class ConnectedAppPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Contents(TypedDict):
+    file: FileInfo
+    progress: float
+    """
+    From 0 to 1: how much of it has been read.
+    """
+    sections: list[Section]
+    next_section: int | None
+    """
+    Give this as `section` for those that follow.
+    """
+
+
 class Credential(TypedDict):
     id: str
     name: str
@@ -1899,6 +2496,49 @@ class CredentialPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Doubt(TypedDict):
+    kind: Literal["outdates", "finishes"]
+    chance: float
+    earlier: Thought
+    later: Thought
+
+
+class Doubts(TypedDict):
+    items: list[Doubt]
+
+
+class Event(TypedDict):
+    id: str
+    kind: Literal["deadline", "appointment", "milestone", "period", "reminder", "inferred_event"]
+    start: str
+    end: str
+    """
+    Exclusive: a whole day ends at the next midnight.
+    """
+    precision: Literal["exact", "day", "week", "month", "fuzzy"]
+    all_day: bool
+    timezone: str
+    label: str
+    """
+    The sentence that gives it.
+    """
+    repeat: NotRequired[Repeat | None]
+    other_start: NotRequired[str | None]
+    """
+    If its words do not say which half of the day is meant, its start in the other half.
+    """
+    guessed: NotRequired[bool]
+    """
+    Nobody has said yet which of the two is right.
+    """
+    thought_id: str
+
+
+class EventPage(TypedDict):
+    items: list[Event]
+    next_cursor: NotRequired[str | None]
+
+
 class Exchange(TypedDict):
     id: str
     conversation_id: str
@@ -1907,10 +2547,23 @@ class Exchange(TypedDict):
     asked_at: str
 
 
+class FeaturesCodingLinkedReposLink(TypedDict):
+    id: str
+    target: Space
+    relation: Literal[
+        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
+    ]
+    target_memory_id: str | None
+
+
 class History(TypedDict):
     versions: list[Version]
     """
-    Oldest first. The last is the present text.
+    One page of them, oldest first. The first page ends with the present text.
+    """
+    next_cursor: NotRequired[str | None]
+    """
+    Gives the versions before these.
     """
     chain: list[Thought]
     """
@@ -1925,7 +2578,7 @@ class Import(TypedDict):
     """
     updated: NotRequired[int]
     """
-    Those that had changed, and got a version.
+    Those that got a new text, tags or date.
     """
     redacted: NotRequired[int]
     """
@@ -2020,14 +2673,23 @@ class LayerPage(TypedDict):
 
 
 class Lineage(TypedDict):
-    chain: list[ReposMemoriesMemory]
+    chain: list[CodingMemoriesMemory]
     """
     The memories that superseded one another, oldest first.
     """
     versions: list[Version]
     """
-    The edits of the one that was asked for.
+    The latest edits of the one that was asked for.
     """
+    next_cursor: NotRequired[str | None]
+    """
+    Gives the earlier ones, at /api/thoughts/{id}/history.
+    """
+
+
+class LinkPage(TypedDict):
+    items: list[FeaturesCodingLinkedReposLink]
+    next_cursor: NotRequired[str | None]
 
 
 class LlmChoice(TypedDict):
@@ -2102,6 +2764,10 @@ class NoteLinks(TypedDict):
     """
 
 
+class Profile(TypedDict):
+    items: list[ProfileLine]
+
+
 class Project(TypedDict):
     id: str
     """
@@ -2129,6 +2795,19 @@ class Project(TypedDict):
     """
     tasks: list[Task]
     milestones: list[Milestone]
+
+
+class ProjectChange(TypedDict):
+    label: NotRequired[str | None]
+    status: NotRequired[Literal["active", "someday", "completed"] | None]
+    target_date: NotRequired[str | None]
+    """
+    Null clears it.
+    """
+    base: NotRequired[ProjectFields | None]
+    """
+    What you read of the fields that you change. If another edit has changed one since, it is a 409.
+    """
 
 
 class ProjectList(TypedDict):
@@ -2160,15 +2839,6 @@ class Reminders(TypedDict):
     items: list[Subscription]
 
 
-class ReposLinksLink(TypedDict):
-    id: str
-    target: Space
-    relation: Literal[
-        "depends-on", "uses-library", "forked-from", "related", "supports", "conflicts", "refines"
-    ]
-    target_memory_id: str | None
-
-
 class Run(TypedDict):
     id: str
     user_id: str
@@ -2198,6 +2868,22 @@ class RunPage(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class Understanding(TypedDict):
+    category: str | None
+    one_liner: NotRequired[str | None]
+    summary: NotRequired[str | None]
+    hint: NotRequired[str | None]
+    parts: NotRequired[list[Part]]
+    entities: list[Entity]
+    events: list[Event]
+    links: list[MemoryEnrichUnderstandingLink]
+    source: Literal["local", "llm"] | None
+    llm_failed: bool
+    """
+    The LLM was asked and failed, so this is the local result.
+    """
+
+
 class Consolidation(TypedDict):
     state: Literal["queued", "running", "done", "failed"]
     dry_run: bool
@@ -2210,11 +2896,6 @@ class Conversation(TypedDict):
     title: str
     updated_at: str
     exchanges: list[Exchange]
-
-
-class LinkPage(TypedDict):
-    items: list[ReposLinksLink]
-    next_cursor: NotRequired[str | None]
 
 
 class Plan(TypedDict):

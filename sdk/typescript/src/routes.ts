@@ -104,6 +104,11 @@ export class Client extends Transport {
     return this.call("GET", `/api/conversations/${segment(id)}`);
   }
 
+  /** A few thoughts that a later one may outdate or report done, the likeliest first. */
+  listDoubts(): Promise<types.Doubts> {
+    return this.call("GET", `/api/doubts`);
+  }
+
   /** List entities, newest first, or search them by name and meaning. */
   listEntities(query?: types.ListEntitiesQuery): Promise<types.EntityPage> {
     return this.call("GET", `/api/entities`, { query });
@@ -137,6 +142,11 @@ export class Client extends Transport {
   /** List the events that thoughts tell of, the earliest first, or search them by meaning. */
   listEvents(query?: types.ListEventsQuery): Promise<types.EventPage> {
     return this.call("GET", `/api/events`, { query });
+  }
+
+  /** Say which half of the day is meant, where the words leave it open. */
+  chooseEventHalf(id: string | number, body: types.Half): Promise<types.Event> {
+    return this.call("PATCH", `/api/events/${segment(id)}`, { body });
   }
 
   /** Confirm or decline a change that the model asked for. Actions are numbered from 1. */
@@ -219,6 +229,11 @@ export class Client extends Transport {
     return this.call("POST", `/api/layers`, { body });
   }
 
+  /** Keep a link as a thought. Its page is fetched and read in the background. */
+  captureLink(body: types.LinksKeepNewLink): Promise<types.Thought> {
+    return this.call("POST", `/api/links`, { body });
+  }
+
   /** Erase your provider and its key, and go back to the operator's default. */
   resetLlm(): Promise<void> {
     return this.call("DELETE", `/api/llm`);
@@ -264,7 +279,7 @@ export class Client extends Transport {
     return this.call("GET", `/api/notes/parts`, { query });
   }
 
-  /** Move a note to the trash, or with `purge` erase it for good. */
+  /** Move a note to the trash, or with `purge` erase it for good. A stale `version` gets a 409. */
   deleteNote(id: string | number, query?: types.DeleteNoteQuery): Promise<void> {
     return this.call("DELETE", `/api/notes/${segment(id)}`, { query });
   }
@@ -274,7 +289,7 @@ export class Client extends Transport {
     return this.call("GET", `/api/notes/${segment(id)}`);
   }
 
-  /** Rewrite or rename a note. An edit based on an older version gets a 409. */
+  /** Rewrite or rename a note. An edit that would overwrite a later one gets a 409. */
   editNote(id: string | number, body: types.NoteChange): Promise<types.Thought> {
     return this.call("PATCH", `/api/notes/${segment(id)}`, { body });
   }
@@ -310,13 +325,28 @@ export class Client extends Transport {
   }
 
   /** Add or redefine a `category`, an `entity_type` or a `relation_type`. */
-  defineKind(axis: string | number, name: string | number, body: types.Definition): Promise<types.Kind> {
+  defineKind(axis: string | number, name: string | number, body: types.Redefinition): Promise<types.Kind> {
     return this.call("PUT", `/api/ontology/${segment(axis)}/${segment(name)}`, { body });
   }
 
   /** Tasks that are not completed, the most salient first. */
   listOpenLoops(query?: types.ListOpenLoopsQuery): Promise<types.TaskPage> {
     return this.call("GET", `/api/open-loops`, { query });
+  }
+
+  /** What is true of you, each line resting on a thought of yours. */
+  getProfile(query?: types.GetProfileQuery): Promise<types.Profile> {
+    return this.call("GET", `/api/profile`, { query });
+  }
+
+  /** What you have said on one topic of the profile, outdated or not, newest first. */
+  getTopicHistory(topic: string | number, query?: types.GetTopicHistoryQuery): Promise<types.Profile> {
+    return this.call("GET", `/api/profile/topics/${segment(topic)}`, { query });
+  }
+
+  /** Pin, remove or refile the line of the thought with this id. */
+  changeProfileLine(id: string | number, body: types.Choice): Promise<void> {
+    return this.call("PATCH", `/api/profile/${segment(id)}`, { body });
   }
 
   /** List projects, active ones first. */
@@ -344,7 +374,7 @@ export class Client extends Transport {
     return this.call("PATCH", `/api/projects/${segment(id)}`, { body });
   }
 
-  /** Add a milestone, or change the one with that label. */
+  /** Add a milestone. The date and task of one that has that label are never overwritten. */
   addMilestone(id: string | number, body: types.MilestoneChange): Promise<types.Milestone> {
     return this.call("POST", `/api/projects/${segment(id)}/milestones`, { body });
   }
@@ -355,8 +385,13 @@ export class Client extends Transport {
   }
 
   /** Change, move or complete a milestone. */
-  editMilestone(id: string | number, milestoneId: string | number, body: types.MilestoneChange): Promise<types.Milestone> {
+  editMilestone(id: string | number, milestoneId: string | number, body: types.MilestoneEdit): Promise<types.Milestone> {
     return this.call("PATCH", `/api/projects/${segment(id)}/milestones/${segment(milestoneId)}`, { body });
+  }
+
+  /** The latest thoughts and notes that name a project, and could be put in it. */
+  listProjectOffers(id: string | number): Promise<types.ThoughtPage> {
+    return this.call("GET", `/api/projects/${segment(id)}/offers`);
   }
 
   /** Let the LLM plan a project from its memories. With no LLM, order its tasks by date. */
@@ -375,7 +410,7 @@ export class Client extends Transport {
   }
 
   /** Give a thought its place among the project's tasks. It joins the project. */
-  placeTask(id: string | number, thoughtId: string | number, body: types.Place): Promise<types.Project> {
+  placeTask(id: string | number, thoughtId: string | number, body: types.FeaturesProjectsOrderPlace): Promise<types.Project> {
     return this.call("PUT", `/api/projects/${segment(id)}/tasks/${segment(thoughtId)}`, { body });
   }
 
@@ -414,6 +449,11 @@ export class Client extends Transport {
     return this.call("GET", `/api/repos`);
   }
 
+  /** What a hook tells an agent: at the start of a conversation, or for a prompt. */
+  briefAgent(body: types.Occasion, query: types.BriefAgentQuery): Promise<types.Briefing> {
+    return this.call("POST", `/api/repos/briefing`, { body, query });
+  }
+
   /** Draw insights from related observations, and answer when it is done. */
   consolidateRepository(body: types.Upkeep, query: types.ConsolidateRepositoryQuery): Promise<types.Run> {
     return this.call("POST", `/api/repos/consolidate`, { body, query });
@@ -422,6 +462,21 @@ export class Client extends Transport {
   /** What an agent reads first. */
   getRepositoryContext(query: types.GetRepositoryContextQuery): Promise<types.Context> {
     return this.call("GET", `/api/repos/context`, { query });
+  }
+
+  /** List the latest 30 conversations, with what each left. */
+  listAgentConversations(query: types.ListAgentConversationsQuery): Promise<types.AgentConversationPage> {
+    return this.call("GET", `/api/repos/conversations`, { query });
+  }
+
+  /** Keep the lessons in some turns of a conversation with a coding agent. The turns are not kept. */
+  keepTurns(body: types.Turns, query: types.KeepTurnsQuery): Promise<types.Kept> {
+    return this.call("POST", `/api/repos/conversations`, { body, query });
+  }
+
+  /** Move all that a conversation left to the trash. */
+  forgetAgentConversation(id: string | number, query: types.ForgetAgentConversationQuery): Promise<void> {
+    return this.call("DELETE", `/api/repos/conversations/${segment(id)}`, { query });
   }
 
   /** A repository's memories as Markdown. */
@@ -445,7 +500,7 @@ export class Client extends Transport {
   }
 
   /** Link a repository to another. */
-  linkRepository(body: types.NewLink, query: types.LinkRepositoryQuery): Promise<types.ReposLinksLink> {
+  linkRepository(body: types.CodingLinkedReposNewLink, query: types.LinkRepositoryQuery): Promise<types.FeaturesCodingLinkedReposLink> {
     return this.call("POST", `/api/repos/links`, { body, query });
   }
 
@@ -470,7 +525,7 @@ export class Client extends Transport {
   }
 
   /** Move a memory to the trash. */
-  forgetMemory(id: string | number, body: types.ForgetReason, query: types.ForgetMemoryQuery): Promise<types.ReposMemoriesMemory> {
+  forgetMemory(id: string | number, body: types.ForgetReason, query: types.ForgetMemoryQuery): Promise<types.CodingMemoriesMemory> {
     return this.call("POST", `/api/repos/memories/${segment(id)}/forget`, { body, query });
   }
 
@@ -515,7 +570,7 @@ export class Client extends Transport {
   }
 
   /** Change a repository's settings, making the repository if it is new. */
-  changeRepositorySettings(body: types.PreferenceChange, query: types.ChangeRepositorySettingsQuery): Promise<types.Preferences> {
+  changeRepositorySettings(body: types.PreferenceEdit, query: types.ChangeRepositorySettingsQuery): Promise<types.Preferences> {
     return this.call("PATCH", `/api/repos/settings`, { body, query });
   }
 
@@ -530,7 +585,7 @@ export class Client extends Transport {
   }
 
   /** Take an action back. No later run does it again. */
-  undoSleepAction(actionId: string | number): Promise<types.SleepActionsAction> {
+  undoSleepAction(actionId: string | number): Promise<types.MemorySleepUndoableAction> {
     return this.call("POST", `/api/sleep/actions/${segment(actionId)}/undo`);
   }
 
@@ -562,6 +617,21 @@ export class Client extends Transport {
   /** Your counts, your backlog, and anything that is degraded. */
   getStatus(): Promise<types.StoreStatus> {
     return this.call("GET", `/api/status`);
+  }
+
+  /** Move a deleted file's thought to the trash, unless it was edited here. */
+  syncDelete(body: types.Deletion): Promise<types.Synced> {
+    return this.call("POST", `/api/sync/delete`, { body });
+  }
+
+  /** Let a thought follow its file to another path, or out of the trash. */
+  syncMove(body: types.Move): Promise<types.Synced> {
+    return this.call("POST", `/api/sync/move`, { body });
+  }
+
+  /** Which files of a folder are new, changed, moved or missing. It changes nothing. */
+  planSync(body: types.Listing): Promise<types.SyncPlan> {
+    return this.call("POST", `/api/sync/plan`, { body });
   }
 
   /** The commonest tags. */
@@ -599,14 +669,29 @@ export class Client extends Transport {
     return this.call("PATCH", `/api/thoughts/${segment(id)}`, { body });
   }
 
+  /** How far a thought's file has been read, and its text from this `section` on. */
+  getFileContents(id: string | number, query?: types.GetFileContentsQuery): Promise<types.Contents> {
+    return this.call("GET", `/api/thoughts/${segment(id)}/contents`, { query });
+  }
+
+  /** Capture what is true instead. The new thought outdates this one, and is the reply. */
+  correctThought(id: string | number, body: types.Correction): Promise<types.Thought> {
+    return this.call("POST", `/api/thoughts/${segment(id)}/correction`, { body });
+  }
+
   /** Say whether a recalled thought was of use: an echo, or a fizzle. */
   giveFeedback(id: string | number, body: types.Feedback): Promise<types.Standing> {
     return this.call("POST", `/api/thoughts/${segment(id)}/feedback`, { body });
   }
 
-  /** A thought's versions, and the thoughts that it replaced or was replaced by. */
-  getHistory(id: string | number): Promise<types.History> {
-    return this.call("GET", `/api/thoughts/${segment(id)}/history`);
+  /** Fetch the page of an address that a thought mentions, or try its link again. */
+  fetchPage(id: string | number, body?: types.Fetch): Promise<types.Thought> {
+    return this.call("POST", `/api/thoughts/${segment(id)}/fetch`, { body });
+  }
+
+  /** A thought's versions, the latest page first, and the thoughts that it replaced or was replaced by. */
+  getHistory(id: string | number, query?: types.GetHistoryQuery): Promise<types.History> {
+    return this.call("GET", `/api/thoughts/${segment(id)}/history`, { query });
   }
 
   /** Propose a cleaned-up text, and say whether it deviates. Nothing changes. */
@@ -619,6 +704,11 @@ export class Client extends Transport {
     return this.call("POST", `/api/thoughts/${segment(id)}/interpret/confirm`, { body });
   }
 
+  /** Have a thought's file read again, after a limit was raised, say. */
+  readFileAgain(id: string | number): Promise<types.Thought> {
+    return this.call("POST", `/api/thoughts/${segment(id)}/read`);
+  }
+
   /** Bring a thought back from the trash. */
   restoreThought(id: string | number): Promise<types.Thought> {
     return this.call("POST", `/api/thoughts/${segment(id)}/restore`);
@@ -627,6 +717,11 @@ export class Client extends Transport {
   /** A thought's one-liner, summary, parts, entities, events and links. */
   getUnderstanding(id: string | number): Promise<types.Understanding> {
     return this.call("GET", `/api/thoughts/${segment(id)}/understanding`);
+  }
+
+  /** Say that a thought is still true or outdated, or that a task is done or not. */
+  settleThought(id: string | number, body: types.Verdict): Promise<types.Thought> {
+    return this.call("POST", `/api/thoughts/${segment(id)}/verdict`, { body });
   }
 
   /** Your operations by the hour, a log of the latest, and the LLM's spend by the day. */

@@ -32,7 +32,7 @@ export interface components {
         };
         /** Page[Action] */
         ActionPage: {
-            items: components["schemas"]["SleepActionsAction"][];
+            items: components["schemas"]["MemorySleepUndoableAction"][];
             next_cursor?: string | null;
         };
         /** Addition */
@@ -40,19 +40,43 @@ export interface components {
             /** @description Goes at the end, as a new paragraph. */
             text: string;
         };
+        /** AgentConversation */
+        AgentConversation: {
+            /**
+             * Format: uuid
+             * @description That of one of its memories.
+             */
+            id: string;
+            thread: string;
+            /** Format: date-time */
+            last_at: string;
+            memories: components["schemas"]["CodingMemoriesMemory"][];
+        };
+        /** Page[AgentConversation] */
+        AgentConversationPage: {
+            items: components["schemas"]["AgentConversation"][];
+            next_cursor?: string | null;
+        };
         /** Answer */
         Answer: {
             /**
-             * @description `cited` and `uncited` are the LLM's words. `excerpts` has only sources, and `nothing` not even those.
-             *     `erased` drew on a thought that has since been purged.
+             * @description `cited` and `uncited` are the LLM's words. `excerpts` quotes its first source, with the date.
+             *     `nothing` has no source. `erased` drew on a thought that has since been purged.
              * @enum {string}
              */
             kind: "cited" | "uncited" | "excerpts" | "nothing" | "unfinished" | "erased";
             /** @default  */
             text?: string;
+            /** @description For `excerpts`: the sentence that answers. */
+            quote?: string | null;
             sources?: components["schemas"]["Source"][];
-            actions?: components["schemas"]["ChatSchemasAction"][];
+            actions?: components["schemas"]["FeaturesChatSchemasAction"][];
             degraded?: string[];
+        };
+        /** Arrived */
+        Arrived: {
+            id: string;
+            path: string;
         };
         AssessQualityQuery: {
             /** @description The repository's name. */
@@ -83,7 +107,7 @@ export interface components {
             /** @description For a fact that will stop being true: when. */
             forget_after?: string | null;
             /**
-             * @description What a `user` wrote skips the signal gate, and neither expires nor is folded.
+             * @description What a `user` wrote skips the noise gate, and neither expires nor is folded.
              * @default agent
              * @enum {string}
              */
@@ -105,8 +129,19 @@ export interface components {
         };
         /** Brief */
         Brief: {
-            /** @description What the project should achieve, if its name does not say it. */
+            /** @description What it should achieve. */
             goal?: string | null;
+        };
+        BriefAgentQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Briefing */
+        Briefing: {
+            /** @description Empty if there is nothing to say. */
+            text: string;
+            ids: string[];
+            degraded: string[];
         };
         /** BrowserKeys */
         BrowserKeys: {
@@ -128,26 +163,18 @@ export interface components {
             confidence?: number | null;
             captured_at?: string | null;
             forget_after?: string | null;
-            /** @description The version that this edit is based on. If the thought has moved on, the reply is a 409. */
+            /** @description The version that this edit is based on. With no `base`, any later version makes the reply a 409. */
             version?: number | null;
+            /**
+             * @description What you read of the fields that you change; `version` may stand for the text and the title.
+             *
+             *     What others have changed since is then kept, and tags are merged. If both changed one field, it is a 409.
+             */
+            base?: components["schemas"]["Editable"] | null;
         };
         ChangeRepositorySettingsQuery: {
             /** @description The repository's name. */
             repo: string;
-        };
-        /** Action */
-        ChatSchemasAction: {
-            tool: string;
-            title: string;
-            arguments: {
-                [key: string]: unknown;
-            };
-            /** @description What the ids among its arguments stand for, as the server reads them. */
-            subjects: string[];
-            /** @enum {string} */
-            state: "waiting" | "done" | "declined" | "failed";
-            /** @description Why it failed. */
-            detail?: string | null;
         };
         /** Check */
         Check: {
@@ -156,6 +183,56 @@ export interface components {
             affected: number;
             suggestion: string | null;
             examples: components["schemas"]["Example"][];
+        };
+        /** Choice */
+        Choice: {
+            /**
+             * @description A `pinned` line comes first in a context. Removing a line leaves its thought alone.
+             * @enum {null|string}
+             */
+            state?: "shown" | "pinned" | "removed" | null;
+            topic?: string | null;
+        };
+        /** Closing */
+        Closing: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            kind: "outdates" | "finishes";
+            text: string;
+            /** Format: date-time */
+            captured_at: string;
+        };
+        /** NewLink */
+        CodingLinkedReposNewLink: {
+            /** @description Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote. */
+            target_repo: string;
+            /** @enum {string} */
+            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
+            /** @description One memory of that repository, if the link is to that alone. */
+            target_memory_id?: string | null;
+        };
+        /** Memory */
+        CodingMemoriesMemory: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            type: "observation" | "insight" | "procedure" | "heuristic";
+            content: string;
+            tags: string[];
+            importance: number;
+            confidence: number;
+            provenance: string | null;
+            /** @description The repository, shared space or pack that holds it. */
+            repo: string;
+            /** @description The file or pack that it came from. */
+            source: string | null;
+            /** Format: date-time */
+            created_at: string;
+            superseded_by: string | null;
+            forget_after: string | null;
+            forgotten_at: string | null;
+            forget_reason: string | null;
         };
         /** Community */
         Community: {
@@ -255,6 +332,15 @@ export interface components {
             /** @description All users, by default. */
             user_id?: string | null;
         };
+        /** Contents */
+        Contents: {
+            file: components["schemas"]["FileInfo"];
+            /** @description From 0 to 1: how much of it has been read. */
+            progress: number;
+            sections: components["schemas"]["Section"][];
+            /** @description Give this as `section` for those that follow. */
+            next_section: number | null;
+        };
         /** Context */
         Context: {
             text: string;
@@ -287,6 +373,12 @@ export interface components {
         ConversationSummaryPage: {
             items: components["schemas"]["ConversationSummary"][];
             next_cursor?: string | null;
+        };
+        /** Correction */
+        Correction: {
+            /** @description What is true now. */
+            text: string;
+            client_id?: string | null;
         };
         /** CostEstimate */
         CostEstimate: {
@@ -333,11 +425,33 @@ export interface components {
         DeleteNoteQuery: {
             /** @default false */
             purge?: boolean;
+            version?: number | null;
         };
         DeleteThoughtQuery: {
             /** @default false */
             purge?: boolean;
             reason?: string | null;
+            version?: number | null;
+            /** @default false */
+            if_trashed?: boolean;
+        };
+        /** Deletion */
+        Deletion: {
+            /** @description Its name, by which it is known from every machine. */
+            folder: string;
+            id: string;
+        };
+        /** Doubt */
+        Doubt: {
+            /** @enum {string} */
+            kind: "outdates" | "finishes";
+            chance: number;
+            earlier: components["schemas"]["Thought"];
+            later: components["schemas"]["Thought"];
+        };
+        /** Doubts */
+        Doubts: {
+            items: components["schemas"]["Doubt"][];
         };
         /** Draft */
         Draft: {
@@ -376,16 +490,21 @@ export interface components {
             relation: string;
             weight: number;
         };
-        /** Link */
-        EnrichUnderstandingLink: {
-            /** Format: uuid */
-            thought_id: string;
-            one_liner: string | null;
-            /** @enum {string} */
-            relation: "related" | "leads_to" | "motivates" | "informs" | "supports" | "triggered_by" | "recalls" | "refines" | "resolves" | "clarifies" | "emerges_from";
-            /** @description Whether the relation points from this thought to the other. */
-            outgoing: boolean;
-            weight: number;
+        /** Editable */
+        Editable: {
+            text?: string | null;
+            title?: string | null;
+            tags?: string[] | null;
+            /** @enum {null|string} */
+            status?: "open" | "completed" | "archived" | null;
+            /** @description Null hands the choice back to enrichment. */
+            category?: string | null;
+            thread?: string | null;
+            speaker?: string | null;
+            importance?: number | null;
+            confidence?: number | null;
+            captured_at?: string | null;
+            forget_after?: string | null;
         };
         /** Entity */
         Entity: {
@@ -400,6 +519,12 @@ export interface components {
             /** @description How many thoughts mention it. */
             mentions: number;
         };
+        /** EntityBase */
+        EntityBase: {
+            label?: string | null;
+            type?: string | null;
+            aliases?: string[] | null;
+        };
         /** EntityChange */
         EntityChange: {
             label?: string | null;
@@ -407,6 +532,8 @@ export interface components {
             type?: string | null;
             /** @description Replaces the other names that you gave it. Names that thoughts use stay. */
             aliases?: string[] | null;
+            /** @description What others have changed since is then kept. If both changed the label or the type, it is a 409. */
+            base?: components["schemas"]["EntityBase"] | null;
         };
         /** Page[Entity] */
         EntityPage: {
@@ -448,8 +575,6 @@ export interface components {
         Event: {
             /** Format: uuid */
             id: string;
-            /** Format: uuid */
-            thought_id: string;
             /** @enum {string} */
             kind: "deadline" | "appointment" | "milestone" | "period" | "reminder" | "inferred_event";
             /** Format: date-time */
@@ -465,6 +590,16 @@ export interface components {
             timezone: string;
             /** @description The sentence that gives it. */
             label: string;
+            repeat?: components["schemas"]["Repeat"] | null;
+            /** @description If its words do not say which half of the day is meant, its start in the other half. */
+            other_start?: string | null;
+            /**
+             * @description Nobody has said yet which of the two is right.
+             * @default false
+             */
+            guessed?: boolean;
+            /** Format: uuid */
+            thought_id: string;
         };
         /** Page[Event] */
         EventPage: {
@@ -518,6 +653,40 @@ export interface components {
             items: components["schemas"]["FailedJob"][];
             next_cursor?: string | null;
         };
+        /** Action */
+        FeaturesChatSchemasAction: {
+            tool: string;
+            title: string;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @description What the ids among its arguments stand for, as the server reads them. */
+            subjects: string[];
+            /** @description What it would replace, as that stood when it was proposed, where its arguments do not say. */
+            premises?: {
+                [key: string]: unknown;
+            } | null;
+            /** @enum {string} */
+            state: "waiting" | "done" | "declined" | "failed";
+            /** @description Why it failed. */
+            detail?: string | null;
+        };
+        /** Link */
+        FeaturesCodingLinkedReposLink: {
+            /** Format: uuid */
+            id: string;
+            target: components["schemas"]["Space"];
+            /** @enum {string} */
+            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
+            target_memory_id: string | null;
+        };
+        /** Place */
+        FeaturesProjectsOrderPlace: {
+            /** @description By default it goes last. */
+            after_thought_id?: string | null;
+            /** @description Or its place, from 1. */
+            rank?: number | null;
+        };
         /** Feed */
         Feed: {
             enabled: boolean;
@@ -526,8 +695,50 @@ export interface components {
         };
         /** Feedback */
         Feedback: {
-            /** @description True for an echo: the thought helped. False for a fizzle: it was wrong or beside the point. */
+            /** @description It helped. */
             used: boolean;
+        };
+        /** Fetch */
+        Fetch: {
+            /** @description Which of the thought's addresses. It may be left out if there is only one. */
+            url?: string | null;
+            /**
+             * @description Fetch a page that is already kept, and give up that copy if it succeeds.
+             * @default false
+             */
+            replace?: boolean;
+        };
+        /** FileInfo */
+        FileInfo: {
+            name: string;
+            media_type: string;
+            size: number;
+            sha256: string;
+            /**
+             * @description `kept` is a kind that nothing reads. With `failed` the file is kept too, and whatever was read.
+             * @default reading
+             * @enum {string}
+             */
+            state?: "reading" | "read" | "kept" | "failed";
+            /** @description With `failed`: the cause and the remedy. */
+            problem?: string | null;
+            /** @description What the document calls itself. */
+            title?: string | null;
+            pages?: number | null;
+            seconds?: number | null;
+            /**
+             * @description How many pieces of text were read from it.
+             * @default 0
+             */
+            sections?: number;
+            /** @default false */
+            has_thumbnail?: boolean;
+            /** @description The version in which what is spoken in it became the thought's text. */
+            transcribed_in?: number | null;
+        };
+        ForgetAgentConversationQuery: {
+            /** @description The repository's name. */
+            repo: string;
         };
         ForgetMemoryQuery: {
             /** @description The repository's name. */
@@ -536,6 +747,10 @@ export interface components {
         /** ForgetReason */
         ForgetReason: {
             reason?: string | null;
+        };
+        GetFileContentsQuery: {
+            section?: number | null;
+            limit?: number | null;
         };
         GetGraphQuery: {
             /**
@@ -549,6 +764,10 @@ export interface components {
              * @default 150
              */
             limit?: number;
+        };
+        GetHistoryQuery: {
+            limit?: number | null;
+            cursor?: string | null;
         };
         GetIntakeStateQuery: {
             /** @description The repository's name. */
@@ -570,6 +789,14 @@ export interface components {
              */
             space?: string | null;
         };
+        GetProfileQuery: {
+            /**
+             * As Of
+             * @description Now, by default.
+             * @default null
+             */
+            as_of?: string | null;
+        };
         GetRepositoryContextQuery: {
             /** @description The repository's name. */
             repo: string;
@@ -579,12 +806,28 @@ export interface components {
             /** @description The repository's name. */
             repo: string;
         };
+        GetTopicHistoryQuery: {
+            /**
+             * As Of
+             * @description Now, by default.
+             * @default null
+             */
+            as_of?: string | null;
+        };
         GetUsageQuery: {
             /**
              * Days
              * @default 1
              */
             days?: number;
+        };
+        /** Half */
+        Half: {
+            /**
+             * Format: date-time
+             * @description The event's `start`, to confirm it, or its `other_start`.
+             */
+            start: string;
         };
         /** Health */
         Health: {
@@ -596,8 +839,10 @@ export interface components {
         };
         /** History */
         History: {
-            /** @description Oldest first. The last is the present text. */
+            /** @description One page of them, oldest first. The first page ends with the present text. */
             versions: components["schemas"]["Version"][];
+            /** @description Gives the versions before these. */
+            next_cursor?: string | null;
             /** @description The thoughts that superseded one another, this one among them, oldest first. */
             chain: components["schemas"]["Thought"][];
         };
@@ -617,7 +862,7 @@ export interface components {
              */
             imported?: number;
             /**
-             * @description Those that had changed, and got a version.
+             * @description Those that got a new text, tags or date.
              * @default 0
              */
             updated?: number;
@@ -725,6 +970,14 @@ export interface components {
             /** @description The repository's name. */
             repo: string;
         };
+        KeepTurnsQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** Kept */
+        Kept: {
+            added: number;
+        };
         /** KeyRequest */
         KeyRequest: {
             /**
@@ -797,16 +1050,70 @@ export interface components {
         /** Lineage */
         Lineage: {
             /** @description The memories that superseded one another, oldest first. */
-            chain: components["schemas"]["ReposMemoriesMemory"][];
-            /** @description The edits of the one that was asked for. */
+            chain: components["schemas"]["CodingMemoriesMemory"][];
+            /** @description The latest edits of the one that was asked for. */
             versions: components["schemas"]["Version"][];
+            /** @description Gives the earlier ones, at /api/thoughts/{id}/history. */
+            next_cursor?: string | null;
+        };
+        /** LinkInfo */
+        LinkInfo: {
+            url: string;
+            /**
+             * @description Once it is `fetched`, the thought's `file` says how reading it went.
+             * @default fetching
+             * @enum {string}
+             */
+            state?: "fetching" | "fetched" | "failed" | "unfetched";
+            /** @description With `failed`: the cause and the remedy. An earlier copy of the page stays. */
+            problem?: string | null;
+            fetched_at?: string | null;
         };
         /** Page[Link] */
         LinkPage: {
-            items: components["schemas"]["ReposLinksLink"][];
+            items: components["schemas"]["FeaturesCodingLinkedReposLink"][];
             next_cursor?: string | null;
         };
         LinkRepositoryQuery: {
+            /** @description The repository's name. */
+            repo: string;
+        };
+        /** NewLink */
+        LinksKeepNewLink: {
+            /**
+             * @description Your own words about it.
+             * @default
+             */
+            text?: string;
+            /** @description When it was thought. Now, by default. */
+            captured_at?: string | null;
+            /** @description Makes a retry safe: the same one again gives the same thought. */
+            client_id?: string | null;
+            /** @description Naming a space creates it. The default is `personal`. */
+            space?: string | null;
+            /** @description Groups the thoughts of one conversation or document. */
+            thread?: string | null;
+            speaker?: string | null;
+            /** @description One of your ontology's categories. Without it, enrichment chooses. */
+            category?: string | null;
+            /** @default [] */
+            tags?: string[];
+            importance?: number | null;
+            confidence?: number | null;
+            /** @description A thought that this one replaces, and so hides from recall. */
+            supersedes?: string | null;
+            /** @description After this it is no longer recalled. */
+            forget_after?: string | null;
+            /**
+             * @description `user` by default.
+             * @enum {null|string}
+             */
+            author?: "user" | "agent" | null;
+            url: string;
+            /** @description What the page is called, in case it cannot be fetched. It makes no task. */
+            title?: string | null;
+        };
+        ListAgentConversationsQuery: {
             /** @description The repository's name. */
             repo: string;
         };
@@ -1054,7 +1361,7 @@ export interface components {
              * Form
              * @default null
              */
-            form?: ("thought" | "note") | null;
+            form?: ("thought" | "note" | "file") | null;
             /**
              * Since
              * @default null
@@ -1071,6 +1378,15 @@ export interface components {
              * @enum {string}
              */
             view?: "live" | "trash" | "superseded" | "expired" | "all";
+        };
+        /** Listing */
+        Listing: {
+            /** @description Its name, by which it is known from every machine. */
+            folder: string;
+            /** @description Where it lies. This tells two folders of one name apart. */
+            place: string;
+            /** @description A line for each file: its SHA-256 in hex, or `-` if it cannot be read; a space; and its path. */
+            files: string;
         };
         /** LlmChoice */
         LlmChoice: {
@@ -1170,6 +1486,30 @@ export interface components {
             results: components["schemas"]["Match"][];
             degraded: string[];
         };
+        /** Link */
+        MemoryEnrichUnderstandingLink: {
+            /** Format: uuid */
+            thought_id: string;
+            one_liner: string | null;
+            /** @enum {string} */
+            relation: "related" | "leads_to" | "motivates" | "informs" | "supports" | "triggered_by" | "recalls" | "refines" | "resolves" | "clarifies" | "emerges_from";
+            /** @description Whether the relation points from this thought to the other. */
+            outgoing: boolean;
+            weight: number;
+        };
+        /** Place */
+        MemoryIndexSectionsPlace: {
+            /**
+             * @description Counts from 1. The thought's page opens there with `?section=`.
+             * @default 0
+             */
+            section?: number;
+            page?: number | null;
+            /** @description From the start of a recording. */
+            seconds?: number | null;
+            /** @description The attachment or the message, in a file that holds several. */
+            part?: string | null;
+        };
         /** MemoryMap */
         MemoryMap: {
             points: components["schemas"]["Point"][];
@@ -1177,6 +1517,26 @@ export interface components {
             communities: components["schemas"]["Region"][];
             /** @description Whether only the latest 1,500 thoughts are shown. */
             truncated: boolean;
+        };
+        /** Action */
+        MemorySleepUndoableAction: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            run_id: string;
+            /** @enum {string} */
+            kind: "expired" | "folded" | "merged_entity";
+            /**
+             * Format: uuid
+             * @description The thought or the entity that went.
+             */
+            subject_id: string;
+            /** @description Its first line or its label. */
+            text: string;
+            /** @description The one that it was folded or merged into. */
+            kept_id: string | null;
+            kept_text: string | null;
+            undone: boolean;
         };
         /** Merger */
         Merger: {
@@ -1197,13 +1557,32 @@ export interface components {
         /** MilestoneChange */
         MilestoneChange: {
             label?: string | null;
-            /** @description A day, such as 2026-05-24. Null clears it. */
+            /** @description Null clears it. */
             target_date?: string | null;
-            /** @description A task whose completion reaches the milestone. */
+            /** @description The task that completes it. */
             linked_thought_id?: string | null;
-            /** @description Its place among the milestones, from 1. A new one goes last. */
+            /** @description Its place, from 1. */
             rank?: number | null;
             completed?: boolean | null;
+        };
+        /** MilestoneEdit */
+        MilestoneEdit: {
+            label?: string | null;
+            /** @description Null clears it. */
+            target_date?: string | null;
+            /** @description The task that completes it. */
+            linked_thought_id?: string | null;
+            /** @description Its place, from 1. */
+            rank?: number | null;
+            completed?: boolean | null;
+            /** @description What you read of the fields that you change. If another edit has changed one since, it is a 409. */
+            base?: components["schemas"]["MilestoneChange"] | null;
+        };
+        /** Missing */
+        Missing: {
+            id: string;
+            /** Format: uuid */
+            thought_id: string;
         };
         /** MonthUsage */
         MonthUsage: {
@@ -1218,6 +1597,13 @@ export interface components {
             space: string;
             /** @description The space or pack that it reads. */
             layer: string;
+        };
+        /** Move */
+        Move: {
+            /** @description Its name, by which it is known from every machine. */
+            folder: string;
+            id: string;
+            path: string;
         };
         /** Neighbourhood */
         Neighbourhood: {
@@ -1246,15 +1632,6 @@ export interface components {
             /** @description Shown only this once. */
             api_key: string;
         };
-        /** NewLink */
-        NewLink: {
-            /** @description Its name, or the end of it: `lib` for `github.com/acme/lib`. Over stdio, also its path or remote. */
-            target_repo: string;
-            /** @enum {string} */
-            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
-            /** @description One memory of that repository, if the link is to that alone. */
-            target_memory_id?: string | null;
-        };
         /** NewNote */
         NewNote: {
             title: string;
@@ -1270,7 +1647,6 @@ export interface components {
         NewProject: {
             /** @description Its name. Tasks that use the name join it. */
             label: string;
-            /** @description The day by which it should be done, such as 2026-05-24. */
             target_date?: string | null;
             space?: string | null;
         };
@@ -1286,6 +1662,8 @@ export interface components {
             tags?: string[] | null;
             /** @description The version that you read. A new text needs it, so that it cannot overwrite a later edit. */
             version?: number | null;
+            /** @description The `title` and `tags` that you read. What others have changed since is then kept, as for a thought. */
+            base?: components["schemas"]["Editable"] | null;
         };
         /** NoteLinks */
         NoteLinks: {
@@ -1313,6 +1691,16 @@ export interface components {
             items: components["schemas"]["NoteSummary"][];
             next_cursor?: string | null;
             degraded?: string[];
+        };
+        /** Occasion */
+        Occasion: {
+            /** @description Left out at the start of a conversation. */
+            prompt?: string | null;
+            /**
+             * @description Memories that the agent has been given already.
+             * @default []
+             */
+            shown?: string[];
         };
         /** PackChoice */
         PackChoice: {
@@ -1353,7 +1741,7 @@ export interface components {
             space: string;
             imported: number;
             skipped: number;
-            /** @description Memories of an earlier version that this one no longer has. */
+            /** @description Memories of an earlier import of the pack that this one no longer has. */
             removed: number;
             errors: string[];
         };
@@ -1367,13 +1755,6 @@ export interface components {
             nodes: components["schemas"]["Entity"][];
             edges: components["schemas"]["Edge"][];
             truncated: boolean;
-        };
-        /** Place */
-        Place: {
-            /** @description The task that it should follow. Null puts it last. */
-            after_thought_id?: string | null;
-            /** @description Its place, from 1. This wins over `after_thought_id`. */
-            rank?: number | null;
         };
         /** Plan */
         Plan: {
@@ -1405,6 +1786,17 @@ export interface components {
             /** @description The share of their words that makes two memories near-duplicates. */
             duplicate_threshold?: number | null;
         };
+        /** PreferenceEdit */
+        PreferenceEdit: {
+            /** @description The context's size, when the caller gives none. */
+            context_tokens?: number | null;
+            /** @description Whether the bridge takes in the project's files by itself. */
+            automatic_intake?: boolean | null;
+            /** @description The share of their words that makes two memories near-duplicates. */
+            duplicate_threshold?: number | null;
+            /** @description What you read of the fields that you change. If another edit has changed one since, it is a 409. */
+            base?: components["schemas"]["PreferenceChange"] | null;
+        };
         /** Preferences */
         Preferences: {
             context_tokens: number;
@@ -1432,6 +1824,29 @@ export interface components {
              * @description The cause and the remedy.
              */
             detail: string;
+        };
+        /** Profile */
+        Profile: {
+            items: components["schemas"]["ProfileLine"][];
+        };
+        /** ProfileLine */
+        ProfileLine: {
+            /** Format: uuid */
+            thought_id: string;
+            topic: string;
+            /** @description The thought, or the part of it that states the fact. */
+            text: string;
+            /** Format: date-time */
+            since: string;
+            /** @enum {string} */
+            section: "self" | "people" | "preferences";
+            /** @enum {string} */
+            state: "shown" | "pinned" | "removed";
+            /** @description It may state nothing lasting, or be on another topic. */
+            guess: boolean;
+            outdated_by: string | null;
+            /** @description A later thought that may outdate it. */
+            doubted_by: string | null;
         };
         /** Project */
         Project: {
@@ -1463,6 +1878,16 @@ export interface components {
         };
         /** ProjectChange */
         ProjectChange: {
+            label?: string | null;
+            /** @enum {null|string} */
+            status?: "active" | "someday" | "completed" | null;
+            /** @description Null clears it. */
+            target_date?: string | null;
+            /** @description What you read of the fields that you change. If another edit has changed one since, it is a 409. */
+            base?: components["schemas"]["ProjectFields"] | null;
+        };
+        /** ProjectFields */
+        ProjectFields: {
             label?: string | null;
             /** @enum {null|string} */
             status?: "active" | "someday" | "completed" | null;
@@ -1530,7 +1955,7 @@ export interface components {
             /** @default 10 */
             limit?: number;
             /**
-             * @description `fast` skips the rerank, and the search by entities and communities.
+             * @description `fast` skips the rerank.
              * @default full
              * @enum {string}
              */
@@ -1553,10 +1978,10 @@ export interface components {
             /** @enum {null|string} */
             author?: "user" | "agent" | null;
             /**
-             * @description Only thoughts, or only notes.
+             * @description Only thoughts, only notes, or only files.
              * @enum {null|string}
              */
-            form?: "thought" | "note" | null;
+            form?: "thought" | "note" | "file" | null;
             since?: string | null;
             until?: string | null;
             /**
@@ -1581,7 +2006,7 @@ export interface components {
             message: string;
             /** @description The conversation to go on with. Without it, a new one begins. */
             conversation_id?: string | null;
-            /** @description The space to answer from, with its layers. The default is `personal`. */
+            /** @description The space to answer from, with its layers. By default, all that you can read. */
             space?: string | null;
         };
         RecallMemoriesQuery: {
@@ -1600,6 +2025,25 @@ export interface components {
             /** @description A line, row or record; empty if the whole file is meant. */
             place: string;
             cause: string;
+        };
+        /** Redefinition */
+        Redefinition: {
+            /**
+             * @description Classification goes by this: locally by its words, and with an LLM by its sense.
+             * @default
+             */
+            description?: string;
+            /** @description For a category: the age at which a thought has half its importance. Left out, the default applies. */
+            half_life_days?: number | null;
+            /** @description Above 1 a thought holds and then drops; below 1 it fades with a long tail. */
+            shape?: number | null;
+            /**
+             * @description False makes a name that is in use a 409.
+             * @default true
+             */
+            replace?: boolean;
+            /** @description What you read. What others have changed since is kept. If both changed a field, it is a 409. */
+            base?: components["schemas"]["Definition"] | null;
         };
         /** Region */
         Region: {
@@ -1624,36 +2068,16 @@ export interface components {
             public_key: string;
             items: components["schemas"]["Subscription"][];
         };
-        /** Link */
-        ReposLinksLink: {
-            /** Format: uuid */
-            id: string;
-            target: components["schemas"]["Space"];
+        /** Repeat */
+        Repeat: {
             /** @enum {string} */
-            relation: "depends-on" | "uses-library" | "forked-from" | "related" | "supports" | "conflicts" | "refines";
-            target_memory_id: string | null;
-        };
-        /** Memory */
-        ReposMemoriesMemory: {
-            /** Format: uuid */
-            id: string;
-            /** @enum {string} */
-            type: "observation" | "insight" | "procedure" | "heuristic";
-            content: string;
-            tags: string[];
-            importance: number;
-            confidence: number;
-            provenance: string | null;
-            /** @description The repository, shared space or pack that holds it. */
-            repo: string;
-            /** @description The file or pack that it came from. */
-            source: string | null;
-            /** Format: date-time */
-            created_at: string;
-            superseded_by: string | null;
-            forget_after: string | null;
-            forgotten_at: string | null;
-            forget_reason: string | null;
+            unit: "day" | "week" | "month" | "year";
+            /** @default 1 */
+            every?: number;
+            /** @default [] */
+            weekdays?: number[];
+            nth?: number | null;
+            until?: string | null;
         };
         /** Repository */
         Repository: {
@@ -1679,7 +2103,10 @@ export interface components {
             raw_text: string;
             title: string | null;
             /** @enum {string} */
-            form: "thought" | "note";
+            form: "thought" | "note" | "file";
+            /** @description With no caption, `text` is the file's name. */
+            file?: components["schemas"]["FileInfo"] | null;
+            link?: components["schemas"]["LinkInfo"] | null;
             /** Format: date-time */
             captured_at: string;
             space: string;
@@ -1704,6 +2131,10 @@ export interface components {
             client_id: string | null;
             supersedes: string | null;
             superseded_by: string | null;
+            /** @description The later thought that leaves this one no longer true. */
+            outdated_by: string | null;
+            /** @description The later thought that reports this task done. Setting `status` to `open` reopens it. */
+            finished_by?: string | null;
             forget_after: string | null;
             trashed_at: string | null;
             trash_reason: string | null;
@@ -1716,22 +2147,27 @@ export interface components {
             source: string | null;
             /** @description Whether an import masked a secret in it. */
             redacted: boolean;
+            /**
+             * @description Whether it was imported with no date, so that `captured_at` is only when it came.
+             * @default false
+             */
+            undated?: boolean;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
             updated_at: string;
-            /** @description From 0 to 1. All scores are low when nothing answers the question. */
+            /** @description From 0 to 1. The best is about the chance that an answer was found; the others fall away from it. */
             score: number;
             /** @description The part of the text that matched, which for a short thought is all of it. */
             passage: string;
             /** @description The name of its space, if that was searched only as a read-only layer. */
             layer: string | null;
-            /** @description A newer thought that seems to give another value for the same fact. */
-            outdated_by: string | null;
             /** @description With `explain`: what each signal added to its relevance, compared with the average candidate. */
             signals: {
                 [key: string]: number;
             } | null;
+            /** @description For a file, where `passage` stands in it. */
+            place?: components["schemas"]["MemoryIndexSectionsPlace"] | null;
         };
         /** Retried */
         Retried: {
@@ -1825,25 +2261,19 @@ export interface components {
              */
             cross_repo?: boolean;
         };
-        /** Action */
-        SleepActionsAction: {
-            /** Format: uuid */
-            id: string;
-            /** Format: uuid */
-            run_id: string;
-            /** @enum {string} */
-            kind: "expired" | "folded" | "merged_entity";
+        /** Section */
+        Section: {
             /**
-             * Format: uuid
-             * @description The thought or the entity that went.
+             * @description Counts from 1. The thought's page opens there with `?section=`.
+             * @default 0
              */
-            subject_id: string;
-            /** @description Its first line or its label. */
+            section?: number;
+            page?: number | null;
+            /** @description From the start of a recording. */
+            seconds?: number | null;
+            /** @description The attachment or the message, in a file that holds several. */
+            part?: string | null;
             text: string;
-            /** @description The one that it was folded or merged into. */
-            kept_id: string | null;
-            kept_text: string | null;
-            undone: boolean;
         };
         /** Source */
         Source: {
@@ -1854,6 +2284,10 @@ export interface components {
             passage: string;
             /** Format: date-time */
             captured_at: string;
+            /** @description The name of the file that it is from. */
+            file?: string | null;
+            place?: components["schemas"]["MemoryIndexSectionsPlace"] | null;
+            outdated_by?: string | null;
         };
         /** Space */
         Space: {
@@ -1962,7 +2396,7 @@ export interface components {
             forget_reason: string | null;
             /** @description True if this text was there already: that memory was strengthened, and nothing was added. */
             repeat: boolean;
-            similar: components["schemas"]["ReposMemoriesMemory"] | null;
+            similar: components["schemas"]["CodingMemoriesMemory"] | null;
             note: string | null;
         };
         /** Subscription */
@@ -1978,6 +2412,36 @@ export interface components {
             created_at: string;
             /** @description Why the latest delivery failed, if it did. */
             failure: string | null;
+        };
+        /** SyncPlan */
+        SyncPlan: {
+            /** @description How many of its files had a thought. */
+            known: number;
+            unchanged: number;
+            /** @description Known bytes at another path, or back again. Move them in this order. */
+            moved: components["schemas"]["Arrived"][];
+            changed: string[];
+            new: string[];
+            missing: components["schemas"]["Missing"][];
+            /** @description Whether the folder was never synced from this place. */
+            elsewhere: boolean;
+        };
+        /** Synced */
+        Synced: {
+            /**
+             * @description `kept` was edited here, and so stays out of the trash. With `conflict`, both texts are notes.
+             * @enum {string}
+             */
+            outcome: "added" | "adopted" | "updated" | "unchanged" | "skipped" | "moved" | "restored" | "trashed" | "kept" | "conflict";
+            thought_id?: string | null;
+            source?: string | null;
+            /** @default false */
+            in_trash?: boolean;
+            /**
+             * @description What could not be read of the file.
+             * @default []
+             */
+            notes?: string[];
         };
         /** TagCount */
         TagCount: {
@@ -2002,8 +2466,12 @@ export interface components {
             /** Format: uuid */
             space_id: string;
             text: string;
-            /** @enum {string} */
+            /**
+             * @description `completed` also if a later thought has closed it.
+             * @enum {string}
+             */
             status: "open" | "completed" | "archived";
+            closed_by?: components["schemas"]["Closing"] | null;
             /** @enum {string} */
             author: "user" | "agent";
             due: string | null;
@@ -2030,7 +2498,10 @@ export interface components {
             raw_text: string;
             title: string | null;
             /** @enum {string} */
-            form: "thought" | "note";
+            form: "thought" | "note" | "file";
+            /** @description With no caption, `text` is the file's name. */
+            file?: components["schemas"]["FileInfo"] | null;
+            link?: components["schemas"]["LinkInfo"] | null;
             /** Format: date-time */
             captured_at: string;
             space: string;
@@ -2055,6 +2526,10 @@ export interface components {
             client_id: string | null;
             supersedes: string | null;
             superseded_by: string | null;
+            /** @description The later thought that leaves this one no longer true. */
+            outdated_by: string | null;
+            /** @description The later thought that reports this task done. Setting `status` to `open` reopens it. */
+            finished_by?: string | null;
             forget_after: string | null;
             trashed_at: string | null;
             trash_reason: string | null;
@@ -2067,6 +2542,11 @@ export interface components {
             source: string | null;
             /** @description Whether an import masked a secret in it. */
             redacted: boolean;
+            /**
+             * @description Whether it was imported with no date, so that `captured_at` is only when it came.
+             * @default false
+             */
+            undated?: boolean;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -2093,6 +2573,10 @@ export interface components {
             notes: {
                 [key: string]: number;
             };
+            /** @description The same, among the thoughts of a thread. */
+            threads: {
+                [key: string]: number;
+            };
             /** @description The same, among turns between speakers. */
             dialogue: {
                 [key: string]: number;
@@ -2104,6 +2588,26 @@ export interface components {
             /** @description How many echoes and fizzles have moved them. */
             lessons: number;
         };
+        /** Turn */
+        Turn: {
+            /** @enum {string} */
+            role: "user" | "agent";
+            /** @description A prompt, or the answer with which the agent stopped. Never a tool's output. */
+            text: string;
+            at?: string | null;
+        };
+        /** Turns */
+        Turns: {
+            agent: string;
+            /** @description The agent's own id for the conversation. */
+            session: string;
+            /**
+             * @description The prompt with which it began.
+             * @default
+             */
+            topic?: string;
+            turns: components["schemas"]["Turn"][];
+        };
         /** Understanding */
         Understanding: {
             category: string | null;
@@ -2113,7 +2617,7 @@ export interface components {
             parts?: components["schemas"]["Part"][];
             entities: components["schemas"]["Entity"][];
             events: components["schemas"]["Event"][];
-            links: components["schemas"]["EnrichUnderstandingLink"][];
+            links: components["schemas"]["MemoryEnrichUnderstandingLink"][];
             /** @enum {null|string} */
             source: "local" | "llm" | null;
             /** @description The LLM was asked and failed, so this is the local result. */
@@ -2148,6 +2652,13 @@ export interface components {
             /** @description The last thirty days. */
             spend: components["schemas"]["Spend"][];
         };
+        /** Verdict */
+        Verdict: {
+            /** @enum {string} */
+            verdict: "still_true" | "outdated" | "not_done" | "done";
+            /** @description For `outdated` and `done`: the later thought that says so. */
+            by?: string | null;
+        };
         /** Version */
         Version: {
             version: number;
@@ -2168,18 +2679,26 @@ export type AccountChange = components['schemas']['AccountChange'];
 export type AccountPage = components['schemas']['AccountPage'];
 export type ActionPage = components['schemas']['ActionPage'];
 export type Addition = components['schemas']['Addition'];
+export type AgentConversation = components['schemas']['AgentConversation'];
+export type AgentConversationPage = components['schemas']['AgentConversationPage'];
 export type Answer = components['schemas']['Answer'];
+export type Arrived = components['schemas']['Arrived'];
 export type AssessQualityQuery = components['schemas']['AssessQualityQuery'];
 export type AuthoredMemory = components['schemas']['AuthoredMemory'];
 export type Batch = components['schemas']['Batch'];
 export type BatchResult = components['schemas']['BatchResult'];
 export type BatchResults = components['schemas']['BatchResults'];
 export type Brief = components['schemas']['Brief'];
+export type BriefAgentQuery = components['schemas']['BriefAgentQuery'];
+export type Briefing = components['schemas']['Briefing'];
 export type BrowserKeys = components['schemas']['BrowserKeys'];
 export type Change = components['schemas']['Change'];
 export type ChangeRepositorySettingsQuery = components['schemas']['ChangeRepositorySettingsQuery'];
-export type ChatSchemasAction = components['schemas']['ChatSchemasAction'];
 export type Check = components['schemas']['Check'];
+export type Choice = components['schemas']['Choice'];
+export type Closing = components['schemas']['Closing'];
+export type CodingLinkedReposNewLink = components['schemas']['CodingLinkedReposNewLink'];
+export type CodingMemoriesMemory = components['schemas']['CodingMemoriesMemory'];
 export type Community = components['schemas']['Community'];
 export type CommunityDetail = components['schemas']['CommunityDetail'];
 export type CommunityPage = components['schemas']['CommunityPage'];
@@ -2189,10 +2708,12 @@ export type ConnectedAppPage = components['schemas']['ConnectedAppPage'];
 export type ConsolidateRepositoryQuery = components['schemas']['ConsolidateRepositoryQuery'];
 export type Consolidation = components['schemas']['Consolidation'];
 export type ConsolidationRequest = components['schemas']['ConsolidationRequest'];
+export type Contents = components['schemas']['Contents'];
 export type Context = components['schemas']['Context'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationSummary = components['schemas']['ConversationSummary'];
 export type ConversationSummaryPage = components['schemas']['ConversationSummaryPage'];
+export type Correction = components['schemas']['Correction'];
 export type CostEstimate = components['schemas']['CostEstimate'];
 export type Credential = components['schemas']['Credential'];
 export type CredentialPage = components['schemas']['CredentialPage'];
@@ -2200,10 +2721,14 @@ export type Decision = components['schemas']['Decision'];
 export type Definition = components['schemas']['Definition'];
 export type DeleteNoteQuery = components['schemas']['DeleteNoteQuery'];
 export type DeleteThoughtQuery = components['schemas']['DeleteThoughtQuery'];
+export type Deletion = components['schemas']['Deletion'];
+export type Doubt = components['schemas']['Doubt'];
+export type Doubts = components['schemas']['Doubts'];
 export type Draft = components['schemas']['Draft'];
 export type Edge = components['schemas']['Edge'];
-export type EnrichUnderstandingLink = components['schemas']['EnrichUnderstandingLink'];
+export type Editable = components['schemas']['Editable'];
 export type Entity = components['schemas']['Entity'];
+export type EntityBase = components['schemas']['EntityBase'];
 export type EntityChange = components['schemas']['EntityChange'];
 export type EntityPage = components['schemas']['EntityPage'];
 export type EraseAccountQuery = components['schemas']['EraseAccountQuery'];
@@ -2219,17 +2744,28 @@ export type ExportRepositoryQuery = components['schemas']['ExportRepositoryQuery
 export type Exported = components['schemas']['Exported'];
 export type FailedJob = components['schemas']['FailedJob'];
 export type FailedJobPage = components['schemas']['FailedJobPage'];
+export type FeaturesChatSchemasAction = components['schemas']['FeaturesChatSchemasAction'];
+export type FeaturesCodingLinkedReposLink = components['schemas']['FeaturesCodingLinkedReposLink'];
+export type FeaturesProjectsOrderPlace = components['schemas']['FeaturesProjectsOrderPlace'];
 export type Feed = components['schemas']['Feed'];
 export type Feedback = components['schemas']['Feedback'];
+export type Fetch = components['schemas']['Fetch'];
+export type FileInfo = components['schemas']['FileInfo'];
+export type ForgetAgentConversationQuery = components['schemas']['ForgetAgentConversationQuery'];
 export type ForgetMemoryQuery = components['schemas']['ForgetMemoryQuery'];
 export type ForgetReason = components['schemas']['ForgetReason'];
+export type GetFileContentsQuery = components['schemas']['GetFileContentsQuery'];
 export type GetGraphQuery = components['schemas']['GetGraphQuery'];
+export type GetHistoryQuery = components['schemas']['GetHistoryQuery'];
 export type GetIntakeStateQuery = components['schemas']['GetIntakeStateQuery'];
 export type GetLlmUsageQuery = components['schemas']['GetLlmUsageQuery'];
 export type GetMapQuery = components['schemas']['GetMapQuery'];
+export type GetProfileQuery = components['schemas']['GetProfileQuery'];
 export type GetRepositoryContextQuery = components['schemas']['GetRepositoryContextQuery'];
 export type GetRepositorySettingsQuery = components['schemas']['GetRepositorySettingsQuery'];
+export type GetTopicHistoryQuery = components['schemas']['GetTopicHistoryQuery'];
 export type GetUsageQuery = components['schemas']['GetUsageQuery'];
+export type Half = components['schemas']['Half'];
 export type Health = components['schemas']['Health'];
 export type History = components['schemas']['History'];
 export type Hour = components['schemas']['Hour'];
@@ -2242,6 +2778,8 @@ export type Intake = components['schemas']['Intake'];
 export type IntakeReport = components['schemas']['IntakeReport'];
 export type IntakeState = components['schemas']['IntakeState'];
 export type JudgeMemoryQuery = components['schemas']['JudgeMemoryQuery'];
+export type KeepTurnsQuery = components['schemas']['KeepTurnsQuery'];
+export type Kept = components['schemas']['Kept'];
 export type KeyRequest = components['schemas']['KeyRequest'];
 export type Kind = components['schemas']['Kind'];
 export type Kinds = components['schemas']['Kinds'];
@@ -2250,8 +2788,11 @@ export type LaneCountPage = components['schemas']['LaneCountPage'];
 export type Layer = components['schemas']['Layer'];
 export type LayerPage = components['schemas']['LayerPage'];
 export type Lineage = components['schemas']['Lineage'];
+export type LinkInfo = components['schemas']['LinkInfo'];
 export type LinkPage = components['schemas']['LinkPage'];
 export type LinkRepositoryQuery = components['schemas']['LinkRepositoryQuery'];
+export type LinksKeepNewLink = components['schemas']['LinksKeepNewLink'];
+export type ListAgentConversationsQuery = components['schemas']['ListAgentConversationsQuery'];
 export type ListCommunitiesQuery = components['schemas']['ListCommunitiesQuery'];
 export type ListConversationsQuery = components['schemas']['ListConversationsQuery'];
 export type ListEntitiesQuery = components['schemas']['ListEntitiesQuery'];
@@ -2268,22 +2809,28 @@ export type ListSleepRunsQuery = components['schemas']['ListSleepRunsQuery'];
 export type ListSplitCapturesQuery = components['schemas']['ListSplitCapturesQuery'];
 export type ListTagsQuery = components['schemas']['ListTagsQuery'];
 export type ListThoughtsQuery = components['schemas']['ListThoughtsQuery'];
+export type Listing = components['schemas']['Listing'];
 export type LlmChoice = components['schemas']['LlmChoice'];
 export type LlmSetup = components['schemas']['LlmSetup'];
 export type LogEntry = components['schemas']['LogEntry'];
 export type MaintainRepositoryQuery = components['schemas']['MaintainRepositoryQuery'];
 export type Match = components['schemas']['Match'];
 export type Matches = components['schemas']['Matches'];
+export type MemoryEnrichUnderstandingLink = components['schemas']['MemoryEnrichUnderstandingLink'];
+export type MemoryIndexSectionsPlace = components['schemas']['MemoryIndexSectionsPlace'];
 export type MemoryMap = components['schemas']['MemoryMap'];
+export type MemorySleepUndoableAction = components['schemas']['MemorySleepUndoableAction'];
 export type Merger = components['schemas']['Merger'];
 export type Milestone = components['schemas']['Milestone'];
 export type MilestoneChange = components['schemas']['MilestoneChange'];
+export type MilestoneEdit = components['schemas']['MilestoneEdit'];
+export type Missing = components['schemas']['Missing'];
 export type MonthUsage = components['schemas']['MonthUsage'];
 export type Mount = components['schemas']['Mount'];
+export type Move = components['schemas']['Move'];
 export type Neighbourhood = components['schemas']['Neighbourhood'];
 export type NewEvalRun = components['schemas']['NewEvalRun'];
 export type NewKey = components['schemas']['NewKey'];
-export type NewLink = components['schemas']['NewLink'];
 export type NewNote = components['schemas']['NewNote'];
 export type NewProject = components['schemas']['NewProject'];
 export type NewTask = components['schemas']['NewTask'];
@@ -2291,19 +2838,23 @@ export type NoteChange = components['schemas']['NoteChange'];
 export type NoteLinks = components['schemas']['NoteLinks'];
 export type NoteSummary = components['schemas']['NoteSummary'];
 export type Notes = components['schemas']['Notes'];
+export type Occasion = components['schemas']['Occasion'];
 export type PackChoice = components['schemas']['PackChoice'];
 export type PackImport = components['schemas']['PackImport'];
 export type PackReport = components['schemas']['PackReport'];
 export type Part = components['schemas']['Part'];
 export type Picture = components['schemas']['Picture'];
-export type Place = components['schemas']['Place'];
 export type Plan = components['schemas']['Plan'];
 export type Point = components['schemas']['Point'];
 export type PreferenceChange = components['schemas']['PreferenceChange'];
+export type PreferenceEdit = components['schemas']['PreferenceEdit'];
 export type Preferences = components['schemas']['Preferences'];
 export type ProblemDetails = components['schemas']['ProblemDetails'];
+export type Profile = components['schemas']['Profile'];
+export type ProfileLine = components['schemas']['ProfileLine'];
 export type Project = components['schemas']['Project'];
 export type ProjectChange = components['schemas']['ProjectChange'];
+export type ProjectFields = components['schemas']['ProjectFields'];
 export type ProjectList = components['schemas']['ProjectList'];
 export type ProjectsPlanMemory = components['schemas']['ProjectsPlanMemory'];
 export type Proposal = components['schemas']['Proposal'];
@@ -2316,11 +2867,11 @@ export type Question = components['schemas']['Question'];
 export type RecallMemoriesQuery = components['schemas']['RecallMemoriesQuery'];
 export type Recalled = components['schemas']['Recalled'];
 export type RecordError = components['schemas']['RecordError'];
+export type Redefinition = components['schemas']['Redefinition'];
 export type Region = components['schemas']['Region'];
 export type Related = components['schemas']['Related'];
 export type Reminders = components['schemas']['Reminders'];
-export type ReposLinksLink = components['schemas']['ReposLinksLink'];
-export type ReposMemoriesMemory = components['schemas']['ReposMemoriesMemory'];
+export type Repeat = components['schemas']['Repeat'];
 export type Repository = components['schemas']['Repository'];
 export type RepositoryPage = components['schemas']['RepositoryPage'];
 export type Result = components['schemas']['Result'];
@@ -2332,7 +2883,7 @@ export type RunRequest = components['schemas']['RunRequest'];
 export type Sample = components['schemas']['Sample'];
 export type Scope = components['schemas']['Scope'];
 export type Search = components['schemas']['Search'];
-export type SleepActionsAction = components['schemas']['SleepActionsAction'];
+export type Section = components['schemas']['Section'];
 export type Source = components['schemas']['Source'];
 export type Space = components['schemas']['Space'];
 export type SpaceSummary = components['schemas']['SpaceSummary'];
@@ -2346,6 +2897,8 @@ export type StoreMemoryQuery = components['schemas']['StoreMemoryQuery'];
 export type StoreStatus = components['schemas']['StoreStatus'];
 export type Stored = components['schemas']['Stored'];
 export type Subscription = components['schemas']['Subscription'];
+export type SyncPlan = components['schemas']['SyncPlan'];
+export type Synced = components['schemas']['Synced'];
 export type TagCount = components['schemas']['TagCount'];
 export type TagList = components['schemas']['TagList'];
 export type TakeInFilesQuery = components['schemas']['TakeInFilesQuery'];
@@ -2356,10 +2909,13 @@ export type ThoughtPage = components['schemas']['ThoughtPage'];
 export type TraceMemoryQuery = components['schemas']['TraceMemoryQuery'];
 export type Trial = components['schemas']['Trial'];
 export type Tuning = components['schemas']['Tuning'];
+export type Turn = components['schemas']['Turn'];
+export type Turns = components['schemas']['Turns'];
 export type Understanding = components['schemas']['Understanding'];
 export type UnmountLayerQuery = components['schemas']['UnmountLayerQuery'];
 export type Upkeep = components['schemas']['Upkeep'];
 export type Usage = components['schemas']['Usage'];
+export type Verdict = components['schemas']['Verdict'];
 export type Version = components['schemas']['Version'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;
