@@ -58,6 +58,12 @@ class Traits:
     def stack(cls, rows: Sequence["Traits"]) -> "Traits":
         return cls(np.stack([row.values for row in rows]))
 
+    @classmethod
+    def unpack_rows(cls, packed: Sequence[bytes]) -> "Traits":
+        """Without the slots, which are most of the work and of no use in ranking."""
+        rows = np.frombuffer(b"".join(packed), "<f2").reshape(len(packed), -1)
+        return cls(rows[:, :_SLOT_FROM].astype(np.float32))
+
 
 @dataclass(frozen=True, slots=True)
 class Gist:

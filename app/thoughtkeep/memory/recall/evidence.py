@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
+from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.core.inference.gist import Gist
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.llm.connection import LlmError
@@ -17,6 +18,7 @@ from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import VectorSet, model_key, passages_of
 from thoughtkeep.memory.recall.bounds import Scope, find_scope
 from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
+from thoughtkeep.memory.recall.matching import gist_vectors
 from thoughtkeep.memory.recall.meaning import Meaning, embed_query, gist_of_query, search_vectors
 from thoughtkeep.memory.recall.pool import Candidate, load_pool
 from thoughtkeep.memory.recall.schemas import Query
@@ -49,6 +51,8 @@ class Evidence:
     keywords: Keywords
     meaning: Meaning | None
     gist: Gist | None
+    gists: Floats
+    """The vector of each candidate's gist."""
     language: str
     times: Times
     speaker_keys: set[int | None]
@@ -123,6 +127,7 @@ async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evi
         keywords=found.keywords,
         meaning=meaning,
         gist=found.gist,
+        gists=gist_vectors(pool),
         language=tenant.language,
         times=found.times,
         speaker_keys=_speaker_keys(tenant, query.query) if spoken else set(),

@@ -36,6 +36,8 @@ def passage_vectors(pool: Sequence[Candidate]) -> Floats:
 
 def gist_vectors(pool: Sequence[Candidate]) -> Floats:
     """A row for each candidate, of zeros for one that has no gist."""
+    if not any(each.gist for each in pool):
+        return np.zeros((len(pool), 0), np.float32)
     blank = bytes(max(len(each.gist or b"") for each in pool))
     return _decoded([each.gist or blank for each in pool])
 

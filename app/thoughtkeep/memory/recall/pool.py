@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from thoughtkeep.core.inference.gist import Gist, Traits
+from thoughtkeep.core.inference.gist import Gist
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
-from thoughtkeep.memory.index.gists import OPENING_CHARACTERS, OPENING_SECTIONS, gists_of, open_traits
+from thoughtkeep.memory.index.gists import OPENING_CHARACTERS, OPENING_SECTIONS, gists_of
+from thoughtkeep.memory.index.gists import SEALED_AS as TRAITS_SEALED_AS
 from thoughtkeep.memory.index.sketches import Sketch
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
@@ -55,8 +56,8 @@ class Candidate(NamedTuple):
     """Of its best passage, unless that has yet to be embedded."""
     gist: bytes | None
     """The vector of its best gist, as Postgres sends it."""
-    traits: Traits | None
-    """Of that gist, unless the thought has yet to be read."""
+    traits: bytes | None
+    """Of that gist, packed, unless the thought has yet to be read."""
     successions: tuple[Succession, ...]
     """What `outdated_by` names comes first."""
     past_gists: bool = False
@@ -70,26 +71,34 @@ def _adjacent(comparison: str, order: str) -> str:
         ORDER BY captured_at {order}, seq {order} LIMIT 1) END"""
 
 
+# In a thread a doubtful link counts for next to nothing, so only among notes is it worth following.
 _LOAD = f"""
-WITH RECURSIVE followed (id) AS (
-    SELECT unnest(:ids::uuid[])
-    UNION SELECT later_id FROM followed, LATERAL (
-        SELECT later_id FROM succession WHERE earlier_id = followed.id AND kind = 'outdates' OFFSET 0) s
-), seed AS MATERIALIZED (
-    SELECT named.id, {_adjacent("<", "DESC")} AS before, {_adjacent(">", "ASC")} AS after
-    FROM (SELECT id FROM followed LIMIT cardinality(:ids::uuid[]) + {MOST_SUCCESSORS}) named,
+WITH RECURSIVE seed AS MATERIALIZED (
+    SELECT named.id, thread_key IS NULL AS alone,
+        {_adjacent("<", "DESC")} AS before, {_adjacent(">", "ASC")} AS after
+    FROM unnest(:ids::uuid[]) named (id),
         LATERAL (SELECT thread_key, space_id, captured_at, seq FROM thought WHERE id = named.id OFFSET 0) own
+), found AS MATERIALIZED (
+    SELECT id, alone, before, after, true AS named FROM seed
+    UNION ALL SELECT unnest(ARRAY[before, after]), false, NULL, NULL, false FROM seed WHERE NOT alone
+), link (earlier_id, later_id, alone) AS (
+    SELECT DISTINCT NULL::uuid, id, alone FROM found WHERE id IS NOT NULL
+    UNION SELECT link.later_id, s.later_id, alone FROM link, LATERAL (
+        SELECT later_id FROM succession
+        WHERE earlier_id = link.later_id AND kind = 'outdates' AND (holds OR alone) OFFSET 0) s
+), followed AS MATERIALIZED (
+    SELECT earlier_id, later_id FROM link WHERE earlier_id IS NOT NULL LIMIT {MOST_SUCCESSORS}
 ), member AS (
     SELECT DISTINCT ON (id) * FROM (
-        SELECT id, before, after, true AS named FROM seed
-        UNION ALL SELECT unnest(ARRAY[before, after]), NULL, NULL, false FROM seed
+        SELECT id, before, after, named FROM found UNION ALL SELECT later_id, NULL, NULL, false FROM followed
     ) reached WHERE id IS NOT NULL ORDER BY id, named DESC
 )
 SELECT member.id, version, space_id, thread_key, speaker_key, category_key, captured_at, seq, importance,
     confidence, salience, last_used_at, before, after,
     length, terms, counts, halfvec_send(p.embedding), sketch, halfvec_send(g.embedding), traits,
-    ARRAY(SELECT (later_id, chance, holds) FROM live_succession
-          WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR}),
+    CASE WHEN member.id IN (SELECT earlier_id FROM followed) THEN ARRAY(
+        SELECT (later_id, chance, holds) FROM live_succession
+        WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR}) END,
     p.section
 FROM member
     CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t
@@ -130,7 +139,7 @@ def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
     thought_id, version, *_, sealed, gist, traits, successions, section = columns
     sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
     sketch = sketch if sketch and sketch.version in (version, sketches.ANY_VERSION) else None
-    traits = traits and open_traits(tenant, thought_id, traits)
-    successions = tuple(map(Succession._make, successions))
+    traits = traits and tenant.keys.unseal_bytes(traits, TRAITS_SEALED_AS, thought_id)
+    successions = tuple(map(Succession._make, successions)) if successions else ()
     past_gists = bool(sketch and (section > OPENING_SECTIONS or sketch.end > OPENING_CHARACTERS))
     return Candidate._make((*columns[:-5], sketch, gist, traits, successions, past_gists))

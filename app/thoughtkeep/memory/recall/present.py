@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thoughtkeep.memory.recall.evidence import Evidence
-from thoughtkeep.memory.recall.matching import Values, gist_vectors
+from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.signals import Signals
+
+Places = NDArray[np.intp]
 
 FOLLOWING = (
     "successor",
@@ -34,23 +37,34 @@ def following_signals(evidence: Evidence, signals: Signals, relevance: Values) -
     """The pool is newest first."""
     behind = relevance - relevance.max()
     odds = np.exp(behind) + 1e-9
-    share, links, gist = odds / odds.sum(), _links(evidence), signals["gist"]
+    share, gist = odds / odds.sum(), signals["gist"]
+    earlier, later, chances = _links(evidence)
     back, present, last = _looks_back(evidence), evidence.asks("present"), evidence.asks("last")
     # A link may be wrong, or be about another fact in the same note, so the question has a say in it.
-    bearing = links * np.exp((gist - gist.max()) / OFF_SUBJECT)
-    inherited = share @ bearing
+    bearing = chances * np.exp((gist[later] - gist.max()) / OFF_SUBJECT)
 
-    vectors = gist_vectors(evidence.pool)
-    others = np.einsum("n,nd->d", share, vectors) - share[:, None] * vectors
-    echo = np.einsum("nd,nd->n", vectors, others) / (1.05 - share)
+    def summed(places: Places, values: Values) -> Values:
+        return np.asarray(np.bincount(places, values, len(odds)))
+
+    def strongest(values: Values) -> Values:
+        np.maximum.at(found := np.zeros(len(odds)), earlier, values)
+        return found
+
+    inherited = summed(later, share[earlier] * bearing)
+
+    vectors = evidence.gists
+    centre = np.einsum("n,nd->d", share.astype(np.float32), vectors)
+    echo = (np.einsum("nd,d->n", vectors, centre) - share * np.einsum("nd,nd->n", vectors, vectors)) / (
+        1.05 - share
+    )
     match = gist + echo
     in_series = signals["happening"] / (1 + np.exp((match.max() - match - SERIES_WIDTH) / SERIES_EDGE))
     return {
-        "successor": (1 - back) * np.log1p((inherited + inherited @ bearing) / share),
-        "outdated": (1 - back) * np.log1p(-links.max(axis=1)),
-        "replaced": (1 - back) * np.log1p(-bearing.max(axis=1)),
-        "predecessor": back * np.log1p(links @ share / share),
-        "former": back * links.max(axis=1),
+        "successor": (1 - back) * np.log1p((inherited + summed(later, inherited[earlier] * bearing)) / share),
+        "outdated": (1 - back) * np.log1p(-strongest(chances)),
+        "replaced": (1 - back) * np.log1p(-strongest(bearing)),
+        "predecessor": back * np.log1p(summed(earlier, chances * share[later]) / share),
+        "former": back * strongest(chances),
         "newest": present * _nothing_newer(odds**0.7),
         "latest": last * _nothing_newer(in_series),
         "echo": echo,
@@ -68,19 +82,26 @@ def _nothing_newer(chances: Values) -> Values:
 
 def with_successors(evidence: Evidence, order: Iterable[int]) -> list[list[int]]:
     """Each candidate in a group with those that outdate it, which lead unless the past is asked for."""
-    pool, places = evidence.pool, {each.id: place for place, each in enumerate(evidence.pool)}
-    moment, back = evidence.moment, _looks_back(evidence) > 0.5
+    pool, moment, back = evidence.pool, evidence.moment, _looks_back(evidence) > 0.5
+    places = {each.id.int: place for place, each in enumerate(pool)}
+    successors = {
+        place: places.get(each.successions[0].later_id.int)
+        for place, each in enumerate(pool)
+        if each.successions and each.successions[0].holds
+    }
     seen: set[int] = set()
     groups = []
     for first in order:
         chain: list[int] = []
-        place: int | None = first
-        while place is not None and place not in seen:
-            seen.add(place)
-            chain.append(place)
-            place = places.get(next((link.later_id for link in pool[place].successions if link.holds), None))  # type: ignore[arg-type]
-        leading = [] if back else [each for each in chain[1:] if pool[each].captured_at <= moment]
-        groups.append([*reversed(leading), *(each for each in chain if each not in leading)])
+        next_place: int | None = first
+        while next_place is not None and next_place not in seen:
+            seen.add(next_place)
+            chain.append(next_place)
+            next_place = successors.get(next_place)
+        if len(chain) > 1 and not back:
+            leading = [each for each in chain[1:] if pool[each].captured_at <= moment]
+            chain = [*reversed(leading), *(each for each in chain if each not in leading)]
+        groups.append(chain)
     return groups
 
 
@@ -89,13 +110,15 @@ def _looks_back(evidence: Evidence) -> float:
     return 0 if evidence.times.periods else evidence.asks("past")
 
 
-def _links(evidence: Evidence) -> Values:
-    """The chance that the candidate of each column outdates that of each row."""
+def _links(evidence: Evidence) -> tuple[Places, Places, Values]:
+    """For each link: the place of the earlier candidate, that of the later, and the chance that it holds."""
     pool, moment = evidence.pool, evidence.moment
-    places = {each.id: place for place, each in enumerate(pool) if each.captured_at <= moment}
-    links = np.zeros((len(pool), len(pool)))
-    for earlier, each in enumerate(pool):
-        for link in each.successions:
-            if link.later_id in places:
-                links[earlier, places[link.later_id]] = min(link.chance, SUREST)
-    return links
+    places = {each.id.int: place for place, each in enumerate(pool) if each.captured_at <= moment}
+    links = [
+        (earlier, places[link.later_id.int], min(link.chance, SUREST))
+        for earlier, each in enumerate(pool)
+        for link in each.successions
+        if link.later_id.int in places
+    ]
+    table = np.array(links).reshape(-1, 3)
+    return table[:, 0].astype(np.intp), table[:, 1].astype(np.intp), table[:, 2]

@@ -14,7 +14,6 @@ from thoughtkeep.memory.recall.keywords import K1, B
 from thoughtkeep.memory.recall.matching import (
     Values,
     cosines,
-    gist_vectors,
     passage_vectors,
     phrase_shares,
     term_counts,
@@ -126,7 +125,7 @@ def _meaning_signals(evidence: Evidence, cover: Values) -> Signals:
     return {
         "meaning": meaning,
         "contrast": contrast,
-        "closest": 1 / (1 + (meaning > meaning[:, None] + SAME_COSINE).sum(axis=1)),
+        "closest": 1 / (1 + np.searchsorted(np.sort(-meaning), -meaning - SAME_COSINE)),
     }
 
 
@@ -214,13 +213,13 @@ def _gist_signals(evidence: Evidence, signals: Signals) -> Signals:
     found["named"] = signals["cover"] * evidence.asks("about")
     if not (query and read):
         return found
-    traits = Traits.stack([each.traits for each in pool if each.traits])
+    traits = Traits.unpack_rows([each.traits for each in pool if each.traits])
     standing = traits.lasting * evidence.asks("present", "past")
     another, asked_of_another = traits.flag("of_another"), query.traits.flag("of_another")
     written = _values(pool[place].captured_at.timestamp() for place in read)
     until = evidence.moment
     values = {
-        "gist": np.einsum("nd,d->n", gist_vectors(pool)[read], query.vector),
+        "gist": np.einsum("nd,d->n", evidence.gists[read], query.vector),
         "topic": standing * np.einsum("nt,t->n", traits.topics, query.traits.topics),
         "party": -standing * np.abs(another - asked_of_another),
         "lasting": standing,
