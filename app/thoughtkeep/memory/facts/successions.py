@@ -16,9 +16,9 @@ LEAST_CHANCE = 0.08
 # When a thought arrives late, as in an import, so many later ones are judged again with it in view.
 REVISITED = 4
 LEAST_SLOT_TO_REVISIT = 0.3
-# The judges learnt from people's lives. A repository is full of like sentences about different things, and an
-# outdated rule is hidden from every agent. So there the judge must be surer, unless a change is reported.
-SURE_IN_A_REPOSITORY = 0.8
+# The judges learnt from people's notes. A conversation circles its subject, and a repository is full of like
+# sentences about different things. There the judge must be surer; in a repository a reported change will do.
+SURE_ELSEWHERE = 0.8
 REPORTS_A_CHANGE = 0.6
 
 # A document is not outdated by a line, and what sleep, a pack or a repository's files say is not news.
@@ -61,7 +61,7 @@ async def link_thoughts(
         chosen = {thought_id: around.to_judge() for thought_id, around in found.items()}
         rows = await db.all(
             """
-            SELECT id, space_id, version, captured_at, text,
+            SELECT id, space_id, version, captured_at, text, thread_key IS NOT NULL AS in_thread,
                 (SELECT kind = 'repository' FROM space WHERE id = t.space_id) AS in_repository
             FROM thought t WHERE id = ANY(:ids)
             """,
@@ -147,16 +147,17 @@ def _judge(
             "later_id": later_id,
             "earlier_version": thoughts[near[place].id].version,
             "later_version": thoughts[later_id].version,
-            **(_warily(verdict, traits) if thoughts[later_id].in_repository else verdict)._asdict(),
+            **_warily(verdict, thoughts[later_id], traits)._asdict(),
         }
         for place, verdict in judge(model, statement(later_id, traits), earlier).items()
         if verdict.chance >= LEAST_CHANCE
     ]
 
 
-def _warily(verdict: Verdict, later: Traits) -> Verdict:
-    is_clear = verdict.chance >= SURE_IN_A_REPOSITORY or later.flag("reports_change") >= REPORTS_A_CHANGE
-    return verdict if is_clear or verdict.kind != "outdates" else verdict._replace(holds=False)
+def _warily(verdict: Verdict, later: Row, traits: Traits) -> Verdict:
+    wary = traits.flag("reports_change") < REPORTS_A_CHANGE if later.in_repository else later.in_thread
+    in_doubt = wary and verdict.kind == "outdates" and verdict.chance < SURE_ELSEWHERE
+    return verdict._replace(holds=False) if in_doubt else verdict
 
 
 async def lock_successions(db: Db) -> None:
