@@ -124,7 +124,7 @@ def _worst_inputs(user: User) -> Iterator[tuple[str, Send, bool]]:
     edits = cycle([_json(user, "PATCH", path, {"text": text}) for text in (gated, distinct, "\ufdfa" * TEXT)])
     yield "edits", lambda: next(edits)(), True
     memory = {"text": _repeated("ok 1 ", TEXT - 7) + " ferry.", "space": "repo:r", "author": "agent"}
-    yield "agents_memory", post("/api/thoughts", memory), True
+    yield "agents_memory", post("/api/thoughts", memory), False  # The gate finds it to be noise.
     yield "batches", post("/api/thoughts/batch", {"thoughts": [{"text": prose}] * 30}), True
     yield "long_list", partial(user.client.get, "/api/thoughts?limit=100"), True
     absent = "boiler zq1 zq2 zq3 zq4 zq5 zq6 zq7"
