@@ -20,7 +20,7 @@ from evals.datasets.catalogue import read_catalogue
 from evals.faults.commands import faults
 from evals.figures import Figure, print_figures, print_table
 from evals.files.benchmark import files_figures
-from evals.lives import lives_figures
+from evals.lives import lives_figures, peer_figures
 from evals.load import load
 from evals.peers import PEERS
 from evals.report import report
@@ -130,12 +130,16 @@ def full(
 @main.command()
 @click.argument("folder", type=EXISTING)
 @click.option("--data-dir", type=ANY_PATH, help="Keep the server's data here.")
+@peer_option
 @click.pass_obj
-def lives(keeping: Keeping, folder: Path, data_dir: Path | None) -> None:
+def lives(keeping: Keeping, folder: Path, data_dir: Path | None, peers: tuple[Path, ...]) -> None:
     """What is true now, tasks and the profile, on a FOLDER of lives."""
     conversations = read("lives", folder)
     with serve(data_dir, suites.PATIENT) as server:
         figures = list(lives_figures(load(server, conversations)))
+    for venv in peers:
+        with PEERS[venv.name](venv.parent) as peer:
+            figures += peer_figures(peer, conversations)
     keeping.finish("lives", figures)
 
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from evals.datasets.conversation import Question
+from evals.datasets.conversation import Conversation, Question
 from evals.datasets.lives import Life
 from evals.figures import Figure, figures_of
 from evals.load import Loaded
+from evals.quality import fill
+from evals.systems import MODES, System
 from evals.user import Refused, User
 
 JUDGED_BY_SHARE = ("all", "time", "about")
@@ -20,13 +22,31 @@ Marks = dict[str, list[float]]
 
 def lives_figures(stores: Sequence[Loaded]) -> Iterator[Figure]:
     """The figures over all lives, and for each language apart."""
-    scored = [(each.conversation.language, _score(each)) for each in stores]
+    return _by_language(
+        "thoughtkeep", "lives", [(each.conversation.language, _score(each)) for each in stores]
+    )
+
+
+def peer_figures(peer: System, lives: Sequence[Conversation]) -> Iterator[Figure]:
+    """The questions alone, with and without its rerank: a peer has no marks, tasks or profile."""
+    fill(peer, lives)
+    for mode in MODES:
+        scored = []
+        for life in lives:
+            marks: Marks = defaultdict(list)
+            for question in life.questions:
+                mark_answer(marks, question, peer.search(life.name, question.text, life.as_of, mode))
+            scored.append((life.language, marks))
+        yield from _by_language(peer.name, f"lives {mode}", scored)
+
+
+def _by_language(system: str, case: str, scored: Sequence[tuple[str, Marks]]) -> Iterator[Figure]:
     for group in ("all", *sorted({language for language, _ in scored})):
         merged: Marks = defaultdict(list)
         for language, marks in scored:
             for name, values in marks.items():
                 merged[name] += values if group in ("all", language) else []
-        yield from figures_of("thoughtkeep", f"lives {group}", means(merged))
+        yield from figures_of(system, f"{case} {group}", means(merged))
 
 
 def means(marks: Marks) -> dict[str, float]:
