@@ -77,7 +77,11 @@ class Encoder:
         options.enable_cpu_mem_arena = False  # An arena keeps its peak for ever.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
-            str(folder / prepared.GRAPH), options, providers=["CPUExecutionProvider"]
+            str(folder / prepared.GRAPH),
+            options,
+            providers=["CPUExecutionProvider"],
+            # The fused operator takes three times as long as the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 

@@ -90,9 +90,11 @@ def _bert(config: dict[str, Any], graph: _Graph) -> Transformer:
         return graph.weight(f"{name}.LayerNorm.weight"), graph.weight(f"{name}.LayerNorm.bias")
 
     def project_and_add(value: str, residual: str, name: str) -> str:
-        inputs = graph.linear(value, f"{name}.dense"), residual, *norm_weights(name)
-        bias = graph.weight(f"{name}.dense.bias")
-        return graph.node("SkipLayerNormalization", *inputs, bias, epsilon=epsilon, domain=FUSED)
+        projected = graph.node(
+            "Add", graph.linear(value, f"{name}.dense"), graph.weight(f"{name}.dense.bias")
+        )
+        summed = graph.node("Add", projected, residual)
+        return graph.node("LayerNormalization", summed, *norm_weights(name), epsilon=epsilon)
 
     length = graph.node("Shape", "words", start=1, end=2)
     positions = graph.weight("embeddings.position_embeddings.weight")
