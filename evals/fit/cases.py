@@ -96,7 +96,7 @@ async def _ask(tenant: Tenant, data_set: str, store: Loaded, strangers: Sequence
     seen: dict[object, object] = {}  # One copy of each candidate keeps the file small.
     for question in [*conversation.questions, *strangers]:
         understood = await understand(tenant, Query(query=question.text, as_of=conversation.as_of))
-        async with tenant.transaction() as db:
+        async with tenant.reading() as db:
             evidence = await gather_evidence(db, tenant, understood)
         pool = [
             each._make(seen.setdefault(pickle.dumps(part), part) for part in each) for each in evidence.pool

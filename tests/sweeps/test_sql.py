@@ -58,7 +58,8 @@ def cost(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    count(Database, "transaction")
+    for name in ("transaction", "reading"):
+        count(Database, name)
     for name in ("all", "run", "run_many"):
         count(Db, name)
 
@@ -89,5 +90,5 @@ async def test_a_recall_keeps_its_budget_however_many_results_it_gives(user, cos
     for limit in (1, 25):
         query = Query(query="What did Anna Schmidt send yesterday?", limit=limit, reinforce=False)
         transactions, queries = await cost(recall(user.tenant, query))
-        assert 0 < transactions <= 3
-        assert 0 < queries <= 18
+        assert 0 < transactions <= 2
+        assert 0 < queries <= 17

@@ -80,6 +80,9 @@ class Tenant:
     def transaction(self) -> AbstractAsyncContextManager[Db]:
         return self.runtime.database.transaction(self.id, self.grant.space_ids)
 
+    def reading(self) -> AbstractAsyncContextManager[Db]:
+        return self.runtime.database.reading(self.id, self.grant.space_ids)
+
     def require(self, scope: Scope) -> None:
         if not self.grant.allows(scope):
             raise Forbidden(

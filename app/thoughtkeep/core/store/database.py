@@ -1,4 +1,4 @@
-"""The connection pool, and the one way to open a tenant's transaction.
+"""The connection pool, and the ways to open a tenant's transaction.
 
 docs/architecture.md has the rules for SQL, and says why so many subqueries end in `OFFSET 0`.
 """
@@ -7,7 +7,7 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
@@ -24,6 +24,13 @@ PREPARED_STATEMENTS = 500
 # SQLSTATE classes that pass by themselves: connection, deadlock, out of disk or memory, shutdown, I/O.
 PASSING_STATES = ("08", "40", "53", "57", "58")
 LOST_STATES = ("08", "57P")
+
+# Planning anew takes longer than most reads do, and a plan that was cached while a table was small would go
+# on scanning it whole.
+_FIXED_PLANS = (
+    "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; "
+    "SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
+)
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
 
@@ -109,6 +116,8 @@ class Database:
         )
         # An account waits for its own half of the pool, outside the queue that everyone shares.
         self._turns = Turns(max(2, pool_size // 2))
+        # The event loop holds a task only weakly.
+        self._ending: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def transaction(
@@ -118,53 +127,84 @@ class Database:
 
         One that is `alone` takes turns with the tenant's others, so it can lock rows in any order.
         """
-        # Written into the statement, since parameters would cost a round trip. `.hex` can only be digits.
-        spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
-        begin = (
-            f"BEGIN; SET LOCAL app.current_user_id = '{user_id.hex}'; "
-            f"SET LOCAL app.current_space_ids = '{spaces}'; "
-            f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({user_id.int % 2**63})"
-        )
-        async with self._connection(user_id) as connection:
-            try:
-                with _outages():
-                    await connection.execute(begin)
-                yield (db := Db(connection))
-            except BaseException:
-                with suppress(DatabaseUnavailable), _outages():
-                    await connection.execute("ROLLBACK")
-                raise
+        connection, turn = await self._acquire(user_id)
+        committed = False
+        try:
             with _outages():
-                # After an error that the caller caught, Postgres answers COMMIT by rolling back.
-                if await connection.execute("COMMIT") != "COMMIT":
-                    raise RuntimeError("a statement of this transaction had failed")
+                await connection.execute(f"BEGIN; {_as_tenant(user_id, space_ids, alone=alone)}")
+            yield (db := Db(connection))
+            with _outages():
+                committed = await connection.execute("COMMIT") == "COMMIT"
+            if not committed:  # After an error that the caller caught, Postgres answers by rolling back.
+                raise RuntimeError("a statement of this transaction had failed")
+        finally:
+            await self._release(connection, turn, roll_back=not committed)
         for follow in db.after_commit:
             follow()
 
     @asynccontextmanager
+    async def reading(self, user_id: UUID, space_ids: Sequence[UUID] | None = None) -> AsyncIterator[Db]:
+        """A transaction that cannot write, for statements that probe indexes in a fixed order.
+
+        Each is planned once for all values, and the caller does not wait for the transaction's end.
+        """
+        connection, turn = await self._acquire(user_id)
+        try:
+            with _outages():
+                await connection.execute(f"BEGIN READ ONLY; {_FIXED_PLANS}; {_as_tenant(user_id, space_ids)}")
+            yield Db(connection)
+        finally:
+            ending = asyncio.create_task(self._release(connection, turn, roll_back=True))
+            self._ending.add(ending)
+            ending.add_done_callback(self._ending.discard)
+
+    @asynccontextmanager
     async def shared(self) -> AsyncIterator[Db]:
         """A connection with no tenant, on which each statement commits. It is for definer functions."""
-        async with self._connection(owner.get()) as connection:
+        connection, turn = await self._acquire(owner.get())
+        try:
             yield Db(connection)
+        finally:
+            await self._release(connection, turn, roll_back=False)
 
     async def close(self) -> None:
         await self._pool
         with suppress(TimeoutError):
             await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
 
-    @asynccontextmanager
-    async def _connection(self, who: Hashable) -> AsyncIterator[asyncpg.Connection]:
+    async def _acquire(self, who: Hashable) -> tuple[asyncpg.Connection, asyncio.Semaphore]:
         await self._pool  # Awaiting the pool opens it on first use.
-        async with AsyncExitStack() as held:
-            with _outages():
-                async with asyncio.timeout(POOL_WAIT_SECONDS):
-                    await held.enter_async_context(self._turns.of(who))
-                    connection = await self._pool.acquire()
-            try:
-                yield connection
-            finally:
-                with suppress(DatabaseUnavailable), _outages():
+        turn = self._turns.of(who)
+        with _outages():
+            async with asyncio.timeout(POOL_WAIT_SECONDS):
+                await turn.acquire()
+                try:
+                    return await self._pool.acquire(), turn
+                except BaseException:
+                    turn.release()
+                    raise
+
+    async def _release(
+        self, connection: asyncpg.Connection, turn: asyncio.Semaphore, *, roll_back: bool
+    ) -> None:
+        try:
+            with suppress(DatabaseUnavailable), _outages():
+                try:
+                    if roll_back:
+                        await connection.execute("ROLLBACK")
+                finally:
                     await self._pool.release(connection)
+        finally:
+            turn.release()
+
+
+def _as_tenant(user_id: UUID, space_ids: Sequence[UUID] | None, *, alone: bool = False) -> str:
+    # Written into the statement, since parameters would cost a round trip. `.hex` can only be digits.
+    spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
+    return (
+        f"SET LOCAL app.current_user_id = '{user_id.hex}'; SET LOCAL app.current_space_ids = '{spaces}'; "
+        f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({user_id.int % 2**63})"
+    )
 
 
 @asynccontextmanager

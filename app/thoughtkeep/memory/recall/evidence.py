@@ -33,12 +33,6 @@ BY_TIME = 15
 MOST_SPEAKER_WORDS = 60
 MOST_COUNTED_BACKLOG = 1_000
 
-# Every statement here probes indexes in a fixed order. Planning it anew would take longer than running it,
-# and a plan that was cached while a table was small would go on scanning it whole.
-_FIXED_PLANS = (
-    "set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),"
-    " set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)"
-)
 _NAME_WORD = re.compile(r"\w+(?:[-.]\w+)*")
 
 
@@ -105,10 +99,9 @@ async def understand(tenant: Tenant, query: Query) -> Understood:
 
 
 async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evidence:
-    """Run the channels that need the query's vector, and load all the candidates."""
+    """Run the channels that need the query's vector, and load all the candidates. `db` is a `reading`."""
     query, meaning, found = understood.query, understood.meaning, understood.by_words
     scope = found.scope
-    await db.run(f"SELECT {_FIXED_PLANS}")
     named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
     if meaning:
         limit = max(BY_VECTOR, query.limit)
@@ -149,7 +142,7 @@ async def _embed(tenant: Tenant, text: str) -> tuple[Meaning | None, list[str]]:
 
 async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWords:
     gist, gists, hits = await gist_of_query(tenant, query.query), gists_of(tenant), []
-    async with tenant.transaction() as db:
+    async with tenant.reading() as db:
         state = await _read_state(db, tenant, gists)
         scope = await find_scope(db, tenant, query)
         keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
@@ -171,8 +164,7 @@ async def _read_state(db: Db, tenant: Tenant, gists: VectorSet | None) -> Row:
             (SELECT count(*) FROM (
                 SELECT FROM job WHERE kind = '{Job.EMBED}' AND dead_at IS NULL
                 LIMIT {MOST_COUNTED_BACKLOG}
-            ) waiting) AS backlog,
-            {_FIXED_PLANS}
+            ) waiting) AS backlog
         """,
         model=model_key(tenant),
         gists=gists and gists.model,

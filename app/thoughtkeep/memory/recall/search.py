@@ -55,7 +55,7 @@ def _check_limits(tenant: Tenant, query: Query) -> None:
 async def _answer(tenant: Tenant, query: Query) -> Recalled:
     limit = min(query.limit, tenant.settings.max_results)
     understood = await understand(tenant, query)
-    async with tenant.transaction() as db:
+    async with tenant.reading() as db:
         evidence = await gather_evidence(db, tenant, understood)
         if not evidence.pool:
             return Recalled(results=[], degraded=evidence.degraded)

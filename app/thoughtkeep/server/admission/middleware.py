@@ -1,5 +1,6 @@
 """What happens to every request before its route sees it."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Callable
@@ -91,6 +92,7 @@ def observed(app: ASGIApp, observer: Observer) -> ASGIApp:
         try:
             return await app(scope, receive, stamp)
         finally:
-            observer(scope, status, time.perf_counter() - started)
+            # The event loop sends the reply when this step ends, so the report waits for the next.
+            asyncio.get_running_loop().call_soon(observer, scope, status, time.perf_counter() - started)
 
     return serve

@@ -1,0 +1,48 @@
+import asyncio
+
+import asyncpg
+import pytest
+
+from thoughtkeep.core.store.database import Database
+
+STATE = "SELECT current_tenant(), current_setting('transaction_read_only'), current_setting('enable_seqscan')"
+
+
+@pytest.fixture
+async def database(user):
+    """It has one connection, so that each use gets what the last one left."""
+    database = Database(user.tenant.settings.database_url, pool_size=1)
+    yield database
+    await database.close()
+
+
+async def test_a_reading_sees_one_tenant_and_only_the_given_spaces(user, other_user, database):
+    await user.capture("Mine.")
+    await other_user.capture("Theirs.")
+    async with database.reading(user.tenant.id) as db:
+        assert await db.column("SELECT user_id FROM thought") == [user.tenant.id]
+    async with database.reading(user.tenant.id, []) as db:
+        assert await db.column("SELECT user_id FROM thought") == []
+
+
+async def test_a_reading_cannot_write(user, database):
+    with pytest.raises(asyncpg.ReadOnlySQLTransactionError):
+        async with database.reading(user.tenant.id) as db:
+            await db.run("DELETE FROM thought")
+
+
+@pytest.mark.parametrize("kind", ["reading", "transaction"])
+@pytest.mark.parametrize("steps", [1, 2, 5, 50])
+async def test_nothing_is_left_on_a_connection_wherever_its_use_is_cancelled(user, database, kind, steps):
+    async def use():
+        async with getattr(database, kind)(user.tenant.id) as db:
+            await db.run("SELECT pg_sleep(0.05)")
+
+    await use()
+    task = asyncio.create_task(use())
+    for _ in range(steps):
+        await asyncio.sleep(0)
+    task.cancel()
+    await asyncio.wait([task])
+    async with database.shared() as db:
+        assert tuple(await db.one(STATE)) == (None, "off", "on")
