@@ -29,6 +29,7 @@ class Job(StrEnum):
     REINDEX = "reindex"
     REREAD = "reread"
     REFRESH_INDEX = "refresh_index"
+    VACUUM_VECTORS = "vacuum_vectors"
     REMIND = "remind"
     BACKUP = "backup"
     RECORD_ERASURES = "record_erasures"

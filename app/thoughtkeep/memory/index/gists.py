@@ -12,6 +12,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index.sections import lock_unchanged, open_section, without_vectors
 from thoughtkeep.memory.index.sketches import ANY_VERSION
+from thoughtkeep.memory.index.vacuum import insert_vectors
 from thoughtkeep.memory.index.vectors import VectorSet, ensure_index, literal
 from thoughtkeep.memory.thoughts.labels import open_labels
 
@@ -84,7 +85,7 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
             ids=[row.id for row in unread],
         )
         await db.run("DELETE FROM gist WHERE thought_id = ANY(:ids) AND section = 0", ids=kept)
-        await db.insert_many("gist", [row for row in rows if row["thought_id"] in kept])
+        await insert_vectors(db, "gist", [row for row in rows if row["thought_id"] in kept])
     await ensure_index(tenant, gists)
 
 
@@ -102,7 +103,7 @@ async def _read_sections(tenant: Tenant, model: GistModel, gists: VectorSet, tho
         await db.run(
             "DELETE FROM gist WHERE thought_id = :id AND section = ANY(:kept)", id=thought_id, kept=kept
         )
-        await db.insert_many("gist", [row for row in rows if row["section"] in kept])
+        await insert_vectors(db, "gist", [row for row in rows if row["section"] in kept])
     await ensure_index(tenant, gists)
 
 

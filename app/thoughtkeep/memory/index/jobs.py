@@ -3,13 +3,14 @@
 from datetime import timedelta
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import Job, JobKind
+from thoughtkeep.core.jobs.kinds import Job, JobKind, ServerJobKind
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.words import analyser_name
 from thoughtkeep.memory.index.embed import embed_thoughts, embed_waiting, reanalyse
 from thoughtkeep.memory.index.gists import gists_of
+from thoughtkeep.memory.index.vacuum import vacuum_vectors
 from thoughtkeep.memory.index.vectors import model_key
 from thoughtkeep.memory.index.vocabulary import learn_words
 from thoughtkeep.memory.thoughts.progress import mark_undone
@@ -68,10 +69,11 @@ async def on_start(runtime: Runtime) -> None:
             await enqueue(db, Job.REINDEX, priority=Priority.BULK)
 
 
-KINDS = [
+KINDS: list[JobKind | ServerJobKind] = [
     JobKind(Job.EMBED, embed_waiting, batch=128, yields_to=Job.IMPORT),
     JobKind(Job.REANALYSE, reanalyse, batch=32),
     JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
     JobKind(Job.REINDEX, queue_stale),
     JobKind(Job.REFRESH_INDEX, refresh, batch=32),
+    ServerJobKind(Job.VACUUM_VECTORS, vacuum_vectors),
 ]

@@ -16,6 +16,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
 from thoughtkeep.memory.index.sketches import Sketch
+from thoughtkeep.memory.index.vacuum import insert_vectors
 
 # Raise this whenever a text would give other passages or sketches: all are then made again.
 RECIPE = 2
@@ -84,7 +85,7 @@ async def store_passages(db: Db, tenant: Tenant, passages: Sequence[Passage]) ->
         }
         for each in passages
     ]
-    await db.insert_many("passage", rows)
+    await insert_vectors(db, "passage", rows)
 
 
 async def ensure_index(tenant: Tenant, vectors: VectorSet) -> None:

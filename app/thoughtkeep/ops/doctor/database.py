@@ -59,7 +59,16 @@ async def _extensions(admin: asyncpg.Connection) -> Finding:
     # AGE defines this setting when it is loaded.
     if await admin.fetchval("SELECT current_setting('age.enable_containment', true) IS NULL"):
         return Finding("extensions", "failed", "AGE is not preloaded in new sessions.", _AS_SUPERUSER)
-    return Finding("extensions", "ok", ", ".join(f"{name} {versions[name]}" for name in EXTENSIONS))
+    detail = ", ".join(f"{name} {versions[name]}" for name in EXTENSIONS)
+    if await admin.fetchval(
+        "SELECT string_to_array(default_version, '.')::int[] < '{0,8,4}' FROM pg_available_extensions"
+        " WHERE name = 'vector'"
+    ):
+        detail += (
+            ". Before 0.8.4, pgvector is unsafe to vacuum during inserts. Thoughtkeep keeps the two apart, "
+            "so run no VACUUM with INDEX_CLEANUP ON of your own."
+        )
+    return Finding("extensions", "ok", detail)
 
 
 async def _roles(admin: asyncpg.Connection, settings: Settings) -> Finding:
