@@ -132,9 +132,6 @@ check_native() {
   check_python 'Docker, or '
   if [[ -z ${DATABASE_URL:-} ]]; then
     [[ $(setpriv --help 2>/dev/null) == *pdeathsig* ]] || fail "install util-linux 2.33 or newer: the database needs its setpriv."
-    [[ ${THOUGHTKEEP_DEBIAN_MIRROR:-} || -x /usr/lib/postgresql/17/bin/postgres || -x /usr/pgsql-17/bin/postgres ]] ||
-      grep -qsx ID=debian /etc/os-release ||
-      fail "the database comes from a Debian mirror. Set THOUGHTKEEP_DEBIAN_MIRROR to one; Debian's website lists them."
     [[ -d /usr/share/zoneinfo ]] || fail "install the package tzdata: the database needs its time zones."
   fi
   [[ -e .venv/installed || $(df -Pk . | awk 'NR == 2 { print $4 }') -gt 2000000 ]] ||
@@ -143,6 +140,47 @@ check_native() {
     "$python" -c 'import socket, sys; socket.create_server((sys.argv[1], int(sys.argv[2])))' "$host" "$port" 2>/dev/null ||
       fail "$host:$port is in use, or not yours to use. Stop what runs there, or give another --port or --host."
   fi
+}
+
+# As core/store/embedded/binaries.py and mirror.py look for them.
+has_postgres_or_its_source() {
+  local folder
+  for folder in /usr/share/postgresql/17 /usr/pgsql-17/share; do
+    if ls "$folder"/extension/{vector,age,pg_cron}.control >/dev/null 2>&1; then return; fi
+  done
+  [[ ${DATABASE_URL:-} || $(apt-get --print-uris update 2>/dev/null) =~ /dists/(bookworm|trixie|forky|stable|testing)-updates/ ]]
+}
+
+# mirror_at ADDRESS: Debian's list shows a mirror's host and its folder apart, so either form will do.
+mirror_at() {
+  local address=${1%/} each
+  [[ $address == *://* ]] || address=http://$address # What it gives is checked against Debian's signature.
+  [[ $address =~ ^https?://[^[:space:]\"\']+$ ]] || return
+  if ! command -v "$python" >/dev/null; then echo "$address"; return; fi # uv has yet to fetch a Python.
+  for each in "$address" "$address/debian"; do
+    if "$python" -c 'import sys, urllib.request as web; assert b"PGP" in web.urlopen(sys.argv[1], timeout=15).read(99)' \
+      "$each/dists/trixie/InRelease" 2>/dev/null; then
+      echo "$each"
+      return
+    fi
+  done
+  return 1
+}
+
+choose_mirror() {
+  local given=${THOUGHTKEEP_DEBIAN_MIRROR:-} need="PostgreSQL comes from a Debian mirror; Debian's website lists them."
+  mirror=$(env_get THOUGHTKEEP_DEBIAN_MIRROR)
+  if [[ $given ]]; then
+    mirror=$(mirror_at "$given") || fail "$given does not answer as a mirror of Debian 13. Correct THOUGHTKEEP_DEBIAN_MIRROR."
+  elif [[ -z $mirror ]] && ! has_postgres_or_its_source; then
+    [[ -t 0 ]] || fail "$need Name one in THOUGHTKEEP_DEBIAN_MIRROR."
+    echo "$need"
+    while read -rp 'The address of one near you: ' given || fail "no mirror was named."; do
+      if mirror=$(mirror_at "$given"); then break; fi
+      echo "That does not answer as a mirror of Debian 13. Try another."
+    done
+  fi
+  if [[ $mirror ]]; then export THOUGHTKEEP_DEBIAN_MIRROR=$mirror; fi
 }
 
 service() {
@@ -238,6 +276,7 @@ install_ffmpeg() {
 install_native() {
   local compiling
   check_native
+  choose_mirror
   install_packages requirements.lock
   install_ffmpeg &
   # Compiles the server's modules on a core that the downloads leave idle.
@@ -247,6 +286,11 @@ install_native() {
   wait $compiling || fail "the installed packages do not run here. The lines above say why."
   wait
   if [[ $public_url ]]; then "$VENV_BIN/thoughtkeep" config set public_url "$public_url" >/dev/null; fi
+  if [[ $mirror ]]; then
+    env_set THOUGHTKEEP_DEBIAN_MIRROR "$mirror"
+    # The server needs it too, if the cache is ever deleted.
+    THOUGHTKEEP_DEBIAN_MIRROR='' "$VENV_BIN/thoughtkeep" config set debian_mirror "$mirror" >/dev/null
+  fi
   save_address
   env_set THOUGHTKEEP_INSTALL native
   link_command "$VENV_BIN/thoughtkeep" thoughtkeep

@@ -1,10 +1,14 @@
 """install.sh and the Docker host's command. Scripts that note their arguments stand in for Docker and uv."""
 
 import os
+import pty
 import shutil
 import socket
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -52,12 +56,12 @@ class Machine:
         for version in ("", "3", "3.11", "3.12", "3.13", "3.14"):
             self.has(f"python{version}", "#!/bin/sh\nexit 1")
 
-    def run(self, *command, failing=""):
+    def run(self, *command, failing="", stdin=subprocess.DEVNULL):
         (self.home / "calls").write_text("")
         programs = self.home / "bin"
         env = {"HOME": self.home, "PATH": f"{programs}:{os.defpath}", "FAILING": failing}
         env["THOUGHTKEEP_BIN_DIR"] = programs
-        return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        return subprocess.run(command, env=env, stdin=stdin, capture_output=True, text=True)
 
     def install(self, *options, failing=""):
         port = [] if (self.checkout / ".env").exists() else [f"--port={self.port}"]
@@ -211,6 +215,7 @@ def test_after_a_failed_try_with_docker_it_can_do_without(machine):
         ("getconf", "", "glibc 2.28"),
         ("getconf", "glibc 2.17", "glibc 2.28"),
         ("setpriv", "", "util-linux"),
+        ("apt-get", "", "THOUGHTKEEP_DEBIAN_MIRROR"),
         ("df", "Filesystem\n/dev/sda 9 9 100", "2 GB"),
         (None, None, "64-bit Python 3.11 to 3.14"),
     ],
@@ -224,6 +229,25 @@ def test_a_machine_that_will_not_do_is_told_why_before_anything_changes(machine,
     [line] = done.stderr.splitlines()
     assert (done.returncode, machine.left_behind) == (1, [])
     assert remedy in line
+
+
+def test_outside_debian_it_asks_for_a_mirror_until_one_answers_and_never_again(machine):
+    machine.has("apt-get", "#!/bin/sh\nexit 127")
+    (suite := machine.home / "debian/dists/trixie").mkdir(parents=True)
+    (suite / "InRelease").write_text("-----BEGIN PGP SIGNED MESSAGE-----")
+    keyboard, terminal = pty.openpty()
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=machine.home)) as mirror:
+        threading.Thread(target=mirror.serve_forever, args=[0.01]).start()
+        host = f"127.0.0.1:{mirror.server_port}"
+        os.write(keyboard, f"\n{host}/ubuntu\n {host}/ \n".encode())
+        options = ("--no-docker", f"--port={machine.port}")
+        done = machine.run(machine.checkout / "install.sh", *options, stdin=terminal)
+        mirror.shutdown()
+    os.close(keyboard)
+    os.close(terminal)
+    assert (done.returncode, done.stdout.count("Try another")) == (0, 2), done.stderr
+    assert f"thoughtkeep config set debian_mirror http://{host}/debian" in machine.calls
+    assert machine.install("--upgrade").returncode == 0
 
 
 def test_a_port_that_is_taken_is_named_before_anything_changes(machine):
