@@ -15,14 +15,19 @@ async def test_the_personal_tools_are_defined_in_ten_thousand_characters(user):
 async def test_a_result_carries_little_beside_its_text(new_user):
     user = await new_user(timezone="Asia/Singapore")
     for text in ("The boiler is a Vaillant", "I decided to keep the boiler", "I prefer the boiler on low"):
-        await user.capture(text)
+        old = await user.capture(text)
+    await user.capture("I decided to bleed the boiler", tags=["house", "heating", "winter"], author="agent")
+    new = await user.capture("I prefer the boiler on high now", tags=["house"])
     await user.settled()
+    await user.call("POST", f"/api/thoughts/{old['id']}/verdict", {"verdict": "outdated", "by": new["id"]})
     async with user.mcp() as client:
         reply = await client.call_tool("retrieve_thoughts", {"query": "boiler", "threshold": 0})
     assert json.loads(reply.content[0].text) == reply.structured_content
     results = reply.structured_content["results"]
     beside = [len(json.dumps(each | {"snippet": ""}, separators=(",", ":"))) for each in results]
-    assert (len(beside), max(beside) <= 150) == (3, True), results
+    assert (len(beside), max(beside) <= 150) == (5, True), results
+    assert new["id"] in [each.get("outdatedBy") for each in results]
+    assert (["house", "heating", "winter"], "agent") in [(r.get("tags"), r.get("author")) for r in results]
 
 
 async def test_a_client_that_shows_only_the_structured_result_misses_nothing(user):

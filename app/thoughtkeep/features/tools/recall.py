@@ -1,6 +1,6 @@
 """Tools to search the memory, and to say whether what it gave was of use."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
@@ -21,6 +21,7 @@ from thoughtkeep.memory.thoughts import browse
 from thoughtkeep.memory.thoughts.schemas import Author, Status, Thought
 
 SNIPPET_CHARACTERS = 1_000
+MOST_BESIDE_TEXT = 150
 NOTHING_FOUND = (
     "Nothing in memory matches. Say so rather than guess, or try other words or a lower threshold."
 )
@@ -35,7 +36,7 @@ class RetrieveArguments(Input):
     """The least score."""
     mode: AnyCase[Mode] = "full"
     detail: AnyCase[Literal["snippet", "full"]] = "snippet"
-    """`full` adds the whole text."""
+    """`full` adds the whole text, and every field."""
     author: AnyCase[Literal["user", "agent", "all"]] = "all"
     space: Name | None = None
     """Only if the user names one."""
@@ -54,7 +55,7 @@ class RetrieveArguments(Input):
 class Retrieved(CamelOutput):
     id: UUID
     category: str = FALLBACK
-    created_at: datetime
+    created_at: datetime | date
     snippet: str
     normalized_text: str | None = None
     """The whole text, with `detail` full."""
@@ -89,6 +90,9 @@ async def retrieve_thoughts(tenant: Tenant, arguments: RetrieveArguments) -> Ret
     results = [
         _retrieved(tenant, each, statuses[each.id], whole=arguments.detail == "full") for each in thoughts
     ]
+    if arguments.detail == "snippet":
+        paged = not searching or arguments.order == "created_at"
+        results = [_lean(each, paged=paged) for each in results]
     return RetrieveResult(
         count=len(results), results=results, note=None if results else NOTHING_FOUND, degraded=degraded
     )
@@ -148,6 +152,22 @@ def _retrieved(tenant: Tenant, thought: Thought, status: TemporalStatus, *, whol
             "url": url_of(tenant, thought) if thought.file else None,
         }
     )
+
+
+def _lean(result: Retrieved, *, paged: bool) -> Retrieved:
+    """Drop what an agent needs least until it fits. The order tells the score, and the text the category."""
+    savings: dict[str, object] = {}
+    if isinstance(result.created_at, datetime) and not paged:  # A page's last time is the next one's cursor.
+        savings["created_at"] = result.created_at.date()
+    savings["score_normalized"] = None
+    if result.category != "task":
+        savings["category"] = FALLBACK
+    for name, value in savings.items():
+        beside = result.model_copy(update={"snippet": ""}).model_dump_json(exclude_defaults=True)
+        if len(beside) <= MOST_BESIDE_TEXT:
+            break
+        result = result.model_copy(update={name: value})
+    return result
 
 
 class FeedbackArguments(feedback.Feedback):
