@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings
 
-from thoughtkeep.cli import main as thoughtkeep
+from thoughtkeep.cli.commands import main as thoughtkeep
 from thoughtkeep.core.settings import Settings, variable_name
 from thoughtkeep.features.tools.tool import Offered, tools_offered
 from thoughtkeep.server.api.schema import openapi_document

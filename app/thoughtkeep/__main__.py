@@ -2,4 +2,4 @@
 
 from thoughtkeep.cli import main
 
-main(prog_name="thoughtkeep")
+main()

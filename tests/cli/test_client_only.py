@@ -40,7 +40,14 @@ async def test_every_command_that_compose_leaves_to_the_host_is_there_and_works(
     offered = set(re.findall(r"^  (\w[\w-]*)  ", await run("--help"), re.M))
     every = {each.stem.rstrip("_").replace("_", "-") for each in (SOURCE / "thoughtkeep/cli").glob("[a-z]*")}
     in_container = re.findall(r"'([\w-]+) '", (SOURCE.parent / "scripts/compose-command.sh").read_text())
-    assert every - offered - set(in_container) == {"bridge", "client", "hooks", "local", "process"}
+    assert every - offered - set(in_container) == {
+        "bridge",
+        "client",
+        "commands",
+        "hooks",
+        "local",
+        "process",
+    }
 
     assert "Signed in" in await run("login", user.url, "--key", user.api_key)
     (tmp_path / "note.md").write_text("The spare key is under the flowerpot")

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tests.processes import SOURCE, THOUGHTKEEP, free_port, run_thoughtkeep
 from tests.users import until
-from thoughtkeep.cli import main
+from thoughtkeep.cli.commands import main
 from thoughtkeep.core.store.embedded import running_postgres
 
 

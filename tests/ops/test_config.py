@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from thoughtkeep.cli import main
+from thoughtkeep.cli.commands import main
 from thoughtkeep.core.folders import config_file
 from thoughtkeep.core.settings import load_settings
 

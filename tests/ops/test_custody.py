@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from tests.ops.stores import ask, new_tenant, opened
-from thoughtkeep.cli import main
 from thoughtkeep.cli.client import terminal_key_file
+from thoughtkeep.cli.commands import main
 from thoughtkeep.core.errors import CannotStart, Invalid
 from thoughtkeep.core.sealing import custody
 from thoughtkeep.core.sealing.master import key_file, key_folder, old_key_file, read_master_keys

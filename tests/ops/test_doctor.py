@@ -11,8 +11,8 @@ from pydantic import SecretStr
 from tests.ops.stores import ask, opened
 from tests.processes import free_port
 from tests.scripted_llm import Status
-from thoughtkeep.cli import main
 from thoughtkeep.cli.client import ADDRESS_FILE
+from thoughtkeep.cli.commands import main
 from thoughtkeep.core.sealing.master import key_file, read_master_keys
 from thoughtkeep.core.store.database import direct_connection
 from thoughtkeep.core.store.embedded import running_postgres

@@ -3,7 +3,7 @@
 import click
 
 from scripts.reference import commands_of, unconnected_app
-from thoughtkeep.cli import main
+from thoughtkeep.cli.commands import main
 from thoughtkeep.core.settings import Settings, variable_name
 from thoughtkeep.features.tools.tool import Offered, tools_offered
 from thoughtkeep.server.api.schema import openapi_document

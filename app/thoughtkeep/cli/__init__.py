@@ -1,73 +1,18 @@
 """The terminal door. `cli/NAME.py` exports the `command` of that name, and is imported only to run it."""
 
 import gc
-import pkgutil
-from importlib import import_module
-from types import ModuleType
-from typing import Any
-
-import click
-
-from thoughtkeep import __version__
-from thoughtkeep.core.errors import Problem
+import sys
 
 
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name.rstrip("_").replace("_", "-") for module in pkgutil.iter_modules(__path__))
-        return sorted(name for name in names if self.get_command(ctx, name))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module in pkgutil.iter_modules(__path__):
-            # A trailing underscore keeps a module such as `import_` from being a keyword.
-            if module.name.rstrip("_").replace("_", "-") == cmd_name:
-                try:
-                    return getattr(_imported(module.name), "command", None)
-                except ModuleNotFoundError as error:
-                    return _server_only(cmd_name, str(error.name))
-        return None
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except Problem as problem:
-            raise click.ClickException(problem.detail) from None
-        except OSError as error:
-            if error.filename is None:
-                raise
-            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None
-
-
-def _server_only(name: str, missing: str) -> click.Command:
-    """A client's installation lacks the server's packages, and Windows some of Python's own."""
-
-    def refuse(arguments: tuple[str, ...]) -> None:
-        raise click.ClickException(
-            f"`thoughtkeep {name}` needs the module {missing}, which is not here. Run it on the server's "
-            "machine; if this is that machine, run ./install.sh --upgrade."
-        )
-
-    return click.Command(
-        name,
-        callback=refuse,
-        params=[click.Argument(["arguments"], nargs=-1)],
-        context_settings={"ignore_unknown_options": True},
-        add_help_option=False,
-        hidden=True,
-    )
-
-
-def _imported(name: str) -> ModuleType:
-    # Importing makes many objects and little garbage, so collecting would only take a fifth of the time.
-    gc.disable()
-    try:
-        return import_module(f"{__name__}.{name}")
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__)
 def main() -> None:
-    """A self-hosted memory that you and your AI tools share."""
+    # An agent waits for its hook at every prompt, and loading click would take a third of that time.
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
+        gc.disable()
+        from thoughtkeep.cli.hooks.events import run_hook
+
+        run_hook(sys.argv[2] if sys.argv[2:] else "agent")
+        gc.freeze()
+    else:
+        from thoughtkeep.cli import commands
+
+        commands.main(prog_name="thoughtkeep")

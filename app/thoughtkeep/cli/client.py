@@ -1,11 +1,9 @@
-"""For commands that talk to a server over HTTP. It stays light, since the stdio bridge starts through it."""
+"""For commands that talk to a server over HTTP. It stays light, since hooks start through it."""
 
 import json
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,14 +19,11 @@ ADDRESS_FILE = "address"
 TIMEOUT_SECONDS = 120
 
 
-@dataclass(frozen=True)
 class Login:
-    url: str
-    api_key: str = field(repr=False)
-
-    def __post_init__(self) -> None:
-        if not (self.api_key.isascii() and self.api_key.isprintable()):
+    def __init__(self, url: str, api_key: str) -> None:
+        if not (api_key.isascii() and api_key.isprintable()):
             raise Unauthorized("That is not a valid key, which is tk_ and 43 letters, digits, - or _.")
+        self.url, self.api_key = url, api_key
 
 
 def login_file() -> Path:
@@ -42,7 +37,7 @@ def write_private(path: Path, text: str) -> None:
 
 
 def save_login(login: Login) -> None:
-    write_private(login_file(), json.dumps(asdict(login)))
+    write_private(login_file(), json.dumps(vars(login)))
 
 
 def local_address(data_dir: Path) -> str:
@@ -127,7 +122,7 @@ def terminal_key_file(data_dir: Path) -> Path:
     """It lies beside the login, so that a copy of the data folder opens nothing. The folder only names it."""
     name, old = data_dir / "terminal.name", data_dir / "terminal.key"
     if not name.exists():
-        write_private(name, secrets.token_hex(8))
+        write_private(name, os.urandom(8).hex())
     path = login_file().with_name(f"terminal-{name.read_text()}.key")
     if old.exists():
         write_private(path, old.read_text())

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.cli.bridge.commands import environment, run_command
+from thoughtkeep.cli.hooks.asking import QUESTION, question_for
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 PAGE = "The build failed because the firewall was on, so turn it off for good."
@@ -74,9 +75,43 @@ async def test_a_folder_can_opt_out_and_nonsense_fails_no_agent(user, shop):
 
 
 def test_a_hook_imports_nothing_heavy(user):
-    code = "import sys, thoughtkeep.cli.hook; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], env=environment(user), text=True).split()
-    assert not {"httpx2", "pydantic", "numpy", "asyncio", "rich"}.intersection(loaded)
+    code = "import sys; from thoughtkeep.cli import main; main(); print(*sys.modules)"
+    env = environment(user) | {"THOUGHTKEEP_HOOKS": "off"}
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code, "hook", "codex"], env=env, text=True
+    ).split()
+    assert "thoughtkeep.cli.hooks.events" in loaded
+    assert not {"click", "httpx2", "pydantic", "numpy", "asyncio", "inspect"}.intersection(loaded)
+
+
+async def test_an_attended_agent_is_asked_once_after_real_work(user, shop):
+    result = claude("user", [{"type": "tool_result", "content": PAGE}])
+    idle = write_lines(shop / "idle.jsonl", result)
+    busy = write_lines(shop / "busy.jsonl", result, result, result)
+    done = "Large files upload again, and I tried three of them."
+
+    async def stop(answer, transcript=busy, attended="1", **fields):
+        env = {"CLAUDE_CODE_SESSION_ATTENDED": attended}
+        fields |= {"last_assistant_message": answer, "transcript_path": str(transcript)}
+        return await hook(user, shop, "Stop", env=env, **fields)
+
+    assert await stop(done, idle) == await stop(done, attended="0") == await stop("Shall I go on?") == ""
+    assert QUESTION in json.loads(await stop(done))["hookSpecificOutput"].values()
+    reply = f"Yes, there are two things that I found out.\nLesson: {CAUSE}\nLesson: {PAGE}"
+    assert await stop(reply, stop_hook_active=True) == ""
+    account, lesson = await kept(user)
+    assert (account.endswith(done), lesson) == (True, CAUSE)
+    assert await stop(done) == ""
+
+
+@pytest.mark.parametrize(
+    ("originator", "resumed", "asked"),
+    [("codex-tui", False, True), ("codex-tui", True, False), ("codex_exec", False, False)],
+)
+def test_codex_is_not_asked_where_a_script_reads_its_answer(originator, resumed, asked):
+    result = {"type": "response_item", "payload": {"type": "function_call_output", "output": PAGE}}
+    first = {"type": "session_meta", "payload": {"originator": originator}}
+    assert bool(question_for("codex", "Done.", first, [result] * 3, resumed=resumed)) == asked
 
 
 async def test_transcripts_go_to_their_repositories_once(user, shop):

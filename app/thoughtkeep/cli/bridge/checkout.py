@@ -1,7 +1,7 @@
 """Which repository a folder belongs to. Every clone and worktree of it gives the same name."""
 
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -63,7 +63,9 @@ def _name(root: Path, hops: int) -> str:
 
 def _git(folder: Path, *arguments: str) -> str:
     """What git prints, which is nothing outside a repository or on a machine without it."""
-    if not shutil.which("git"):
-        return ""
     command = ["git", "-C", str(folder), *arguments]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout.strip()
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    except FileNotFoundError:
+        return ""
+    return os.fsdecode(done.stdout).strip()

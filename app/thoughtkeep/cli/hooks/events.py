@@ -1,6 +1,8 @@
 """What a hook does at the start of a conversation, at a prompt, and when the agent stops."""
 
 import json
+import os
+import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -12,8 +14,16 @@ from urllib.parse import urlencode, urlsplit
 from thoughtkeep.cli.bridge.checkout import find_checkout
 from thoughtkeep.cli.client import current_login
 from thoughtkeep.cli.hooks import spool
-from thoughtkeep.cli.hooks.transcripts import recent_outputs
-from thoughtkeep.cli.hooks.turns import TOPIC_CHARACTERS, Turn, has_opted_out, sendable, without_echoes
+from thoughtkeep.cli.hooks.asking import only_lessons, question_for
+from thoughtkeep.cli.hooks.transcripts import read_ends
+from thoughtkeep.cli.hooks.turns import (
+    TOPIC_CHARACTERS,
+    Turn,
+    has_opted_out,
+    sendable,
+    tool_outputs,
+    without_echoes,
+)
 from thoughtkeep.core.errors import Invalid, Problem, Unavailable
 
 PATIENCE_SECONDS = 2.0
@@ -22,6 +32,18 @@ MOST_SHOWN = 500
 _FINAL_REFUSALS = (400, 403, 413, 422)
 
 Json = dict[str, Any]
+
+
+def run_hook(agent: str) -> None:
+    """Answer the event on stdin. Whatever goes wrong, the agent must go on."""
+    if os.environ.get("THOUGHTKEEP_HOOKS") == "off":
+        return
+    try:
+        reply = handle(agent, json.load(sys.stdin.buffer))
+    except Exception as error:
+        reply = {"systemMessage": f"Thoughtkeep's hook failed ({type(error).__name__}), and kept nothing."}
+    if reply:
+        print(json.dumps(reply))
 
 
 def handle(agent: str, event: Json) -> Json:
@@ -35,7 +57,10 @@ def handle(agent: str, event: Json) -> Json:
     if name == "SessionStart":
         spool.drop_old_sessions()
         # If the server misses the start, the context comes with the first prompt that it answers.
-        spool.save_session(event["session_id"], spool.load_session(event["session_id"]) | {"unopened": True})
+        state = spool.load_session(event["session_id"]) | {"unopened": True}
+        if event.get("source") in ("resume", "fork"):
+            state["resumed"] = True
+        spool.save_session(event["session_id"], state)
         # What waits is sent first, so that the context holds it, but it may not use up the context's time.
         _patiently(deliver)
         if trouble := _patiently(lambda: reply.update(_briefing(repo, event, None))):
@@ -45,10 +70,7 @@ def handle(agent: str, event: Json) -> Json:
             _record(agent, repo, event, "user", prompt)
             _patiently(lambda: reply.update(_briefing(repo, event, prompt)))
     elif name in ("Stop", "AfterAgent"):
-        answer = event.get("last_assistant_message") or event.get("prompt_response") or ""
-        outputs = event.get("tool_outputs") or recent_outputs(Path(event.get("transcript_path") or ""))
-        if answer := sendable(without_echoes(answer, outputs)):
-            _record(agent, repo, event, "agent", answer)
+        reply = _stop(agent, repo, event)
         _patiently(deliver)
     return dict(reply)
 
@@ -61,6 +83,24 @@ def deliver() -> None:
         except Invalid:
             path.replace(path.with_suffix(".refused"))
         path.unlink(missing_ok=True)
+
+
+def _stop(agent: str, repo: str, event: Json) -> Json:
+    """Keep the answer. Once in a conversation that has offered no lesson, ask for some."""
+    state = spool.load_session(event["session_id"])
+    answer = event.get("last_assistant_message") or event.get("prompt_response") or ""
+    first, recent = read_ends(Path(event.get("transcript_path") or ""))
+    continued = event.get("stop_hook_active")
+    if continued and state.get("lessons") == "asked":
+        answer = only_lessons(answer)  # The work stopped at the answer before.
+    reply = {}
+    if only_lessons(answer) or "lessons" in state:
+        spool.save_session(event["session_id"], state | {"lessons": "given"})
+    elif not continued and (reply := question_for(agent, answer, first, recent, resumed="resumed" in state)):
+        spool.save_session(event["session_id"], state | {"lessons": "asked"})
+    if answer := sendable(without_echoes(answer, event.get("tool_outputs") or tool_outputs(recent))):
+        _record(agent, repo, event, "agent", answer)
+    return reply
 
 
 def _record(agent: str, repo: str, event: Json, role: Literal["user", "agent"], text: str) -> None:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from thoughtkeep.cli.hooks.asking import OPENING, only_lessons
 from thoughtkeep.cli.hooks.turns import Turn, sendable, tool_outputs, without_echoes
 
 # How far back an answer is compared with tools' output.
@@ -14,22 +14,20 @@ RECENT_BYTES = 512 * 1024
 Record = dict[str, Any]
 
 
-@dataclass
 class Transcript:
-    agent: str = ""
-    session: str = ""
-    folder: str = ""
-    remote: str = ""
-    turns: list[Turn] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.agent = self.session = self.folder = self.remote = ""
+        self.turns: list[Turn] = []
 
 
-def recent_outputs(path: Path) -> list[str]:
-    """What tools gave in the last stretch of a transcript."""
+def read_ends(path: Path) -> tuple[Record, list[Record]]:
+    """A transcript's first record, and those of its last stretch."""
     if not path.is_file():
-        return []
+        return {}, []
     with path.open("rb") as file:
+        first = next(_records([file.readline(RECENT_BYTES)]), {})
         file.seek(max(0, path.stat().st_size - RECENT_BYTES))
-        return [output for record in _records(file) for output in tool_outputs(record)]
+        return first, list(_records(file))
 
 
 def read_transcript(path: Path) -> Transcript:
@@ -37,6 +35,7 @@ def read_transcript(path: Path) -> Transcript:
     transcript = Transcript()
     outputs: list[str] = []
     answer: Turn | None = None
+    asked = False
 
     def close_turn() -> None:
         if answer:
@@ -47,11 +46,15 @@ def read_transcript(path: Path) -> Transcript:
         for record in _records(file):
             outputs += tool_outputs(record)
             role, text = (_codex if "payload" in record else _claude)(record, transcript)
-            if role == "assistant" and text:
+            if role == "hook":
+                close_turn()
+                answer, asked = None, True
+            elif role == "assistant" and text:
+                text = only_lessons(text) if asked else text
                 answer = Turn(role="agent", text=text, at=record.get("timestamp"))
             elif role == "user" and (text := sendable(text)):
                 close_turn()
-                answer, outputs = None, _latest(outputs)
+                answer, asked, outputs = None, False, _latest(outputs)
                 transcript.turns.append(Turn(role="user", text=text, at=record.get("timestamp")))
     close_turn()
     return transcript if transcript.session and transcript.folder else Transcript()
@@ -72,6 +75,8 @@ def _latest(outputs: list[str]) -> list[str]:
 
 
 def _claude(record: Record, transcript: Transcript) -> tuple[str, str]:
+    if record.get("subtype") == "stop_hook_summary" and OPENING in str(record.get("hookAdditionalContext")):
+        return "hook", ""
     # In these the "user" is the program or another agent.
     made_up = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
     if record.get("type") not in ("user", "assistant") or any(map(record.get, made_up)):
@@ -93,6 +98,8 @@ def _codex(record: Record, transcript: Transcript) -> tuple[str, str]:
     if record.get("type") != "response_item" or payload.get("type") != "message":
         return "", ""
     texts = [each for each in _texts(payload["content"]) if not each.startswith("# AGENTS.md instructions")]
+    if any(each.startswith("<hook_prompt") and OPENING in each for each in texts):
+        return "hook", ""
     # The editor's extension puts the open files first.
     return payload["role"], "\n\n".join(texts).rpartition("## My request for Codex:")[2]
 

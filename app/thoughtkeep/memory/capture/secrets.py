@@ -5,7 +5,8 @@ Every pattern starts at a literal and never backtracks over an unbounded run, so
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from math import log2
 from typing import NamedTuple
 
@@ -40,12 +41,17 @@ class Shape(NamedTuple):
 
     kind: str
     cues: tuple[str, ...]
-    pattern: re.Pattern[str]
+    pattern: Callable[[], re.Pattern[str]]
+
+
+def _lazily(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
+    """Most texts need few of the patterns, and compiling all would take a fifth of a hook's time."""
+    return cache(lambda: re.compile(pattern, flags))
 
 
 def _token(kind: str, cues: str, pattern: str) -> Shape:
     start = r"(?:(?<![A-Za-z0-9-])|(?<=\\[nrt]))"  # In pasted JSON, a line break is a backslash and a letter.
-    return Shape(kind, tuple(cues.split()), re.compile(rf"{start}(?P<secret>{pattern})", re.ASCII))
+    return Shape(kind, tuple(cues.split()), _lazily(rf"{start}(?P<secret>{pattern})", re.ASCII))
 
 
 _PEM = r"-----{} [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----"
@@ -53,7 +59,7 @@ _BREAK = r"(?:\s|\\[rn])"
 PRIVATE_KEY = Shape(
     "private key",
     ("PRIVATE KEY",),
-    re.compile(
+    _lazily(
         rf"(?P<secret>{_PEM.format('BEGIN')}{_BREAK}*+(?=MI[A-Z]|b3Bl|[\w+/]{{16}}|Proc-Type|Version:|Comment:)"
         rf"(?:(?:[^-]++|-(?!----))*+{_PEM.format('END')}|[\w+/=]++(?:{_BREAK}++[\w+/=]{{16,}}+)*+))"
     ),
@@ -80,31 +86,31 @@ SHAPES = (
     Shape(
         "Azure storage key",
         ("Key=", "key="),
-        re.compile(r"(?i:Account|SharedAccess)[Kk]ey=(?P<secret>[A-Za-z0-9+/]{20,}+={0,2})"),
+        _lazily(r"(?i:Account|SharedAccess)[Kk]ey=(?P<secret>[A-Za-z0-9+/]{20,}+={0,2})"),
     ),
     Shape(
         "GCP service account",
         ("private_key_id",),
-        re.compile(r"""private_key_id\\?["']\s*+:\s*+\\?["'](?P<secret>\w{6,}+)"""),
+        _lazily(r"""private_key_id\\?["']\s*+:\s*+\\?["'](?P<secret>\w{6,}+)"""),
     ),
     Shape(
         "connection string with a password",
         ("://",),
-        re.compile(r"://[^\s:/@?#]*+:(?!\d++[?#,])(?P<secret>[^\s/@]++)@(?=[\w\[/])"),
+        _lazily(r"://[^\s:/@?#]*+:(?!\d++[?#,])(?P<secret>[^\s/@]++)@(?=[\w\[/])"),
     ),
     Shape(  # A password in base64 may hold a slash, which in a web address would begin the path.
         "connection string with a password",
         ("://",),
-        re.compile(r"(?<!http)(?<!https)://[\w.-]*+:(?!\d++/)(?P<secret>[\w+/=]{16,128}+)@(?=\w)"),
+        _lazily(r"(?<!http)(?<!https)://[\w.-]*+:(?!\d++/)(?P<secret>[\w+/=]{16,128}+)@(?=\w)"),
     ),
     Shape(
         "connection string with a password",
         (";",),
-        re.compile(r"""(?i)=[^;=\n]*+; ?(?:password|pwd) ?= ?["']?(?P<secret>[^\s;"']++)"""),
+        _lazily(r"""(?i)=[^;=\n]*+; ?(?:password|pwd) ?= ?["']?(?P<secret>[^\s;"']++)"""),
     ),
 )
 
-_CREDENTIAL = re.compile(
+_CREDENTIAL = _lazily(
     r"(?P<key>(?:api|access|secret|private|auth|master|signing|encryption)[ _-]?key"
     r"|(?:access|auth|api)[_-]?token)"
     r"|secret|token|pass(?:word|wd|phrase)|(?<=_)pass\b|pwd|credential|bearer|authorization"
@@ -112,43 +118,43 @@ _CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 # Most things that are called a key are no credential, so only a random value that follows at once counts.
-_ANY_KEY = re.compile(
+_ANY_KEY = _lazily(
     r"(?i)(?=key)(?<![a-z?&])(?<!public.)(?<!pub.)(?<!cache.)(?<!idempotency.)(?<!primary.)(?<!ssh.)(?<!host.)"
     r"""(?P<name>key)["'`*]{0,3}(?: is)? ?[:= ] ?["'`]?(?:base64:)?(?P<value>[\w+/=-]{24,512}+)"""
 )
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = _lazily(
     r"""(?P<suffix>(?:_[A-Z0-9]{1,16}+){1,3})?(?P<closed>\\?["'])?[ \t]{0,8}"""
     r"""(?P<sign>=>|:=|=(?!=)|:|>(?=[^<\s]{1,512}+</))[ \t]{0,8}(?P<quote>\\?["'`])?"""
     r"""(?P<value>(?:[^\s"'`,;\\<]|<(?!/)){1,512}+)"""
 )
 # Curly quotes, and the scripts that are written with no spaces.
 _WIDE = "«»\u2018-\u201f\u3000-\u9fff\uff00-\uffef"
-_NEXT_WORDS = re.compile(
+_NEXT_WORDS = _lazily(
     rf"""s?["'`*:=]{{0,3}}(?:[{_WIDE}]{{1,24}}+[!-~]{{0,512}}+)?"""
     rf"(?:\s{{1,8}}\S{{1,512}}+){{0,{CONTEXT_WORDS}}}"
 )
-_WORD = re.compile(rf"""[^\s"'`,;(){_WIDE}]+""")
-_OF_SOMETHING = re.compile(r"(?i) for \S{1,40}+(?: \S{1,40}+)? is $")
-_NOT_THE_SECRET = re.compile(r"_(?:ID|NAME|FILE|PATH|URL|ARN|HASH|SHA\d*)$")
+_WORD = _lazily(rf"""[^\s"'`,;(){_WIDE}]+""")
+_OF_SOMETHING = _lazily(r"(?i) for \S{1,40}+(?: \S{1,40}+)? is $")
+_NOT_THE_SECRET = _lazily(r"_(?:ID|NAME|FILE|PATH|URL|ARN|HASH|SHA\d*)$")
 _INTRODUCTIONS = frozenset({"is", "was", "now", "basic", "bearer", "=", ":"})
-_REFERENCE = re.compile(
+_REFERENCE = _lazily(
     r"""[$<{\[(…]|%(?:[A-Za-z_]\w*+%|[(s{])|\.\.|[~.]/|/[A-Z]?[a-z0-9_.-]{1,16}(?:/|$)|[A-Za-z]:$"""
     r"""|env:|[\w+]{1,16}://|[\w.]++[(\[]"""
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = _lazily(
     r"(?i)xxxxx|\*\*\*|…|\.\.\.|your[_-]|[_-]here$|change[_-]?me|placeholder|redacted|api[_-]?key[a-z_-]*$"
     r"|^(?:[a-z]+_)?(?:password|pass|pwd|secret)$"
 )
-_CODE_NAME = re.compile(
+_CODE_NAME = _lazily(
     r"[A-Z]++\d?(?:_[A-Z]*+\d?)++|[A-Za-z]++(?:[_.][A-Za-z_]++\d?)++|[a-z]++(?:[A-Z][a-z]{2,}+)++"
 )
-_HASH = re.compile(r"(?i)(?:sha\d++[:-].*|(?:0x|[a-z]{1,6}-)?[0-9a-f-]++)")
-_HEX = re.compile(r"[0-9a-f]{32,}")
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_SEPARATOR = re.compile(r"[-_./\\:]+")
-_PATH = re.compile(r".*\.[a-z]{1,5}(?:[/:#?].*)?")
-_KEY_FILE = re.compile(r"[\w./-]+\.(?:pem|key|p12|json|txt|env|ya?ml|toml)")
-_RUN = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
+_HASH = _lazily(r"(?i)(?:sha\d++[:-].*|(?:0x|[a-z]{1,6}-)?[0-9a-f-]++)")
+_HEX = _lazily(r"[0-9a-f]{32,}")
+_UUID = _lazily(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SEPARATOR = _lazily(r"[-_./\\:]+")
+_PATH = _lazily(r".*\.[a-z]{1,5}(?:[/:#?].*)?")
+_KEY_FILE = _lazily(r"[\w./-]+\.(?:pem|key|p12|json|txt|env|ya?ml|toml)")
+_RUN = _lazily(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 
 
 def refuse_secrets(text: str) -> None:
@@ -187,10 +193,10 @@ def _find(text: str) -> Iterator[Finding]:
 def _find_in(text: str) -> Iterator[Finding]:
     for shape in SHAPES:
         if any(cue in text for cue in shape.cues):
-            for match in shape.pattern.finditer(text):
+            for match in shape.pattern().finditer(text):
                 if shape is PRIVATE_KEY or not _stands_in(match["secret"]):
                     yield Finding(*match.span("secret"), shape.kind)
-    for name in _CREDENTIAL.finditer(text):
+    for name in _CREDENTIAL().finditer(text):
         yield from _assigned(text, name)
         yield from _mentioned(text, name)
     yield from _named_a_key(text)
@@ -198,7 +204,7 @@ def _find_in(text: str) -> Iterator[Finding]:
 
 def _assigned(text: str, name: re.Match[str]) -> Iterator[Finding]:
     """The value in `api_key=value`, `"password": "value"` and their like."""
-    match = _ASSIGNMENT.match(text, name.end())
+    match = _ASSIGNMENT().match(text, name.end())
     if not match:
         return
     before = text[name.start() - 1 : name.start()]
@@ -209,7 +215,7 @@ def _assigned(text: str, name: re.Match[str]) -> Iterator[Finding]:
         value = value.partition("&")[0]
     if len(value) < MIN_ASSIGNED_LENGTH or not value.isascii() or _stands_in(value):
         return
-    if match["suffix"] and (_NOT_THE_SECRET.search(match["suffix"]) or not _is_random(value)):
+    if match["suffix"] and (_NOT_THE_SECRET().search(match["suffix"]) or not _is_random(value)):
         return
     # "Wifi password: sunshine42" is a note; the same after `db_password:` is configuration.
     is_code = match["sign"] != ":" or match["closed"] or before == "_" or (name["key"] and " " not in name[0])
@@ -220,13 +226,13 @@ def _assigned(text: str, name: re.Match[str]) -> Iterator[Finding]:
 
 def _mentioned(text: str, name: re.Match[str]) -> Iterator[Finding]:
     """Random strings among the few words after a credential's name."""
-    following = _NEXT_WORDS.match(text, name.end())
+    following = _NEXT_WORDS().match(text, name.end())
     assert following, "every part of the pattern is optional"
     introduced = True  # In "the token is 3f2a…", hex is the token; in "token bug fixed in 3f2a…", a commit.
-    for word in _WORD.finditer(text, following.start(), following.end()):
+    for word in _WORD().finditer(text, following.start(), following.end()):
         value = word[0].rstrip(".!?:")
-        is_named = introduced or _OF_SOMETHING.match(text, name.end(), word.start())
-        is_other = (not is_named and _HASH.fullmatch(value)) or _PATH.fullmatch(value)
+        is_named = introduced or _OF_SOMETHING().match(text, name.end(), word.start())
+        is_other = (not is_named and _HASH().fullmatch(value)) or _PATH().fullmatch(value)
         if _is_random(value) and not (is_other or _stands_in(value) or _is_name(value)):
             yield Finding(word.start(), word.start() + len(value), "high-entropy credential")
         introduced = introduced and word[0].lower() in _INTRODUCTIONS
@@ -234,29 +240,31 @@ def _mentioned(text: str, name: re.Match[str]) -> Iterator[Finding]:
 
 def _named_a_key(text: str) -> Iterator[Finding]:
     """The value in "my Mistral key is …" and `WEATHER_KEY=…`. Only in the second is hex more than an id."""
-    for match in _ANY_KEY.finditer(text):
+    for match in _ANY_KEY().finditer(text):
         value = match["value"]
-        is_other = match["name"] != "KEY" and _HASH.fullmatch(value)
+        is_other = match["name"] != "KEY" and _HASH().fullmatch(value)
         if _is_random(value) and not (is_other or _stands_in(value) or _is_name(value)):
             yield Finding(*match.span("value"), "high-entropy credential")
 
 
 def _is_name(value: str) -> bool:
-    parts = _SEPARATOR.split(value)
-    if len(parts) < MIN_NAME_PARTS or max(map(len, parts)) > MAX_PART_LENGTH or _UUID.fullmatch(value):
+    parts = _SEPARATOR().split(value)
+    if len(parts) < MIN_NAME_PARTS or max(map(len, parts)) > MAX_PART_LENGTH or _UUID().fullmatch(value):
         return False
-    return all(part.islower() or part.isupper() or len(_RUN.findall(part)) <= MAX_PART_RUNS for part in parts)
+    return all(
+        part.islower() or part.isupper() or len(_RUN().findall(part)) <= MAX_PART_RUNS for part in parts
+    )
 
 
 def _stands_in(value: str) -> bool:
     """Whether this is a placeholder or a reference, rather than the secret itself."""
-    return bool(_REFERENCE.match(value) or _PLACEHOLDER.search(value[:SAMPLE_LENGTH]))
+    return bool(_REFERENCE().match(value) or _PLACEHOLDER().search(value[:SAMPLE_LENGTH]))
 
 
 def _is_literal(value: str, *, quoted: bool) -> bool:
-    if _KEY_FILE.fullmatch(value):
+    if _KEY_FILE().fullmatch(value):
         return False
-    if _CODE_NAME.fullmatch(value) and (value.isupper() or not quoted):
+    if _CODE_NAME().fullmatch(value) and (value.isupper() or not quoted):
         return False
     return len(value) >= MIN_DIGITLESS_LENGTH or any(character.isdigit() for character in value)
 
@@ -265,8 +273,8 @@ def _is_random(value: str) -> bool:
     if len(value) < MIN_RANDOM_LENGTH or not value.isascii():
         return False
     value = value[:SAMPLE_LENGTH]
-    runs = _RUN.findall(value)
-    if not runs or (sum(map(len, runs)) / len(runs) > MAX_RANDOM_RUN and not _HEX.fullmatch(value)):
+    runs = _RUN().findall(value)
+    if not runs or (sum(map(len, runs)) / len(runs) > MAX_RANDOM_RUN and not _HEX().fullmatch(value)):
         return False
     if sum(map(str.isalpha, value)) < len(value) / 6:  # Dates, versions and telephone numbers.
         return False
