@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from tests.users import until
-from thoughtkeep.core.errors import Problem
+from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.jobs import queue, worker
 from thoughtkeep.core.jobs.kinds import JobKind, NotYet
 from thoughtkeep.core.jobs.queue import Priority, claim, enqueue
@@ -233,3 +233,24 @@ async def test_followers_get_the_subjects_or_one_job_for_the_tenant(runtime, use
         await until(lambda: len(followed) == 3)
     assert [batch for _, batch in followed] == [[each] for each in subjects]
     assert [job.subject for job in await jobs(user, f"{kind}-later")] == [None]
+
+
+async def test_an_outage_that_outlasts_a_job_costs_it_no_attempt(runtime, user, kind, monkeypatch):
+    monkeypatch.setattr(worker, "RETRY_SECONDS", 0.01)
+    await add(user, kind, 1)
+    release, refusals, attempts = queue.release, iter(range(3)), []
+
+    async def release_once_it_is_back(db, batch):
+        if batch.kind == kind and next(refusals, None) is not None:
+            raise DatabaseUnavailable("The database is down.")
+        return await release(db, batch)
+
+    async def run(tenant, subjects):
+        attempts.extend(job.attempts for job in await jobs(user, kind))
+        if len(attempts) == 1:
+            raise DatabaseUnavailable("The database is down.")
+
+    monkeypatch.setattr(queue, "release", release_once_it_is_back)
+    async with Worker(runtime, [JobKind(kind, run)]).running():
+        await until(lambda: drained(user, kind))
+    assert attempts == [1, 1]

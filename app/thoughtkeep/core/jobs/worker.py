@@ -145,11 +145,16 @@ class Worker:
             return True
 
     async def _settle(self, batch: Batch, settle: Settlement) -> None:
-        # If this cannot be written, the lease runs out and the batch is run again.
-        with suppress(DatabaseUnavailable):
-            async with self._runtime.database.transaction(batch.user_id) as db:
-                if await queue.release(db, batch):
-                    await settle(db, batch)
+        """Wait for the database. A lease that ran out would cost an attempt, as if the job had killed us."""
+        while True:
+            with suppress(DatabaseUnavailable):
+                async with self._runtime.database.transaction(batch.user_id) as db:
+                    if await queue.release(db, batch):
+                        await settle(db, batch)
+                return
+            if (task := asyncio.current_task()) and task.cancelling():
+                return
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> bool:
