@@ -10,6 +10,7 @@ from tests.features.transfer.samples import MAY_2023, chatgpt_chat, chatgpt_mess
 from tests.users import until
 from thoughtkeep.core.errors import DatabaseUnavailable
 from thoughtkeep.features.transfer import run
+from thoughtkeep.features.transfer import upload as chunks
 
 CHATS = [
     chatgpt_chat(
@@ -222,3 +223,15 @@ async def test_the_command_keeps_a_single_notes_date_and_reads_a_hidden_folder_b
         ("Plan", "2023-05-24"),
         ("List", "2023-05-24"),
     }
+
+
+async def test_an_upload_that_lost_a_chunk_to_a_crash_of_postgres_is_not_acknowledged(user, monkeypatch):
+    save = chunks._save_chunk
+
+    async def forget_the_first(tenant, import_id, number, data):
+        if number:
+            await save(tenant, import_id, number, data)
+
+    monkeypatch.setattr(chunks, "_save_chunk", forget_the_first)
+    reply = await user.client.post("/api/imports", files={"file": ("a.txt", b"x" * (chunks.CHUNK_BYTES + 1))})
+    assert (reply.status_code, (await user.call("GET", "/api/imports"))["items"]) == (503, [])

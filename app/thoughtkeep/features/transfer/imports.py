@@ -13,7 +13,7 @@ from thoughtkeep.core.llm.ledger import CostEstimate, estimate_enrichment
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.transfer.report import Counts, Request, open_report, open_request
-from thoughtkeep.features.transfer.upload import save_upload
+from thoughtkeep.features.transfer.upload import require_whole, save_upload
 from thoughtkeep.memory.thoughts.progress import allow_llm
 
 LISTED = 50
@@ -68,6 +68,7 @@ async def start_import(
         size = await save_upload(tenant, import_id, pieces)
         asked = request()
         async with tenant.transaction() as db:
+            await require_whole(db, import_id, size)
             await db.run(
                 "UPDATE import SET state = 'running', size = :size, request = :request, dry_run = :dry"
                 " WHERE id = :id",

@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from typing import Any
 from uuid import UUID
 
-from thoughtkeep.core.errors import Gone, TooLarge
+from thoughtkeep.core.errors import DatabaseUnavailable, Gone, TooLarge
+from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 
 CHUNK_BYTES = 1024 * 1024
@@ -27,6 +28,13 @@ async def save_upload(tenant: Tenant, import_id: UUID, pieces: AsyncIterator[byt
     if waiting:
         await _save_chunk(tenant, import_id, number, bytes(waiting))
     return size
+
+
+async def require_whole(db: Db, import_id: UUID, size: int) -> None:
+    """Chunks are not flushed one by one, so a crash of Postgres since the first may have taken some."""
+    chunks = await db.value("SELECT count(*) FROM import_chunk WHERE import_id = :id", id=import_id)
+    if chunks != -(-size // CHUNK_BYTES):
+        raise DatabaseUnavailable("The database stopped during the upload. Send it again.", retry_after=2)
 
 
 def refuse_oversize(tenant: Tenant, size: int) -> None:
