@@ -116,3 +116,14 @@ async def test_a_file_is_only_for_keys_that_reach_its_thought_and_goes_with_a_pu
 )
 def test_the_bytes_say_what_a_file_is(head, name, media_type):
     assert sniff(head, name) == media_type
+
+
+async def test_what_a_crash_left_of_an_upload_goes_after_a_day(user, admin_db):
+    await keep(user, "whole.bin", NOISE[:15])
+    async with user.tenant.transaction() as db:
+        await db.run("INSERT INTO file (id) VALUES (gen_random_uuid())")
+        await db.run("UPDATE file SET created_at = now() - interval '25 hours'")
+        await db.run("INSERT INTO file (id) VALUES (gen_random_uuid())")  # This one is still arriving.
+    tidy = await admin_db.fetchval("SELECT command FROM cron.job WHERE jobname = 'thoughtkeep-file-tidy'")
+    await admin_db.execute(tidy)
+    assert await stored(user) == (2, 1, 0)

@@ -178,3 +178,17 @@ async def test_a_spoken_task_is_an_open_loop(user, scripted):
     scripted(Text(text="I need to renew my passport", seconds=0), End())
     spoken = await keep(user, "voice.wav", silence(1))
     assert spoken["id"] in str(await user.call("GET", "/api/open-loops"))
+
+
+@pytest.mark.parametrize(("deaths", "state"), [(2, "read"), (3, "failed")])
+async def test_a_file_is_blamed_only_if_one_reader_after_another_dies(user, monkeypatch, deaths, state):
+    take, doomed = process._take, iter(range(deaths))
+
+    async def take_and_kill(*arguments):
+        reader = await take(*arguments)
+        if reader.user_id == user.id and next(doomed, None) is not None:
+            reader.process.kill()
+        return reader
+
+    monkeypatch.setattr(process, "_take", take_and_kill)
+    assert (await keep(user, "a.txt", b"The boiler is serviced yearly"))["file"]["state"] == state

@@ -81,14 +81,10 @@ class Uploads:
         return Upload(file_id, size, digest.hexdigest(), head)
 
     async def _drop_unclaimed(self) -> None:
-        # Those of a day ago were left by a crash, or by this statement failing.
+        # If this fails, or a crash comes first, the database's clock removes them after a day.
         with suppress(DatabaseUnavailable):
             async with self._tenant.transaction() as db:
-                await db.run(
-                    "DELETE FROM file WHERE thought_id IS NULL"
-                    " AND (id = ANY(:ids) OR created_at < now() - interval '1 day')",
-                    ids=self._ids,
-                )
+                await db.run("DELETE FROM file WHERE thought_id IS NULL AND id = ANY(:ids)", ids=self._ids)
 
 
 async def claim(db: Db, tenant: Tenant, upload: Upload, thought_id: UUID) -> None:

@@ -75,7 +75,8 @@ async def _next(reader: _Reader, settings: Settings, deadline: float) -> Finding
         except (ValidationError, ValueError):
             return End(
                 problem="Its reader stopped: the file is damaged, or needs more memory than the limit of "
-                f"{settings.reader_memory_bytes:,} bytes. Split it, or save it again."
+                f"{settings.reader_memory_bytes:,} bytes. Split it, or save it again.",
+                stopped=True,
             )
 
 

@@ -36,6 +36,8 @@ from thoughtkeep.memory.thoughts.schemas import FileInfo
 
 PROGRESS_SECONDS = 1.0
 TRY_AGAIN_AFTER = timedelta(minutes=15)
+# A file is blamed only when so many readers in a row have died of it.
+READERS_TRIED = 3
 # Embedding more would keep the next typed thought waiting.
 MOST_LIVE_CHARACTERS = 30_000
 # A recording's segments are joined up to this length, which is as near as a hit's time gets.
@@ -63,6 +65,13 @@ async def read_files(tenant: Tenant, thought_ids: list[UUID]) -> None:
 
 
 async def _read(tenant: Tenant, thought_id: UUID, file: FileInfo) -> _Reading:
+    for _ in range(READERS_TRIED):
+        if not (reading := await _read_once(tenant, thought_id, file)).end.stopped:
+            break
+    return reading
+
+
+async def _read_once(tenant: Tenant, thought_id: UUID, file: FileInfo) -> _Reading:
     settings, reading, characters, told = tenant.settings, _Reading(), 0, time.monotonic()
     request = Request(
         name=file.name,

@@ -8,7 +8,7 @@ from evals.files.making import CODECS, mail, recording
 from tests.features.files.readers.reading import Read
 from tests.features.files.samples import keep, silence
 from thoughtkeep.features.files.readers import whisper
-from thoughtkeep.features.files.readers.findings import NotReady
+from thoughtkeep.features.files.readers.findings import NotReady, Stopped
 from thoughtkeep.ops.doctor.machine import check_ffmpeg
 
 
@@ -73,3 +73,11 @@ def test_a_missing_program_or_model_is_named_and_waited_for(monkeypatch, tmp_pat
     for data in (silence(1), bytes(mail("Voicemail", "One new", [("call.wav", silence(1))]))):
         with pytest.raises(NotReady, match="ffmpeg is missing"):
             Read(data, "voicemail.eml")
+
+
+def test_a_recording_is_not_called_damaged_because_ffmpeg_was_killed(tmp_path, monkeypatch):
+    (tmp_path / "ffmpeg").write_text("#!/bin/sh\nkill -9 $$\n")
+    (tmp_path / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(Stopped):
+        Read(bytes(mail("Voicemail", "See attached", [("voice.wav", silence(1))])), "a.eml")

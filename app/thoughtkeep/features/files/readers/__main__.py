@@ -9,7 +9,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from thoughtkeep.features.files.readers import read
-from thoughtkeep.features.files.readers.findings import End, Finding, NotReady, Request, Text, Unreadable
+from thoughtkeep.features.files.readers.findings import (
+    End,
+    Finding,
+    NotReady,
+    Request,
+    Stopped,
+    Text,
+    Unreadable,
+)
 from thoughtkeep.language.pieces import split_text
 
 NICENESS = 5
@@ -44,6 +52,8 @@ def _findings(data: bytes, request: Request, memory_bytes: int) -> Iterator[Find
         end = End(problem=str(error))
     except NotReady as error:
         end = End(problem=str(error), passing=True)
+    except Stopped as error:
+        end = End(problem=str(error), stopped=True)
     except MemoryError:
         end = End(problem=f"Reading it needs more memory than the limit of {memory_bytes:,} bytes. Split it.")
     except Exception as error:

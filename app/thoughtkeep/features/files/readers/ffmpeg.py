@@ -12,10 +12,11 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from thoughtkeep.features.files.readers.findings import NotReady, Unreadable
+from thoughtkeep.features.files.readers.findings import NotReady, Stopped, Unreadable
 
 RATE = 16_000
 BLOCK_BYTES = 2**20
+ENDED_BY_SIGNAL = 255  # Its exit code after SIGTERM or Ctrl-C.
 MISSING = "Recordings are kept but not transcribed, because ffmpeg is missing."
 REMEDY = "Install it on the server (on Debian: apt install ffmpeg)."
 # A playlist, which ffmpeg would take too, could make it open other files and addresses.
@@ -41,6 +42,8 @@ def samples_of(stream: BinaryIO, seconds: int) -> Generator[Samples]:
         assert child.stdout
         while block := child.stdout.read(BLOCK_BYTES):
             yield np.frombuffer(block, "<i2").astype(np.float32) / np.float32(2**15)
+    if child.returncode < 0 or child.returncode == ENDED_BY_SIGNAL:
+        raise Stopped("ffmpeg was stopped each time. Check the server's memory, and have it read again.")
     if child.returncode:
         raise Unreadable(
             "Its sound cannot be decoded: it is damaged, cut off or copy-protected, or has none. "

@@ -14,6 +14,10 @@ class NotReady(Exception):
     """A model or a program is missing. The file is read again later, and the status shows the message."""
 
 
+class Stopped(Exception):
+    """A program that the reader called was ended from outside, which says nothing about the file."""
+
+
 class _Line(BaseModel):
     model_config = ConfigDict(
         ser_json_bytes="base64", val_json_bytes="base64", hide_input_in_errors=True, allow_inf_nan=False
@@ -73,6 +77,8 @@ class End(_Line):
     kind: Literal["end"] = "end"
     problem: str | None = None
     passing: bool = False
+    stopped: bool = False
+    """Its process died. The file need not be the cause: the machine may have been short of memory."""
 
 
 Finding = Text | About | Thumbnail | Progress

@@ -7,7 +7,15 @@ from contextlib import contextmanager
 
 from thoughtkeep.features.files import readers
 from thoughtkeep.features.files.media_types import sniff
-from thoughtkeep.features.files.readers.findings import Finding, NotReady, Progress, Request, Text, Unreadable
+from thoughtkeep.features.files.readers.findings import (
+    Finding,
+    NotReady,
+    Progress,
+    Request,
+    Stopped,
+    Text,
+    Unreadable,
+)
 
 LONGEST_NAME = 80
 
@@ -40,6 +48,8 @@ class Parts:
     def trying(self, name: str) -> Iterator[None]:
         try:
             yield
+        except Stopped:
+            raise
         except NotReady as error:
             self._not_ready = error
         except Exception as error:  # Parsers raise all kinds for a damaged file.

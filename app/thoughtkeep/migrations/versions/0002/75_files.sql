@@ -17,6 +17,11 @@ CREATE TABLE file (
 CREATE INDEX ON file (user_id) WHERE awaits_reader;
 CALL protect('file');
 
+-- Uploads that a crash cut off.
+SELECT cron.schedule('thoughtkeep-file-tidy', '19 * * * *', $$
+  DELETE FROM public.file WHERE thought_id IS NULL AND created_at < now() - interval '1 day'
+$$);
+
 CREATE TABLE file_chunk (
   user_id uuid NOT NULL DEFAULT current_tenant(),
   file_id uuid NOT NULL,
