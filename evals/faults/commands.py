@@ -11,7 +11,7 @@ from evals.systems import Thoughtkeep
 
 # Each trial, with its options and their defaults.
 TRIALS: dict[Callable[..., Findings], dict[str, int]] = {
-    kills.kills: {"rounds": 50, "seed": 0},
+    kills.kills: {"times": 1_000, "seed": 0},
     outages.database_down: {},
     outages.disk_full: {},
     outages.sigterm: {},

@@ -1,97 +1,121 @@
-"""`kill -9` the server, the worker and Postgres at random, under capture, enrichment, import and sleep."""
+"""`kill -9` the server, the worker, a reader and Postgres, each while it is at work."""
 
-import os
 import random
-import signal
-import subprocess
 import tempfile
-import time
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
-import psutil
+import click
 
+from evals.faults.activities import ACTIVITIES, Activity
+from evals.faults.aim import PATIENCE_SECONDS, Aim
 from evals.faults.findings import Findings
-from evals.faults.traffic import Writer, audit, repeating
+from evals.faults.traffic import audit
+from evals.faults.upgrades import upgrades
+from evals.faults.victims import Victim, Victims
 from evals.measure import wait_until
-from evals.server import START_SECONDS, THOUGHTKEEP, OwnServer, serve
+from evals.server import START_SECONDS
+from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.store.embedded import private_postgres
-from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
-SECONDS_BETWEEN = (0.5, 5.0)
-
-
-class Worker:
-    """A `thoughtkeep worker` beside the server."""
-
-    def __init__(self, server: OwnServer) -> None:
-        self._server = server
-        self._output = server.data_dir / "evals-worker.log"
-
-    def start(self) -> None:
-        """Start it, and wait until it works."""
-        with self._output.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*THOUGHTKEEP, "worker"], env=self._server.env, stdout=log, stderr=log
-            )
-        wait_until(lambda: "is running" in self._output.read_text(), "the worker", START_SECONDS, 0.2)
+UPGRADE_SHARE = 0.25
+_HELD = """
+    SELECT kind FROM lane WHERE user_id = $1 AND kind = ANY($2) AND lease_until > now() AND (kind <> 'sleep'
+        OR EXISTS (SELECT FROM sleep_run WHERE user_id = $1 AND state = 'running'))
+"""
+_WAITING = """
+    SELECT FROM job WHERE user_id = $1 AND kind = ANY($2) AND dead_at IS NULL AND subject IS NOT NULL LIMIT 1
+"""
+# A job that five kills interrupt is set aside, as one that kills its worker. A round adds three at most.
+_WORN = "SELECT FROM job WHERE dead_at IS NULL AND attempts > 1 LIMIT 1"
 
 
-def kills(rounds: int, seed: int) -> Findings:
-    """Kill the server, the worker and Postgres, each a process of its own, and lose nothing."""
-    findings, chance = Findings(), random.Random(seed)
-    with (
-        tempfile.TemporaryDirectory(prefix="evals-") as folder,
-        private_postgres(Path(folder, "database"), Settings().cache_dir) as postgres,
-        serve(
-            Path(folder, "server"),
-            {"DATABASE_URL": postgres.url, "DATABASE_ADMIN_URL": postgres.admin_url},
-            ["--no-worker"],
-        ) as server,
-    ):
-        writers = single, batch, importer = [Writer(server.user(name)) for name in ("one", "batch", "import")]
-        admin, worker = Writer(server.admin()), Worker(server)
-
-        def sleep() -> None:
-            admin.post("/api/admin/consolidate", json={"user_id": chance.choice(writers).user.id})
-
-        worker.start()
-        try:
-            with repeating(
-                (single.capture, 0.3), (batch.capture_batch, 2), (importer.upload, 12), (sleep, 10)
-            ):
-                for _ in range(rounds):
-                    time.sleep(chance.uniform(*SECONDS_BETWEEN))
-                    victim = chance.choice(["server", "worker", "postgres"])
-                    findings.values[f"kills_of_{victim}"] = findings.values.get(f"kills_of_{victim}", 0) + 1
-                    if victim == "postgres":
-                        _kill_postgres(Path(folder, "database/postgres"))
-                        wait_until(server.healthy, "the server to find Postgres again", START_SECONDS, 0.2)
-                    else:
-                        _kill_and_restart(server if victim == "server" else worker)
-            findings.values["sleeps_started"] = sum(200 <= each.status < 300 for each in admin.replies)
-            findings.expect(
-                importer.imports and findings.values["sleeps_started"], "Import or sleep never ran."
-            )
-            audit(findings, server, [*writers, admin])
-        finally:
-            worker.process.terminate()
-            worker.process.wait()
+def kills(times: int, seed: int) -> Findings:
+    """Kill the server, the worker, a reader and Postgres in the middle of their work, and lose nothing."""
+    findings, aim = Findings(), Aim(seed)
+    with tempfile.TemporaryDirectory(prefix="evals-") as folder:
+        _in_use(findings, aim, Path(folder), round(times * (1 - UPGRADE_SHARE)))
+        click.echo(f"Wrong so far: {findings.faults or 'nothing'}", err=True)
+        found = upgrades(aim, Path(folder), max(times - aim.kills.total(), 1))
+    findings.values["upgrades"] = found.pop("upgrades")
+    for kind, amount in found.items():
+        findings.at_most(f"{kind}_in_upgrades", amount, 0)
+    findings.values["kills"] = aim.kills.total()
+    findings.values |= {
+        f"{victim}_in_{during}": count for (victim, during), count in sorted(aim.kills.items())
+    }
     return findings
 
 
-def _kill_and_restart(victim: OwnServer | Worker) -> None:
-    victim.process.kill()
-    victim.process.wait()
-    victim.start()
+def _in_use(findings: Findings, aim: Aim, folder: Path, times: int) -> None:
+    with private_postgres(folder / "database", Settings().cache_dir) as postgres:
+        env = {"DATABASE_URL": postgres.url, "DATABASE_ADMIN_URL": postgres.admin_url}
+        victims = Victims(folder / "server", folder / "database", env)
+        try:
+            victims.start()
+            activities = [
+                kind(victims.user(kind.name), random.Random(aim.chance.random()), folder / kind.name)
+                for kind in ACTIVITIES
+            ]
+            victims.start_worker()
+            with ThreadPoolExecutor(1) as client:
+                for number, activity in enumerate(cycle(activities)):
+                    if number >= len(activities) and aim.kills.total() >= times:
+                        break
+                    # Each has its turn, however few the kills.
+                    share = times * min(number + 1, len(activities)) / len(activities)
+                    wait_until(lambda: not victims.sql(_WORN), "jobs to be retried", PATIENCE_SECONDS)
+                    _round(aim, victims, activity, client, share)
+            audit(findings, victims, activities)
+        finally:
+            victims.stop()
 
 
-def _kill_postgres(cluster: Path) -> None:
-    """The postmaster and every process under it, as a power cut would. Its supervisor starts it again."""
-    postmaster = find_postmaster(cluster)
-    if postmaster is None:
-        raise RuntimeError("Postgres had already stopped.")
-    for pid in [postmaster.pid, *(child.pid for child in psutil.Process(postmaster.pid).children())]:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+def _round(aim: Aim, victims: Victims, activity: Activity, client: ThreadPoolExecutor, goal: float) -> None:
+    """One piece of work, with a strike at its request and two at its jobs."""
+    job_of = (activity.user.id, activity.jobs)
+
+    def at_work() -> set[Victim]:
+        held = {kind for (kind,) in victims.sql(_HELD, *job_of)}
+        busy: set[Victim] = {"worker", "postgres"} if held else set()
+        if Job.READ_FILE in held and victims.busy_readers():
+            busy.add("reader")
+        # A request for a night only waits until its job runs.
+        if activity.requesting and (held or Job.SLEEP not in activity.jobs):
+            busy |= {"server", "postgres"}
+        return busy
+
+    def is_over() -> bool:
+        return work.done() and not victims.sql(_WAITING, *job_of)
+
+    of_jobs: list[Victim] = [
+        "worker",
+        "postgres",
+        *(["reader"] * 2 if Job.READ_FILE in activity.jobs else []),
+    ]
+    firsts: list[Victim] = [aim.chance.choice(("server", "postgres")), *aim.chance.choices(of_jobs, k=2)]
+    work: Future[None] = client.submit(activity.work)
+    try:
+        for first in firsts:
+            if aim.kills.total() < goal and (
+                dead := aim.strike(victims, activity.name, first, at_work, is_over)
+            ):
+                activity.calm.clear()
+                _recover(victims, dead)
+                activity.calm.set()
+    finally:
+        activity.calm.set()
+    work.result()
+    wait_until(is_over, f"the {activity.name} to end", PATIENCE_SECONDS)
+
+
+def _recover(victims: Victims, dead: set[Victim]) -> None:
+    wait_until(victims.answers, "Postgres", START_SECONDS, 0.2)
+    for survivor in {"server", "worker"} - dead:
+        if not victims.runs(survivor):
+            raise RuntimeError(f"The {survivor} ended by itself:\n{victims.output.read_text()[-3000:]}")
+    victims.start()
+    if "worker" in dead:
+        victims.start_worker()

@@ -15,13 +15,12 @@ import httpx2
 from evals.datasets.catalogue import read_catalogue
 from evals.faults.findings import Findings
 from evals.measure import wait_until
-from evals.server import Server
+from evals.server import OwnServer
 from evals.user import User
 
 NO_REPLY = 0
 QUEUE_SECONDS = 1800
 BATCH = 5
-IMPORTED = 30
 
 
 class Reply(NamedTuple):
@@ -49,7 +48,6 @@ class Writer:
         self.user = user
         self.replies: list[Reply] = []
         self.acknowledged: set[str] = set()
-        self.imports: list[str] = []
         self._notes = notes("note")
         self._unanswered: list[str] = []
 
@@ -65,12 +63,6 @@ class Writer:
         if self.post("/api/thoughts/batch", json={"thoughts": drafts}):
             self._acknowledge()
 
-    def upload(self) -> None:
-        """A file to import."""
-        if started := self.post("/api/imports", files=memories_file(self._next(IMPORTED))):
-            self.imports.append(started["id"])
-            self._acknowledge()
-
     def post(self, path: str, **content: Any) -> Any:
         """The reply if it is a success, else None."""
         start = time.perf_counter()
@@ -81,14 +73,26 @@ class Writer:
         self.replies.append(Reply(reply.status_code if reply else NO_REPLY, time.perf_counter() - start))
         return reply.json() if reply and reply.is_success else None
 
-    def stored(self) -> Counter[str]:
-        """How often each text is in the account, leaving out what sleep wrote."""
-        found: Counter[str] = Counter()
+    def thoughts(self) -> Iterator[dict[str, Any]]:
+        """Those of the account, leaving out what sleep wrote."""
         page: dict[str, Any] = {"next_cursor": ""}
         while page["next_cursor"] is not None:
             page = self.user.call("GET", "/api/thoughts", limit=100, cursor=page["next_cursor"])
-            found.update(each["text"] for each in page["items"] if each["origin"] != "sleep")
-        return found
+            yield from (each for each in page["items"] if each["origin"] != "sleep")
+
+    def stored(self) -> Counter[str]:
+        """How often each text is in the account."""
+        return Counter(each["text"] for each in self.thoughts())
+
+    def check(self) -> Counter[str]:
+        """What is wrong with the account, by kind."""
+        stored = self.stored()
+        return Counter(
+            lost=len(self.acknowledged - stored.keys()),
+            doubled=stored.total() - len(stored),
+            not_enriched=self.user.status()["pending"],
+            replies_500=sum(each.status == 500 for each in self.replies),
+        )
 
     def _next(self, amount: int) -> list[str]:
         self._unanswered = self._unanswered or [next(self._notes) for _ in range(amount)]
@@ -118,23 +122,39 @@ def repeating(*actions: tuple[Callable[[], object], float]) -> Iterator[None]:
         each.result()
 
 
-def audit(findings: Findings, server: Server, writers: Sequence[Writer]) -> None:
+def audit(findings: Findings, server: OwnServer, writers: Sequence[Writer]) -> None:
     """Once the queue is empty: nothing acknowledged is lost, nothing is doubled, and no reply was a 500."""
-    admin = server.admin()
-
-    def lanes() -> list[dict[str, Any]]:
-        return list(admin.call("GET", "/api/admin/queue")["items"])
-
-    wait_until(lambda: not any(lane["waiting"] for lane in lanes()), "an empty queue", QUEUE_SECONDS, every=2)
-    stores = [(writer, writer.stored()) for writer in writers]
+    drain(server)
     findings.values["acknowledged"] = sum(len(writer.acknowledged) for writer in writers)
     findings.expect(findings.values["acknowledged"], "No write was acknowledged, so the trial shows nothing.")
-    findings.at_most("lost", sum(len(writer.acknowledged - stored.keys()) for writer, stored in stores), 0)
-    findings.at_most("doubled", sum(stored.total() - len(stored) for _, stored in stores), 0)
-    findings.at_most("failed_jobs", sum(lane["failed"] for lane in lanes()), 0)
-    findings.at_most("not_enriched", sum(writer.user.status()["pending"] for writer in writers), 0)
-    states = [each.user.call("GET", f"/api/imports/{id}")["state"] for each in writers for id in each.imports]
-    findings.at_most("imports_not_done", len(states) - states.count("done"), 0)
-    findings.at_most(
-        "replies_500", sum(each.status == 500 for writer in writers for each in writer.replies), 0
+    wrong = Counter(failed_jobs=server.sql("SELECT count(dead_at) FROM job")[0][0], orphans=_orphans(server))
+    for writer in writers:
+        wrong.update(writer.check())
+    for kind, amount in wrong.items():
+        findings.at_most(kind, amount, 0)
+
+
+def drain(server: OwnServer) -> None:
+    """Wait until no job is left but those that were set aside."""
+
+    def is_empty() -> bool:
+        # The refresh of communities would gather changes for two minutes first.
+        server.sql("UPDATE job SET run_at = now() WHERE kind = 'sleep' AND run_at > now() + interval '5 s'")
+        return not server.sql("SELECT pg_notify('jobs', '') FROM job WHERE dead_at IS NULL LIMIT 1")
+
+    wait_until(is_empty, "an empty queue", QUEUE_SECONDS, every=0.5)
+
+
+def _orphans(server: OwnServer) -> int:
+    """What cut-off uploads have left once they are two days old, and the hourly tidying has run."""
+    for table in ("file", "import"):
+        server.sql(f"UPDATE {table} SET created_at = created_at - interval '2 days'")
+    for (command,) in server.sql("SELECT command FROM cron.job WHERE jobname ~ '(file|import)-tidy'"):
+        server.sql(command)
+    (left,) = server.sql(
+        """
+        SELECT (SELECT count(*) FROM file WHERE thought_id IS NULL) + (SELECT count(*) FROM import_chunk)
+             + (SELECT count(*) FROM import WHERE state = 'uploading')
+        """
     )
+    return int(left[0])

@@ -3,20 +3,16 @@
 import copy
 import json
 import re
-from pathlib import Path
 
 import pytest
 
+from evals.releases import RELEASES, as_much_as, build_data_folder
 from tests.features.transfer.importing import imported, thoughts, undone
 from tests.processes import run_thoughtkeep
 from tests.releases.contract import broken, surface
-from tests.releases.folders import build_data_folder
 from tests.users import Caller, until
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-# These are not stored, but worked out from the time of asking.
-BY_THE_CLOCK = {"salience", "stalled", "overdue"}
 # The changelog tells how to upgrade.
 LEFT_OUT_AT_ITS_DEFAULT = re.compile(
     r"/api/mcp (retrieve_thoughts gives\.(note|results\.(?!id |createdAt |snippet )\w+)"
@@ -26,16 +22,6 @@ LEFT_OUT_AT_ITS_DEFAULT = re.compile(
 
 def read(release, name):
     return json.loads((release / f"{name}.json").read_text())
-
-
-def as_much_as(old, new):
-    """The new reply, without the fields that were added since, and as if no time had passed."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        new = new | {name: old[name] for name in BY_THE_CLOCK & old.keys() & new.keys()}
-        return {name: as_much_as(old[name], new[name]) for name in old if name in new}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [as_much_as(*pair) for pair in zip(old, new, strict=True)]
-    return new
 
 
 @each_release

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from pathlib import Path
+from typing import Any
 
 from thoughtkeep.cli.local import with_database
 from thoughtkeep.core.settings import Settings
@@ -10,8 +12,22 @@ from thoughtkeep.core.store.schema import known_revisions, migrate
 from thoughtkeep.ops.backup import restore
 from thoughtkeep.ops.backup.dump import load_dump
 
+RELEASES = sorted(path.parent for path in Path(__file__).parents[1].glob("tests/releases/*/contract.json"))
+# These are not stored, but worked out from the time of asking.
+BY_THE_CLOCK = {"salience", "stalled", "overdue"}
 
-async def build_data_folder(release, data_dir, master_key):
+
+def as_much_as(old: Any, new: Any) -> Any:
+    """The new reply, without the fields that were added since, and as if no time had passed."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        new = new | {name: old[name] for name in BY_THE_CLOCK & old.keys() & new.keys()}
+        return {name: as_much_as(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [as_much_as(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+async def build_data_folder(release: Path, data_dir: Path, master_key: str) -> None:
     """The release's own schema, rows and graphs, with no later migration, and its key beside them."""
     manifest = json.loads((release / "backup" / "manifest.json").read_text())
     with with_database(Settings(data_dir=data_dir), exclusive=True) as settings:
