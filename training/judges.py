@@ -15,15 +15,9 @@ from thoughtkeep.core.inference.gist import GistModel
 from thoughtkeep.core.inference.models import Models
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.memory import facts
-from thoughtkeep.memory.facts.pairs import (
-    NEAREST,
-    Judge,
-    Judges,
-    Statement,
-    features,
-    read_together,
-    worth_judging,
-)
+from thoughtkeep.memory.facts.judges import Judge, Judges
+from thoughtkeep.memory.facts.pair_features import Statement, features, read_together
+from thoughtkeep.memory.facts.pairs import NEAREST, worth_judging
 from training.lives import Life, read_lives
 
 RIDGE = 3.0
@@ -61,7 +55,7 @@ def pairs_of(model: GistModel, life: Life, number: int) -> Iterator[Pair]:
         near = sorted(known, key=lambda place: -cosines[place])[:NEAREST]
         chosen = [near[at] for at in worth_judging(said[later].traits, [said[each].traits for each in near])]
         rows = features(said[later], [(said[each], float(cosines[each])) for each in chosen])
-        read = read_together(model, said[later], [said[each] for each in chosen])
+        read = read_together(model, [(said[each], said[later]) for each in chosen])
         for earlier, row, more in zip(chosen, rows, read, strict=True):
             outdates, finishes = earlier in life.outdated_by(later), earlier in note.finishes
             yield Pair(number, earlier, row | more, outdates, finishes, sparse)

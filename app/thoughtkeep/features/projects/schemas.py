@@ -6,7 +6,7 @@ from uuid import UUID
 
 from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.facts.pairs import Kind
+from thoughtkeep.memory.facts.judges import Kind
 from thoughtkeep.memory.thoughts.schemas import Author, Status
 
 ProjectStatus = Literal["active", "someday", "completed"]

@@ -9,7 +9,7 @@ from thoughtkeep.core.exports import Line, Part, Restoring
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.facts.choices import Choice, TopicName, store_choice
-from thoughtkeep.memory.facts.pairs import Kind
+from thoughtkeep.memory.facts.judges import Kind
 from thoughtkeep.memory.facts.profile import State
 from thoughtkeep.memory.facts.successions import lock_successions
 from thoughtkeep.memory.facts.verdicts import store_affirmation, store_link

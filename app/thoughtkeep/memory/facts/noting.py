@@ -11,7 +11,7 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.sentences import split_clauses
 from thoughtkeep.language.traits import TOPICS
-from thoughtkeep.memory.facts.pairs import states_nothing
+from thoughtkeep.memory.facts.corrections import states_nothing
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, is_vital
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet

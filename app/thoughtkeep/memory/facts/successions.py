@@ -7,7 +7,9 @@ from uuid import UUID
 from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.memory.facts.pairs import NEAREST, Statement, Verdict, judge, worth_judging
+from thoughtkeep.memory.facts.corrections import warily
+from thoughtkeep.memory.facts.pair_features import Statement
+from thoughtkeep.memory.facts.pairs import NEAREST, Case, judge, worth_judging
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet, has_index, nearest_passages
 
@@ -16,10 +18,6 @@ LEAST_CHANCE = 0.08
 # When a thought arrives late, as in an import, so many later ones are judged again with it in view.
 REVISITED = 4
 LEAST_SLOT_TO_REVISIT = 0.3
-# The judges learnt from people's notes. A conversation circles its subject, and a repository is full of like
-# sentences about different things. There the judge must be surer; in a repository a reported change will do.
-SURE_ELSEWHERE = 0.8
-REPORTS_A_CHANGE = 0.6
 
 # A document is not outdated by a line, and what sleep, a pack or a repository's files say is not news.
 _STATES = "form <> 'note' AND origin IN ('direct', 'import')"
@@ -56,29 +54,25 @@ async def link_thoughts(
             "SELECT later_id FROM succession WHERE earlier_id = ANY(:ids)", ids=thought_ids
         )
         later = {each for around in found.values() for each in around.to_revisit()}
-        revisited = (later | set(linked)) - set(thought_ids)
-        found |= await _surroundings(db, tenant, gists, revisited)
+        new = set(thought_ids)
+        found |= await _surroundings(db, tenant, gists, (later | set(linked)) - new)
         chosen = {thought_id: around.to_judge() for thought_id, around in found.items()}
+        # A later thought that is not judged against any of these would get the verdicts that it has.
+        judged = new | set(linked)
+        judged |= {each for each in later if any(near.id in new for near in chosen.get(each, ()))}
+        chosen = {thought_id: near for thought_id, near in chosen.items() if thought_id in judged}
         rows = await db.all(
             """
             SELECT id, space_id, version, captured_at, text, thread_key IS NOT NULL AS in_thread,
                 (SELECT kind = 'repository' FROM space WHERE id = t.space_id) AS in_repository
             FROM thought t WHERE id = ANY(:ids)
             """,
-            ids=[*found, *(each.id for earlier in chosen.values() for each in earlier)],
+            ids=[*chosen, *(each.id for earlier in chosen.values() for each in earlier)],
         )
     thoughts = {row.id: row for row in rows}
-    links = await tenant.runtime.in_background(
-        lambda: [
-            link
-            for thought_id in found.keys() & thoughts.keys()
-            for link in _judge(
-                tenant, model, thoughts, thought_id, found[thought_id].traits, chosen[thought_id]
-            )
-        ]
-    )
+    links = await tenant.runtime.in_background(_judge, tenant, model, thoughts, found, chosen)
     async with tenant.transaction() as db:
-        await _replace_links(db, [*thought_ids, *revisited], links)
+        await _replace_links(db, list(judged), links)
 
 
 async def _surroundings(
@@ -130,34 +124,36 @@ def _judge(
     tenant: Tenant,
     model: GistModel,
     thoughts: dict[UUID, Row],
-    later_id: UUID,
-    traits: Traits,
-    near: list[_Near],
+    found: dict[UUID, _Surroundings],
+    chosen: dict[UUID, list[_Near]],
 ) -> list[dict[str, Any]]:
     def statement(thought_id: UUID, traits: Traits) -> Statement:
         row = thoughts[thought_id]
         return Statement(tenant.keys.unseal(row.text, "thought.text", row.id), row.captured_at, traits)
 
-    near = [each for each in near if each.id in thoughts]
-    earlier = [(statement(each.id, each.traits), each.cosine) for each in near]
+    # A thought may have been purged since it was found.
+    present = [
+        (thoughts[later_id], found[later_id].traits, [each for each in near if each.id in thoughts])
+        for later_id, near in chosen.items()
+        if later_id in thoughts
+    ]
+    cases = [
+        Case(statement(later.id, traits), [(statement(each.id, each.traits), each.cosine) for each in near])
+        for later, traits, near in present
+    ]
     return [
         {
-            "space_id": thoughts[later_id].space_id,
+            "space_id": later.space_id,
             "earlier_id": near[place].id,
-            "later_id": later_id,
+            "later_id": later.id,
             "earlier_version": thoughts[near[place].id].version,
-            "later_version": thoughts[later_id].version,
-            **_warily(verdict, thoughts[later_id], traits)._asdict(),
+            "later_version": later.version,
+            **warily(verdict, traits, in_repository=later.in_repository, in_thread=later.in_thread)._asdict(),
         }
-        for place, verdict in judge(model, statement(later_id, traits), earlier).items()
+        for (later, traits, near), verdicts in zip(present, judge(model, cases), strict=True)
+        for place, verdict in verdicts.items()
         if verdict.chance >= LEAST_CHANCE
     ]
-
-
-def _warily(verdict: Verdict, later: Row, traits: Traits) -> Verdict:
-    wary = traits.flag("reports_change") < REPORTS_A_CHANGE if later.in_repository else later.in_thread
-    in_doubt = wary and verdict.kind == "outdates" and verdict.chance < SURE_ELSEWHERE
-    return verdict._replace(holds=False) if in_doubt else verdict
 
 
 async def lock_successions(db: Db) -> None:

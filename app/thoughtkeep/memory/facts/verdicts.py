@@ -11,7 +11,7 @@ from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.capture.gates import check_writable
-from thoughtkeep.memory.facts.pairs import Kind
+from thoughtkeep.memory.facts.judges import Kind
 from thoughtkeep.memory.facts.successions import lock_successions
 from thoughtkeep.memory.thoughts.read import load_thought, load_thoughts, no_such_thought
 from thoughtkeep.memory.thoughts.schemas import Thought
