@@ -86,6 +86,16 @@ async def test_two_workers_never_run_one_job_twice(runtime, user, other_user, ki
     assert sorted(each for _, batch in seen for each in batch) == sorted(queued)
 
 
+async def test_a_stream_of_jobs_is_gathered_but_not_for_ever(runtime, user, kind, monkeypatch):
+    monkeypatch.setattr(worker, "GATHER_SECONDS", 0.5)
+    seen = []
+    async with Worker(runtime, [recorder(kind, seen, batch=100_000)]).running(), asyncio.timeout(30):
+        while all(len(batch) == 1 for _, batch in seen):
+            await add(user, kind, 1)
+        await until(lambda: drained(user, kind))
+    assert max(len(batch) for _, batch in seen) > 1
+
+
 async def test_a_delayed_job_holds_up_no_other(runtime, user, kind):
     await add(user, kind, 1, delay=timedelta(hours=1))
     due = await add(user, kind, 2)

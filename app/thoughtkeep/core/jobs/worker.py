@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -23,8 +24,10 @@ Settlement = Callable[[Db, Batch], Awaitable[None]]
 RETRY_SECONDS = 1.0
 # A connection can die without a word, and then no NOTIFY comes.
 LONGEST_SILENCE_SECONDS = 10.0
-# After a NOTIFY, lets a burst of captures become one batch.
+# A burst of captures becomes one batch, and has the processor to itself: work starts once no job has come
+# for the first of these times, or else after the second.
 GATHER_SECONDS = 0.03
+LONGEST_GATHER_SECONDS = 1.0
 HEARTBEAT_SECONDS = queue.LEASE.total_seconds() / 4
 DRAIN_SECONDS = 5.0
 
@@ -36,6 +39,7 @@ class Worker:
         self._running: dict[asyncio.Task[None], Job] = {}
         self._wake = asyncio.Event()
         self._hurry = False
+        self._last_arrival = 0.0
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -53,7 +57,7 @@ class Worker:
         while True:
             try:
                 async with direct_connection(self._runtime.admin_url) as connection:
-                    await connection.add_listener("jobs", lambda *_: self._wake.set())
+                    await connection.add_listener("jobs", self._notified)
                     closed = asyncio.Event()
                     connection.add_termination_listener(lambda _, closed=closed: closed.set())
                     self._wake.set()
@@ -82,8 +86,19 @@ class Worker:
                 await asyncio.sleep(RETRY_SECONDS)
             except Exception:
                 log.exception("Claiming jobs failed")
-            if await _wait(self._wake, pause) and not self._hurry:
-                await asyncio.sleep(GATHER_SECONDS)
+            if await _wait(self._wake, pause):
+                await self._gather()
+
+    def _notified(self, _connection: object, _pid: int, _channel: str, kind: str) -> None:
+        if kind:  # A lane that was freed names none.
+            self._last_arrival = time.monotonic()
+        self._wake.set()
+
+    async def _gather(self) -> None:
+        deadline, pause = time.monotonic() + LONGEST_GATHER_SECONDS, GATHER_SECONDS
+        while pause > 0 and not self._hurry:
+            await asyncio.sleep(pause)
+            pause = min(self._last_arrival + GATHER_SECONDS, deadline) - time.monotonic()
 
     def _free_kinds(self) -> list[JobKind | ServerJobKind]:
         busy = Counter(self._running.values())
