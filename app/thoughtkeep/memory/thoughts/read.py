@@ -21,20 +21,25 @@ from thoughtkeep.memory.thoughts.versions import open_versions, sealed_versions
 FIRST_SUCCESSOR = "holds DESC, source = 'user' DESC, since, later_id"
 """The order of a thought's `live_succession` rows, in which the one to show comes first."""
 
+_ROW_AND_SPACE = """
+    t.*, (SELECT name FROM space WHERE id = t.space_id) AS space_name,
+    CASE WHEN current_spaces() IS NOT NULL
+         THEN ARRAY(SELECT id FROM thought WHERE id IN (t.supersedes, t.superseded_by)) END AS in_reach
+"""
 THOUGHT_COLUMNS = f"""
     (SELECT later_id FROM live_succession WHERE earlier_id = t.id AND kind = 'outdates' AND holds
      ORDER BY {FIRST_SUCCESSOR} LIMIT 1) AS outdated_by,
     (SELECT later_id FROM closing WHERE earlier_id = t.id AND kind = 'finishes'
      ORDER BY {FIRST_SUCCESSOR} LIMIT 1) AS finished_by,
-    t.*, (SELECT name FROM space WHERE id = t.space_id) AS space_name,
-    CASE WHEN current_spaces() IS NOT NULL
-         THEN ARRAY(SELECT id FROM thought WHERE id IN (t.supersedes, t.superseded_by)) END AS in_reach,
+    {_ROW_AND_SPACE},
     CASE WHEN t.enriched_version >= t.version AND t.embedded_version >= t.version THEN 'done'
          WHEN EXISTS (SELECT FROM job WHERE subject = t.id AND dead_at IS NOT NULL) THEN 'failed'
          WHEN t.embedded_version >= t.version THEN 'embedded'
          ELSE 'pending' END AS enrichment
 """
 """What `open_thought` needs, from `thought t` or `live_thought t`."""
+NEW_THOUGHT_COLUMNS = f"NULL AS outdated_by, NULL AS finished_by, {_ROW_AND_SPACE}, 'pending' AS enrichment"
+"""The same for a thought that is being inserted, of which nothing has been concluded."""
 
 _TIMES = ("captured_at", "created_at", "updated_at", "forget_after", "trashed_at")
 _CHAIN = ("supersedes", "superseded_by")

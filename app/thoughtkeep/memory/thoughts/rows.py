@@ -1,6 +1,6 @@
 """The columns of `thought`: what a draft or an edit comes to, and writing them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, get_type_hints
@@ -11,7 +11,7 @@ from thoughtkeep.core.jobs.queue import enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.thoughts.labels import LabelColumns, client_key, content_key, label_columns
-from thoughtkeep.memory.thoughts.read import THOUGHT_COLUMNS, open_thought
+from thoughtkeep.memory.thoughts.read import NEW_THOUGHT_COLUMNS, open_thought
 from thoughtkeep.memory.thoughts.schemas import (
     DEFAULT_CONFIDENCE,
     DEFAULT_IMPORTANCE,
@@ -67,7 +67,7 @@ _INSERT = f"""
     FROM unnest({", ".join(f":{name}::{type_}[]" for name, type_ in _TYPES.items())}, :tag_keys::text[])
         AS new ({", ".join(_TYPES)}, tag_keys)
     ON CONFLICT (user_id, client_key) WHERE client_key IS NOT NULL DO NOTHING
-    RETURNING {THOUGHT_COLUMNS}
+    RETURNING {NEW_THOUGHT_COLUMNS}
 """
 
 
@@ -97,7 +97,8 @@ async def insert_thoughts(
     db: Db, tenant: Tenant, new: Sequence[NewRow], arrival: Arrival
 ) -> dict[UUID, Thought]:
     """Only `capture.store` calls this. A row whose `client_key` is taken is left out."""
-    columns: dict[str, list[Any]] = {name: [dict(row)[name] for row in new] for name in _TYPES}
+    plain: Sequence[Mapping[str, Any]] = new
+    columns = {name: [row[name] for row in plain] for name in _TYPES}
     rows = await db.all(
         _INSERT,
         **columns,
