@@ -22,6 +22,8 @@ Floats = NDArray[np.float32]
 
 # Larger batches are no faster on a CPU, and attention's memory grows with them.
 BATCH_TOKENS = 256
+# A run costs about as much as this many more tokens would, so more padding than that is better run apart.
+MOST_PADDING = 6
 BACKGROUND_NICENESS = 10
 THREADS = min(os.cpu_count() or 1, 8)
 
@@ -147,11 +149,15 @@ class Encoder:
 def _batches(rows: Sequence[Row]) -> Iterator[list[int]]:
     """Group rows of like length, so that little is spent on padding."""
     batch: list[int] = []
+    tokens = 0
     for index in sorted(range(len(rows)), key=lambda index: len(rows[index].ids)):
-        if batch and (len(batch) + 1) * len(rows[index].ids) > BATCH_TOKENS:
+        length = len(rows[index].ids)
+        padded = len(batch) * length
+        if batch and (padded + length > BATCH_TOKENS or padded - tokens > MOST_PADDING):
             yield batch
-            batch = []
+            batch, tokens = [], 0
         batch.append(index)
+        tokens += length
     if batch:
         yield batch
 
