@@ -84,14 +84,21 @@ async def embed_texts(tenant: Tenant, texts: Sequence[str]) -> Floats | None:
 
 
 async def embed_waiting(tenant: Tenant, thought_ids: list[UUID]) -> None:
-    """Leave out what an earlier try stored, or a batch larger than a provider's rate would never end."""
+    """Leave out what an earlier try stored, or a batch larger than a provider's rate would never end.
+
+    Thoughts of like length go into one part, since the model pads each text to the longest beside it.
+    """
     async with tenant.transaction() as db:
         waiting = await db.column(
             """
             SELECT asked.id FROM unnest(:ids::uuid[]) asked (id),
-                LATERAL (SELECT version, embedded_version FROM thought WHERE id = asked.id OFFSET 0) t
+                LATERAL (
+                    SELECT version, embedded_version, octet_length(text) AS size
+                    FROM thought WHERE id = asked.id OFFSET 0
+                ) t
             WHERE embedded_version < version
                 OR (SELECT model FROM passage WHERE thought_id = asked.id LIMIT 1) IS DISTINCT FROM :model
+            ORDER BY size
             """,
             ids=thought_ids,
             model=model_key(tenant),

@@ -72,7 +72,7 @@ async def on_start(runtime: Runtime) -> None:
 KINDS: list[JobKind | ServerJobKind] = [
     JobKind(Job.EMBED, embed_waiting, batch=128, yields_to=Job.IMPORT),
     JobKind(Job.REANALYSE, reanalyse, batch=32),
-    JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,)),
+    JobKind(Job.LEARN_WORDS, learn_words, batch=128, after=(Job.EMBED,), yields_to=Job.EMBED),
     JobKind(Job.REINDEX, queue_stale),
     JobKind(Job.REFRESH_INDEX, refresh, batch=32),
     ServerJobKind(Job.VACUUM_VECTORS, vacuum_vectors),
