@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from thoughtkeep.cli import main
+from thoughtkeep.cli.commands import main
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["evals.faults.preloaded"])
