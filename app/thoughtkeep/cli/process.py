@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 import uvloop
 
 from thoughtkeep.cli.local import with_database
+from thoughtkeep.core.heap import keep_returning_freed_memory
 from thoughtkeep.core.logs import configure_logging
 from thoughtkeep.core.runtime import Runtime, open_runtime
 from thoughtkeep.core.settings import Settings, load_settings
@@ -30,7 +31,11 @@ def run_until_stopped(
             stop = asyncio.Event()
             for each in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(each, stop.set)
-            await work(runtime, stop)
+            returning = asyncio.create_task(keep_returning_freed_memory())
+            try:
+                await work(runtime, stop)
+            finally:
+                returning.cancel()
 
     configured = load_settings()
     configure_logging(configured, name)

@@ -4,6 +4,7 @@ A run uses only the thread that calls it, and the cores are filled by running se
 once. So a query shares no thread pool with a backlog, and background work can have lower priority.
 """
 
+import hashlib
 import os
 import re
 import sys
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from thoughtkeep.core.heap import return_freed_memory
 from thoughtkeep.core.inference import prepared
 from thoughtkeep.core.turns import FairThreads
 
@@ -52,6 +54,20 @@ _foreground = FairThreads(THREADS, "model", each=THREADS)
 _background = FairThreads(THREADS, "model-background", each=THREADS, initializer=_give_way)
 
 
+_tokenizers: dict[bytes, Tokenizer] = {}
+
+
+def _tokenizer(path: Path) -> Tokenizer:
+    """Models with the same tokenizer share it: the multilingual one takes 50 MB."""
+    digest = hashlib.sha256(path.read_bytes()).digest()
+    if digest not in _tokenizers:
+        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a thought is five characters.
+        _tokenizers[digest] = tokenizer
+        return_freed_memory()
+    return _tokenizers[digest]
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """One input, with its markers. A pair's second text begins at token `second`."""
@@ -69,8 +85,7 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         self.folder = folder
         self.manifest = prepared.Manifest.model_validate_json((folder / prepared.MANIFEST).read_bytes())
-        self._tokenizer = Tokenizer.from_file(str(folder / prepared.TOKENIZER))
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a thought is five characters.
+        self._tokenizer = _tokenizer(folder / prepared.TOKENIZER)
         self._opening, self._closing = self._tokenizer.encode("").ids
         # Mapped, so that only the words in use take memory.
         self._words = np.load(folder / prepared.WORDS, mmap_mode="r")

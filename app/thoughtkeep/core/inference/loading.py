@@ -1,8 +1,6 @@
 """Loads one model in the background, preparing it first if need be, and keeps trying."""
 
-import ctypes
 import logging
-import platform
 import shutil
 import subprocess
 import sys
@@ -11,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from thoughtkeep.core.heap import return_freed_memory
 from thoughtkeep.core.inference.encoder import LEAST_AGREEMENT, Encoder
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
 
@@ -20,6 +19,9 @@ FIRST_RETRY_SECONDS = 5.0
 LAST_RETRY_SECONDS = 300.0
 
 Model = TypeVar("Model")
+
+# Reading a model takes twice the memory that it keeps, so one is read at a time.
+_reading = threading.Lock()
 
 
 class Loader(Generic[Model]):
@@ -84,14 +86,15 @@ class Loader(Generic[Model]):
                 after.wait()
             self._prepare(folder)
         try:
-            encoder = Encoder(folder)
+            with _reading:
+                encoder = Encoder(folder)
+                return_freed_memory()
         except Exception as error:  # onnxruntime and tokenizers raise no narrower class.
             raise ModelError(f"it cannot be read ({error}); delete {folder} to prepare it anew") from error
         # The cache may have been prepared on another processor, whose int8 arithmetic differs.
         if not encoder.agreement() >= LEAST_AGREEMENT:
             shutil.rmtree(folder)
             raise ModelError("it gives wrong results on this processor, and will be prepared anew")
-        _return_freed_memory()
         return self._wrap(encoder)
 
     def _prepare(self, folder: Path) -> None:
@@ -122,9 +125,3 @@ class Loader(Generic[Model]):
         # A line with fields stays off the server's terminal, where it would bury the link that sets it up.
         extra: dict[str, object] = {"fields": {}} if routine else {}
         log.log(level, "The %s %s %s", self.role, self.source, state, extra=extra)
-
-
-def _return_freed_memory() -> None:
-    # Loading copies the weights twice, and glibc would keep the freed copies' pages.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
