@@ -4,6 +4,8 @@ import asyncpg
 import pytest
 
 from thoughtkeep.core.store.database import Database
+from thoughtkeep.memory.capture.write import capture_many
+from thoughtkeep.memory.thoughts.schemas import Draft
 
 STATE = "SELECT current_tenant(), current_setting('transaction_read_only'), current_setting('enable_seqscan')"
 
@@ -23,6 +25,18 @@ async def test_a_reading_sees_one_tenant_and_only_the_given_spaces(user, other_u
         assert await db.column("SELECT user_id FROM thought") == [user.tenant.id]
     async with database.reading(user.tenant.id, []) as db:
         assert await db.column("SELECT user_id FROM thought") == []
+
+
+async def test_a_reading_is_planned_alike_for_a_new_tenant_and_a_large_one(
+    user, other_user, database, admin_db
+):
+    await capture_many(user.tenant, [Draft(text=f"Note {number}") for number in range(50)])
+    await admin_db.execute("ANALYZE thought")
+    plans = []
+    for each in (user, other_user):
+        async with database.reading(each.tenant.id) as db:
+            plans.append(await db.column("EXPLAIN SELECT text FROM thought"))
+    assert plans[0] == plans[1]
 
 
 async def test_a_reading_cannot_write(user, database):
