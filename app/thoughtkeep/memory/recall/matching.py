@@ -59,7 +59,10 @@ def phrase_shares(pool: Sequence[Candidate], terms: Sequence[str]) -> Values:
     keys = word_keys(terms)
     pairs = {keys[at : at + 4] for at in range(0, len(keys) - 2, 2)}
     passages = [each.sketch.word_keys if each.sketch else b"" for each in pool]
-    return np.array([sum(map(passage.__contains__, pairs)) / max(len(pairs), 1) for passage in passages])
+    shared = np.zeros(len(pool))
+    for pair in pairs:
+        shared += [passage.find(pair) >= 0 for passage in passages]  # For bytes, `in` is slower.
+    return shared / max(len(pairs), 1)
 
 
 def word_matches(pool: Sequence[Candidate], words: Floats) -> Values:

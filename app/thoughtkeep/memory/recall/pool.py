@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 from uuid import UUID
 
 from thoughtkeep.core.inference.gist import Gist
-from thoughtkeep.core.store.database import Db
+from thoughtkeep.core.sealing.keys import TenantKeys
+from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
 from thoughtkeep.memory.index.gists import OPENING_CHARACTERS, OPENING_SECTIONS, gists_of
@@ -101,9 +103,15 @@ SELECT member.id, version, space_id, thread_key, speaker_key, category_key, capt
         WHERE earlier_id = member.id AND kind = 'outdates' ORDER BY {FIRST_SUCCESSOR}) END,
     p.section
 FROM member
-    CROSS JOIN LATERAL (SELECT * FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0) t
-    CROSS JOIN LATERAL (SELECT * FROM document WHERE thought_id = member.id OFFSET 0) d
-    LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = member.id OFFSET 0) u ON true
+    CROSS JOIN LATERAL (
+        SELECT version, space_id, thread_key, speaker_key, category_key, captured_at, seq, importance,
+            confidence
+        FROM thought t WHERE t.id = member.id AND {{scope}} OFFSET 0
+    ) t
+    CROSS JOIN LATERAL (SELECT length, terms, counts FROM document WHERE thought_id = member.id OFFSET 0) d
+    LEFT JOIN LATERAL (
+        SELECT salience, last_used_at FROM thought_use WHERE thought_id = member.id OFFSET 0
+    ) u ON true
     LEFT JOIN LATERAL (
         SELECT embedding, sketch, section FROM passage WHERE thought_id = member.id AND model = :model
         ORDER BY embedding <#> :vector::halfvec LIMIT 1
@@ -131,15 +139,16 @@ async def load_pool(
         gist=literal(gist.vector) if gist else None,
         **scope.values,
     )
-    pool = [_candidate(tenant, *row) for row in rows]
-    return sorted(pool, key=lambda each: (each.captured_at, each.seq), reverse=True)
+    pool = [_candidate(tenant.keys, row) for row in rows]
+    return sorted(pool, key=attrgetter("captured_at", "seq"), reverse=True)
 
 
-def _candidate(tenant: Tenant, *columns: Any) -> Candidate:
-    thought_id, version, *_, sealed, gist, traits, successions, section = columns
-    sketch = sealed and Sketch.unpack(tenant.keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
+def _candidate(keys: TenantKeys, row: Row) -> Candidate:
+    thought_id, version = str(row[0]), row[1]
+    sealed, gist, traits, successions, section = row[-5:]
+    sketch = sealed and Sketch.unpack(keys.unseal_bytes(sealed, sketches.SEALED_AS, thought_id))
     sketch = sketch if sketch and sketch.version in (version, sketches.ANY_VERSION) else None
-    traits = traits and tenant.keys.unseal_bytes(traits, TRAITS_SEALED_AS, thought_id)
+    traits = traits and keys.unseal_bytes(traits, TRAITS_SEALED_AS, thought_id)
     successions = tuple(map(Succession._make, successions)) if successions else ()
     past_gists = bool(sketch and (section > OPENING_SECTIONS or sketch.end > OPENING_CHARACTERS))
-    return Candidate._make((*columns[:-5], sketch, gist, traits, successions, past_gists))
+    return Candidate._make((*row[:-5], sketch, gist, traits, successions, past_gists))
