@@ -45,7 +45,9 @@ class Candidate(NamedTuple):
 
 def count_tokens(text: str) -> int:
     """An estimate that errs high, since every model has a tokenizer of its own."""
-    pieces = sum(1 if piece.isascii() else len(piece.encode()) - 1 for piece in _PIECE.findall(text))
+    # A character past ASCII is a piece of its own, and counts for each of its bytes but one.
+    wide = len(text) - len(text.encode("ascii", "ignore"))
+    pieces = len(_PIECE.findall(text)) + len(text.encode()) - len(text) - wide
     return max(pieces, math.ceil(len(text) / 4))
 
 

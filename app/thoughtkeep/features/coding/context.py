@@ -1,7 +1,8 @@
 """What an agent reads first: a repository's best memories, in a few hundred tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from uuid import UUID
 
 from pydantic import Field
@@ -55,7 +56,7 @@ _BEST = f"""
                    date_part('epoch', now() - t.captured_at) / {HALF_LIFE_DAYS * 86_400})) END
              + 0.30::float8 * least(coalesce(u.access_count, 0), {FULL_USE}) / {FULL_USE}
             ) * CASE t.space_id WHEN :own THEN 1 ELSE {LAYER_FACTOR}::float8 END AS score
-        FROM {{thoughts}} t LEFT JOIN thought_use u ON u.thought_id = t.id
+        FROM {{thoughts}}
         WHERE t.space_id = ANY(:spaces) AND t.status = 'open' AND (t.category_key = :without) IS NOT TRUE
     )
     SELECT counted.type, counted.from_file, counted.total, t.id, t.space_id, t.text, t.labels
@@ -71,7 +72,7 @@ _BEST = f"""
 _CURRENT = """(
     SELECT * FROM live_thought
     WHERE id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
-)"""
+) t LEFT JOIN thought_use u ON u.thought_id = t.id"""
 # What is on somebody's mind is among their newest thoughts, and nothing since has cast doubt on it.
 # `IS TRUE` keeps the planner to the index by date.
 _LATELY = f"""(
@@ -81,7 +82,7 @@ _LATELY = f"""(
     ) t WHERE NOT EXISTS (
         SELECT FROM live_succession
         WHERE earlier_id = t.id AND since <= :moment AND (holds OR chance >= {GIVES_WAY}) OFFSET 0)
-)"""
+) t LEFT JOIN LATERAL (SELECT access_count FROM thought_use WHERE thought_id = t.id OFFSET 0) u ON true"""
 
 
 class Budget(Input):
@@ -101,7 +102,7 @@ class Context(Output):
 async def get_context(tenant: Tenant, repo: str, budget: Budget, *, opening: bool = False) -> Context:
     """A line of counts, then up to 20 memories from the repository and its layers; more in an opening."""
     counts: dict[MemoryType, int] = dict.fromkeys(TYPES, 0)
-    candidates: Sequence[Candidate] = []
+    candidates: Iterable[Candidate] = []
     max_tokens = budget.max_tokens or DEFAULT_CONTEXT_TOKENS
     async with tenant.transaction() as db:
         if space := await find_repository(db, tenant, repo):
@@ -114,7 +115,7 @@ async def get_context(tenant: Tenant, repo: str, budget: Budget, *, opening: boo
     left = max_tokens - count_tokens(f"{head[0]}\n") if head else 0
     ways = await ways_of_working(tenant, int(left * SHARE_OF_WAYS))
     lines = choose_lines(
-        candidates, left - sum(count_tokens(f"{line}\n") for line in ways), whole - max_tokens
+        list(candidates), left - sum(count_tokens(f"{line}\n") for line in ways), whole - max_tokens
     )
     text = "\n".join([*head, *lines, *ways])
     ids = [*(each.id for each in lines.values()), *ways.values()]
@@ -124,7 +125,7 @@ async def get_context(tenant: Tenant, repo: str, budget: Budget, *, opening: boo
 async def personal_highlights(db: Db, tenant: Tenant, space: Space, moment: datetime) -> list[Candidate]:
     """A personal space's best thoughts at that time by the same score, without its tasks."""
     _, candidates = await _best_memories(db, tenant, space, [], without="task", lately=moment)
-    return candidates[:MAX_LINES]
+    return list(islice(candidates, MAX_LINES))
 
 
 async def _best_memories(
@@ -134,8 +135,8 @@ async def _best_memories(
     layers: Sequence[Space],
     without: str | None = None,
     lately: datetime | None = None,
-) -> tuple[dict[MemoryType, int], list[Candidate]]:
-    """How many memories each type has, and the best few of each, best first."""
+) -> tuple[dict[MemoryType, int], Iterator[Candidate]]:
+    """How many memories each type has, and the best few of each, best first and opened only when taken."""
     names = {layer.id: layer.name for layer in layers}
     await db.run("SET LOCAL enable_seqscan = off")  # It would look up the tenant again for every row.
     rows = await db.all(
@@ -149,8 +150,8 @@ async def _best_memories(
     counts = dict.fromkeys(TYPES, 0)
     for place, _, total in {(row.type, row.from_file, row.total) for row in rows}:
         counts[TYPES[place]] += total
-    labelled = [(row, open_labels(tenant, row.id, row.labels)) for row in rows]
-    return counts, [
+    labelled = ((row, open_labels(tenant, row.id, row.labels)) for row in rows)
+    return counts, (
         Candidate(
             row.id,
             TYPES[row.type],
@@ -160,7 +161,7 @@ async def _best_memories(
         )
         for row, labels in labelled
         if not (row.from_file and is_rule_file(labels.source))
-    ]
+    )
 
 
 def _rank(labels: Labels, *, own: bool) -> Rank:

@@ -100,7 +100,7 @@ async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = N
 async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
     """Tasks that are not completed, the most salient first; among equals, by deadline and then the newest."""
     now = datetime.now(UTC)
-    async with tenant.transaction() as db:
+    async with tenant.reading() as db:
         rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
         dues = await _deadlines(db, rows)
         rows = sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))

@@ -1,5 +1,6 @@
 """`get_context`: what an assistant should know before the user has said anything."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 from itertools import zip_longest
 from typing import get_args
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Moment
 from thoughtkeep.core.tenant import Tenant
-from thoughtkeep.features.coding.brief import count_tokens, fit, one_liner
+from thoughtkeep.features.coding.brief import Candidate, count_tokens, fit, one_liner
 from thoughtkeep.features.coding.context import personal_highlights
 from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS
 from thoughtkeep.features.projects.schemas import Task
@@ -41,22 +42,17 @@ class PersonalContext(CamelOutput):
 async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     """The profile has its share of the budget. Then the sections take turns, so that each is heard."""
     now = tenant.localize(arguments.as_of or datetime.now(UTC))
-    tasks = (await open_loops(tenant, MOST_OF_EACH)).items
-    async with tenant.transaction() as db:
-        profile = await load_essentials(db, tenant, now)
-        space = await find_space(db, tenant, DEFAULT_SPACE)
-        soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []
-        space = space or await find_space(db, tenant, None)
-        highlights = await personal_highlights(db, tenant, space, now) if space else []
-        noted = await on_profile(db, [each.id for each in highlights])
-    listed = {task.id for task in tasks}
+    # Side by side, so that Postgres reads for one while Python opens the rows of another.
+    about, loops, (soon, highlights) = await asyncio.gather(
+        _about(tenant, now), open_loops(tenant, MOST_OF_EACH), _ahead_and_lately(tenant, now)
+    )
+    listed = {task.id for task in loops.items}
     events = [each for each in soon if each.start <= now + AHEAD and each.thought_id not in listed]
-    told = noted | {each.thought_id for each in events}
+    told = {each.thought_id for each in events}
     head = f"Today is {now:%A, %Y-%m-%d} ({tenant.timezone.key})."
-    about = {_profile_line(line, now): line for line in profile[:MOST_OF_PROFILE]}
     others = {
         "Coming up:": [_event_line(event) for event in events][:MOST_OF_EACH],
-        "Open loops:": [_task_line(task) for task in tasks],
+        "Open loops:": [_task_line(task) for task in loops.items],
         "On their mind:": [f"- {one_liner(each.text, WIDTH)}" for each in highlights if each.id not in told],
     }
     sections = {PROFILE: sorted(about, key=lambda line: _place(about[line])), **others}
@@ -70,13 +66,31 @@ async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     return PersonalContext(text=text, tokens=count_tokens(text))
 
 
+async def _about(tenant: Tenant, now: datetime) -> dict[str, ProfileLine]:
+    async with tenant.reading() as db:
+        profile = await load_essentials(db, tenant, now)
+    return {_profile_line(line, now): line for line in profile[:MOST_OF_PROFILE]}
+
+
+async def _ahead_and_lately(tenant: Tenant, now: datetime) -> tuple[list[Entry], list[Candidate]]:
+    """The agenda, and the best thoughts that are not on the profile."""
+    async with tenant.reading() as db:
+        space = await find_space(db, tenant, DEFAULT_SPACE)
+        soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []
+        space = space or await find_space(db, tenant, None)
+        highlights = await personal_highlights(db, tenant, space, now) if space else []
+        noted = await on_profile(db, [each.id for each in highlights])
+    return soon, [each for each in highlights if each.id not in noted]
+
+
 def _fit_under_titles(lines: list[str], titles: dict[str, str], tokens: int) -> set[str]:
     """The lines that fit, taken in order, with the title that each needs."""
     kept: set[str] = set()
     for line in lines:
         added = {line, titles.get(line, line)} - kept
         if (cost := sum(count_tokens(f"{each}\n") for each in added)) <= tokens:
-            kept, tokens = kept | added, tokens - cost
+            kept |= added
+            tokens -= cost
     return kept
 
 

@@ -115,7 +115,7 @@ _STATEMENTS = f"""
 
 async def get_profile(tenant: Tenant, when: When, states: Sequence[State] = ("shown", "pinned")) -> Profile:
     """What is true of the user at that time, by topic and newest first."""
-    async with tenant.transaction() as db:
+    async with tenant.reading() as db:
         found = await _load(db, tenant, _moment(tenant, when), PROFILE_TOPICS, FOR_A_PROFILE, states)
     order = list(PROFILE_TOPICS)
     return Profile(items=sorted((each.line for each in found), key=lambda line: order.index(line.topic)))
@@ -125,7 +125,7 @@ async def get_topic_history(tenant: Tenant, topic: str, when: When) -> Profile:
     """What was said on one topic, outdated or not, newest first."""
     if topic not in PROFILE_TOPICS:
         raise NotFound("The profile has no such topic.", code="topic_not_found")
-    async with tenant.transaction() as db:
+    async with tenant.reading() as db:
         found = await _load(db, tenant, _moment(tenant, when), [topic], FOR_A_HISTORY, outdated=True)
     return Profile(items=[each.line for each in found if each.line.topic == topic])
 
@@ -204,8 +204,6 @@ async def _load(
 ) -> list[Statement]:
     """Newest first."""
     wanted = [(topic, of_another) for topic in topics for of_another in (False, True)]
-    # A plan that was kept from when the store was small would read all of it for each line.
-    await db.run("SET LOCAL plan_cache_mode = force_custom_plan")
     rows = await db.all(
         _STATEMENTS,
         keys=[topic_key(tenant, topic, of_another=of_another) for topic, of_another in wanted],
