@@ -155,13 +155,15 @@ def files(keeping: Keeping, smallest: bool) -> None:
 
 @main.command("speed")
 @click.option("--locomo", type=EXISTING, required=True, help="LoCoMo's JSON file: its shortest chat is used.")
+@click.option("--lives", type=EXISTING, help="A folder of lives: `get_context` is timed on the first.")
 @peer_option
 @click.pass_obj
-def speed_command(keeping: Keeping, locomo: Path, peers: tuple[Path, ...]) -> None:
+def speed_command(keeping: Keeping, locomo: Path, lives: Path | None, peers: tuple[Path, ...]) -> None:
     """Latency, throughput and memory, beside the bare embedder and the peers."""
     conversation = min(read("locomo", locomo), key=lambda each: len(each.turns))
     with serve(env=suites.PATIENT) as server:
         figures = speed.our_speed(server, conversation)
+        figures += speed.context_speed(server, read("lives", lives)[0]) if lives else []
     figures += speed.bare_embedder(conversation)
     for venv in peers:
         with PEERS[venv.name](venv.parent) as peer:

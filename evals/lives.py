@@ -73,7 +73,7 @@ def _score(store: Loaded) -> Marks:
     marks: Marks = defaultdict(list)
     as_of = life.as_of.isoformat()
     for question in life.questions:
-        reply = _tool(user, "retrieve_thoughts", query=question.text, as_of=as_of)
+        reply = user.tool("retrieve_thoughts", query=question.text, as_of=as_of)
         if reply["degraded"]:
             raise Refused(f"A degraded reply would misstate the product: {reply['degraded']}")
         mark_answer(marks, question, [store.turn_of.get(each["id"], "") for each in reply["results"]])
@@ -85,25 +85,11 @@ def _score(store: Loaded) -> Marks:
     marks["tasks found"] += [each in loops for each in life.open_tasks]
     marks["tasks right"] += [each in life.open_tasks for each in loops - life.maybe_tasks]
 
-    lines = _tool(user, "get_context", max_tokens=CONTEXT_TOKENS, as_of=as_of)["text"].casefold().splitlines()
+    lines = user.tool("get_context", max_tokens=CONTEXT_TOKENS, as_of=as_of)["text"].casefold().splitlines()
     for now, was in life.profile:
         says = [[any(word.casefold() in line for word in words) for words in (now, was)] for line in lines]
         marks["profile"].append(any(new for new, _ in says) and [False, True] not in says)
     return marks
-
-
-def _tool(user: User, name: str, **arguments: object) -> dict[str, Any]:
-    call = {
-        "jsonrpc": "2.0",
-        "id": 1,
-        "method": "tools/call",
-        "params": {"name": name, "arguments": arguments},
-    }
-    reply = user.client.post("/api/mcp", json=call, headers={"Accept": "application/json, text/event-stream"})
-    result = reply.raise_for_status().json()["result"]
-    if result.get("isError"):
-        raise Refused(f"{name} refused: {result['content']}")
-    return dict(result["structuredContent"])
 
 
 def _all(user: User, path: str) -> Iterator[dict[str, Any]]:

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from evals.datasets.conversation import Conversation
 from evals.figures import Figure, figures_of
+from evals.load import load
 from evals.measure import Timings, memory_mb
 from evals.server import OwnServer
 from evals.systems import MODES, System, Thoughtkeep
+from evals.user import Refused
 from thoughtkeep.core.inference.models import Models
 from thoughtkeep.core.settings import Settings
+from thoughtkeep.features.tools.context import PROFILE
 
 WARM_UP_TURNS = 20
 # A peer's rerank can take seconds, so each mode gets this long, with the questions in one shuffled order.
@@ -61,6 +64,21 @@ def our_speed(server: OwnServer, conversation: Conversation) -> list[Figure]:
     german.drain()
     with_all = {"peak_memory_multilingual_mb": memory_mb(server.process.pid, peak=True)}
     return figures + figures_of(ours.name, _case(conversation), with_all)
+
+
+def context_speed(server: OwnServer, life: Conversation) -> list[Figure]:
+    """`get_context` and `fast` recall in turn, on an account that has a profile."""
+    user, as_of = load(server, [life])[0].user, life.as_of.isoformat()
+    if PROFILE not in user.tool("get_context", as_of=as_of)["text"]:
+        raise Refused(f"{life.name} has no profile, so its context would be too quick.")
+    contexts, recalls = Timings(), Timings()
+    for question in life.questions:
+        with contexts.timing():
+            user.tool("get_context", as_of=as_of)
+        with recalls.timing():
+            user.recall(question.text, as_of=as_of, mode="fast")
+    values = contexts.figures("context") | recalls.figures("fast_beside_context")
+    return figures_of(Thoughtkeep.name, f"a life of {_case(life)}", values)
 
 
 def bare_embedder(conversation: Conversation) -> list[Figure]:

@@ -47,6 +47,18 @@ class User:
         """Recall, without reinforcing unless asked to."""
         return dict(self.call("POST", "/api/recall", {"query": query, "reinforce": False, **options}))
 
+    def tool(self, name: str, **arguments: object) -> dict[str, Any]:
+        """The result of an MCP tool that must not refuse."""
+        params = {"name": name, "arguments": arguments}
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        reply = self.client.post(
+            "/api/mcp", json=call, headers={"Accept": "application/json, text/event-stream"}
+        )
+        result = reply.raise_for_status().json()["result"]
+        if result.get("isError"):
+            raise Refused(f"{name} refused: {result['content']}")
+        return dict(result["structuredContent"])
+
     def status(self) -> dict[str, Any]:
         """The account's counts and backlog."""
         return dict(self.call("GET", "/api/status"))
