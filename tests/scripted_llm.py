@@ -15,7 +15,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from thoughtkeep.core.llm.providers import LlmChoice, Purpose, choose_provider, reset_provider
+from thoughtkeep.core.llm.providers import LlmChoice, Purpose, choose_provider, provider_of, reset_provider
+from thoughtkeep.core.llm.trust import Matter, is_trusted
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 20}
 PIECE = 3
@@ -69,6 +70,13 @@ class ScriptedLlm:
         choice = LlmChoice(url=self.url, model="scripted", purposes=list(purposes or Purpose), **terms)
         await choose_provider(user.tenant, choice)
         self.tenants.append(user.tenant)
+
+    async def prove(self, user):
+        """Give the user's provider the record of a model that has long judged well."""
+        provider = await provider_of(user.tenant)
+        async with user.tenant.transaction() as db:
+            for matter in Matter:
+                await is_trusted(db, user.tenant, provider, matter, [(True, True), (False, False)] * 20)
 
     async def handle(self, reader, writer):
         with suppress(ConnectionError, asyncio.IncompleteReadError):

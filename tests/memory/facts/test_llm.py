@@ -9,10 +9,12 @@ FILING = {"category": "observation", "one_liner": "", "summary": "", "hint": ""}
 RESULTS = "The clinic rang, all clear"
 
 
-async def after(user, llm, earlier, later, **said):
+async def after(user, llm, earlier, later, proven=True, **said):
     old = await user.capture(earlier, captured_at="2025-01-10")
     await user.settled()
     await llm.serve(user, "enrich")
+    if proven:
+        await llm.prove(user)
     llm.always(FILING | said)
     new = await user.capture(later, captured_at="2025-06-10")
     await user.settled()
@@ -31,6 +33,13 @@ async def test_a_mark_that_the_llm_denies_is_put_to_the_user(user, llm):
     old, _ = await after(user, llm, OLD_HOME, NEW_HOME, lasting="no", outdates=[])
     assert (await outdated_by(user, old), await profile(user)) == (None, [OLD_HOME])
     assert [each["earlier"]["id"] for each in (await user.call("GET", "/api/doubts"))["items"]] == [old]
+
+
+async def test_a_model_with_no_record_overrules_nothing(user, llm):
+    said = {"lasting": "no", "outdates": [], "category": "task"}
+    old, new = await after(user, llm, OLD_HOME, NEW_HOME, proven=False, **said)
+    assert (await outdated_by(user, old), await profile(user)) == (new, [NEW_HOME])
+    assert (len(llm.requests), (await user.call("GET", "/api/open-loops"))["items"]) == (1, [])
 
 
 async def test_where_the_llm_says_nothing_the_local_conclusions_stay(user, llm):

@@ -1,3 +1,4 @@
+import json
 import threading
 
 import numpy as np
@@ -37,10 +38,26 @@ async def test_past_its_deadline_the_fused_order_comes_back_marked(gardener, run
     assert "deadline" in late["degraded"][0]
 
 
+def number_of(result, request):
+    passages = json.loads(request["messages"][1]["content"])["passages"]
+    return next(each["number"] for each in passages if each["text"] == result["text"])
+
+
+async def test_a_model_that_finds_everything_helpful_leaves_the_order_to_the_cross_encoder(gardener, llm):
+    local = await gardener.recall(QUESTION["query"], reinforce=False)
+    await llm.serve(gardener, "rerank")
+    llm.always({"order": [3, 2, 1]})
+    found = await gardener.recall(QUESTION["query"], reinforce=False)
+    assert len(llm.requests) == 1
+    assert [each["id"] for each in found] == [each["id"] for each in local]
+    assert found[0]["score"] == pytest.approx(local[0]["score"], abs=0.001)
+
+
 async def test_an_llm_orders_the_list_and_its_bad_reply_is_reported(gardener, llm):
     fused = await gardener.recall(QUESTION["query"], mode="fast")
     await llm.serve(gardener, "rerank")
-    llm.script({"order": [3, 3, 99]})
+    await llm.prove(gardener)
+    llm.script(lambda request: {"order": [number_of(fused[2], request)] * 2 + [99]})
     assert (await gardener.recall(QUESTION["query"]))[0]["id"] == fused[2]["id"]
     llm.always(lambda _: "no idea")
     failed = await gardener.call("POST", "/api/recall", QUESTION)

@@ -2,11 +2,12 @@
 
 from thoughtkeep.core.llm.ledger import EMBEDDING, cap_reached
 from thoughtkeep.core.llm.providers import provider_of
+from thoughtkeep.core.llm.trust import distrusted
 from thoughtkeep.core.tenant import Tenant
 
 
 async def degraded(tenant: Tenant) -> list[str]:
-    """A cap that is reached, and each purpose whose latest call, within a day, failed."""
+    """A cap that is reached, each purpose whose latest call failed within a day, and a model too weak."""
     provider = await provider_of(tenant)
     in_use = [*(provider.purposes if provider else ())]
     if not in_use and not tenant.settings.remote_embedding_model:
@@ -17,7 +18,12 @@ async def degraded(tenant: Tenant) -> list[str]:
             " WHERE purpose = ANY (:purposes) AND failed_at > now() - interval '1 day' ORDER BY purpose",
             purposes=[*in_use, EMBEDDING],
         )
+        weak = await distrusted(db, tenant, provider) if provider else []
     sentences = [f"The latest LLM call ({failure.purpose}) failed. {failure.detail}" for failure in failures]
+    if weak:
+        sentences.append(
+            f"The LLM misjudges too often, so the local models decide {' and '.join(weak)}. Try a larger one."
+        )
     if provider and in_use and (reason := await cap_reached(tenant, provider)):
         sentences.append(reason)
     return sentences

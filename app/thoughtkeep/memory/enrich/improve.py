@@ -11,6 +11,8 @@ from pydantic import BaseModel
 
 from thoughtkeep.core.fields import YEARS, fold
 from thoughtkeep.core.llm.gateway import Purpose, ask
+from thoughtkeep.core.llm.providers import Provider, provider_for
+from thoughtkeep.core.llm.trust import Matter, is_trusted
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import DatePhrase
 from thoughtkeep.language.traits import TOPICS
@@ -100,6 +102,7 @@ class Filing(BaseModel):
 class Conclusions:
     """What the LLM made of a thought, for `facts` to keep. Of what it left out, it has no opinion."""
 
+    provider: Provider
     lasting: str | None
     topic: str | None
     of_another: bool
@@ -140,12 +143,18 @@ async def ask_about(
         "written_at": f"{tenant.localize(source.captured_at):%A %Y-%m-%dT%H:%M}",
         "note": source.text[:READ_LENGTH],
     }
+    provider = await provider_for(tenant, Purpose.ENRICH)
     filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data)
-    if filing is None:
+    if filing is None or provider is None:
         return None
     allowed = {name for name in ontology.categories if source.may_be_task or name != "task"}
-    if fold(filing.category) in allowed:
-        analysis.category = fold(filing.category)
+    category = fold(filing.category)
+    vote = analysis.category == "task", category == "task"
+    async with tenant.transaction() as db:
+        if not await is_trusted(db, tenant, provider, Matter.TASKS, [vote] if "task" in allowed else []):
+            allowed = set() if analysis.category == "task" else allowed - {"task"}
+    if category in allowed:
+        analysis.category = category
     analysis.reading = _reading(filing, source, analysis, allowed)
     _add_events(filing, analysis, tenant)
     _add_names(filing, analysis, ontology)
@@ -156,6 +165,7 @@ async def ask_about(
     }
     named = {"outdates": filing.outdates, "finishes": filing.finishes}
     return Conclusions(
+        provider=provider,
         lasting=filing.lasting and fold(filing.lasting),
         topic=filing.topic and fold(filing.topic),
         of_another=filing.of_another,
@@ -194,7 +204,7 @@ def _reading(filing: Filing, source: Source, analysis: Analysis, categories: set
         one_liner=clipped(borne_out(filing.one_liner)) or local.one_liner,
         summary=borne_out(filing.summary)[:_LONGEST_SUMMARY] or None,
         hint=filing.hint.strip()[:_LONGEST_SUMMARY] or None,
-        parts=parts if faithful and source.may_split else local.parts,
+        parts=parts if faithful and source.may_split and categories else local.parts,
     )
 
 

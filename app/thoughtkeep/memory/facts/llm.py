@@ -1,5 +1,6 @@
-"""Keeps what an LLM concluded of a thought. It replaces the local models' word, and never the user's."""
+"""Keeps what an LLM concluded of a thought. If trusted, it overrules the local models; never the user."""
 
+from thoughtkeep.core.llm.trust import Matter, is_trusted
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.traits import TOPICS
@@ -20,12 +21,12 @@ async def keep_conclusions(db: Db, tenant: Tenant, subject: Subject, said: Concl
     if len(subject.source.text) > LONGEST_STATEMENT:
         return
     if said.successions and said.shown:
-        await _keep_successions(db, subject, said)
+        await _keep_successions(db, tenant, subject, said)
     if said.lasting == "no" or (said.lasting in ("fact", "preference") and said.topic in TOPICS):
         await _keep_fact(db, tenant, subject, said)
 
 
-async def _keep_successions(db: Db, subject: Subject, said: Conclusions) -> None:
+async def _keep_successions(db: Db, tenant: Tenant, subject: Subject, said: Conclusions) -> None:
     """A mark that it denies goes to the review list, since the two judges disagree."""
     await lock_successions(db)
     others = await db.all(
@@ -42,6 +43,12 @@ async def _keep_successions(db: Db, subject: Subject, said: Conclusions) -> None
         ids=list(said.shown),
     )
     earlier = {row.id for row in others if row.version == said.shown[row.id]}
+    marked = await db.column(
+        "SELECT earlier_id FROM succession WHERE later_id = :id AND holds AND source = 'local'", id=subject.id
+    )
+    votes = [(each in marked, any(each in named for named in said.successions.values())) for each in earlier]
+    if not await is_trusted(db, tenant, said.provider, Matter.SUCCESSIONS, votes):
+        return
     for kind, named in said.successions.items():
         await db.run(
             """
@@ -103,4 +110,5 @@ async def _keep_fact(db: Db, tenant: Tenant, subject: Subject, said: Conclusions
             of_another=said.of_another,
             is_preference=said.lasting == "preference",
         )
-    await store_facts(db, tenant, [(row, fact)], "llm")
+    if await is_trusted(db, tenant, said.provider, Matter.FACTS, [(bool(row.content), fact is not None)]):
+        await store_facts(db, tenant, [(row, fact)], "llm")

@@ -1,13 +1,16 @@
-"""The second opinion on the best candidates: an LLM's if one is set for this, else the cross-encoder's."""
+"""The second opinion on the best candidates: an LLM's if one is set and trusted, else the cross-encoder's."""
 
 import asyncio
+import zlib
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
 from thoughtkeep.core.inference.models import ENGLISH
-from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask, available
+from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask
+from thoughtkeep.core.llm.providers import Provider, provider_for
+from thoughtkeep.core.llm.trust import Matter, is_trusted
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.pool import Candidate
@@ -74,10 +77,13 @@ def _in_context(passage: str, prompt: str | None) -> str:
 
 async def judge(tenant: Tenant, question: str, passages: Sequence[str]) -> Values | None:
     """A logit for each passage, or None if the account has nothing to rerank with."""
-    by_llm = await available(tenant, Purpose.RERANK)
-    seconds = tenant.settings.llm_rerank_deadline if by_llm else tenant.settings.rerank_deadline
     try:
-        return await (_ask_llm if by_llm else _ask_cross_encoder)(tenant, question, passages, seconds)
+        if provider := await provider_for(tenant, Purpose.RERANK):
+            seconds = tenant.settings.llm_rerank_deadline
+            if (logits := await _ask_llm(tenant, provider, question, passages, seconds)) is not None:
+                return logits
+        seconds = tenant.settings.rerank_deadline
+        return await _ask_cross_encoder(tenant, question, passages, seconds)
     except TimeoutError:
         raise Abandoned(f"The rerank passed its deadline of {seconds:g} s, so it was left out.") from None
     except LlmError as error:
@@ -97,15 +103,24 @@ async def _ask_cross_encoder(
     return logits.astype(np.float64)
 
 
-async def _ask_llm(tenant: Tenant, question: str, passages: Sequence[str], seconds: float) -> Values | None:
+async def _ask_llm(
+    tenant: Tenant, provider: Provider, question: str, passages: Sequence[str], seconds: float
+) -> Values | None:
+    # Not best first, or a model that only counts upwards would seem to agree.
+    shown = sorted(range(len(passages)), key=lambda place: zlib.crc32(passages[place].encode()))
     data = {
         "question": question,
-        "passages": [{"number": n, "text": text} for n, text in enumerate(passages, 1)],
+        "passages": [{"number": n, "text": passages[place]} for n, place in enumerate(shown, 1)],
     }
     ranking = await ask(tenant, Purpose.RERANK, Order, INSTRUCTIONS, data, max_tokens=200, timeout=seconds)
     if ranking is None:
         return None
-    chosen = [number - 1 for number in dict.fromkeys(ranking.order) if 1 <= number <= len(passages)]
+    chosen = [shown[number - 1] for number in dict.fromkeys(ranking.order) if 1 <= number <= len(passages)]
+    lower_half = range((len(passages) + 1) // 2, len(passages))
+    votes = [(place == 0, place in chosen) for place in (0, *lower_half)] if lower_half else []
+    async with tenant.transaction() as db:
+        if not await is_trusted(db, tenant, provider, Matter.ORDER, votes):
+            return None
     logits = np.zeros(len(passages))
     logits[chosen] = LLM_SPREAD / np.sqrt(np.arange(1, len(chosen) + 1))
     return logits
