@@ -25,8 +25,17 @@ PATIENCE_SECONDS = 1800
 def main(revisions: tuple[str, ...]) -> None:
     for revision in revisions:
         with tempfile.TemporaryDirectory(prefix="first-recall-") as folder:
+            before = _cpu_seconds()
             serving, recalled = measure(revision, Path(folder))
-        click.echo(f"{revision}: serving after {serving:.0f} s, recall by meaning after {recalled:.0f} s")
+        click.echo(
+            f"{revision}: serving after {serving:.0f} s, recall by meaning after {recalled:.0f} s, "
+            f"with {_cpu_seconds() - before:.0f} s of CPU"
+        )
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def measure(revision: str, home: Path) -> tuple[float, float]:

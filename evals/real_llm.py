@@ -2,7 +2,7 @@
 
 python -m evals.real_llm PATH/TO/llama-server [MODEL.gguf]
 
-The default model is tiny, so it proves only the wiring, and it calls no tool.
+The default model is tiny, so it proves only the wiring.
 """
 
 import json
@@ -24,9 +24,11 @@ from evals.user import User
 ENRICHED = "Maria Keller has the spare key to the flat in Bristol."
 OTHERS = ("The spare tyre is in the shed.", "I lost the key to the bike lock.", "The flat has a spare room.")
 QUESTION = "Who has the spare key?"
-# The context is little more than the longest prompt, so that a reply which rambles is soon cut off. Without
-# the penalty so small a model repeats itself up to the cap.
-TINY_OPTIONS = ("-c", "1600", "-t", "1", "--repeat-penalty", "1.3")
+TINY_OPTIONS = (
+    *("-c", "3072", "-t", "1", "--chat-template-file", str(Path(__file__).with_name("smol_tools.jinja"))),
+    # Without a penalty, so small a model repeats itself up to the cap.
+    *("--dry-multiplier", "0.8", "--dry-penalty-last-n", "128", "--dry-allowed-length", "4"),
+)
 CITY = {"type": "object", "properties": {"city": {"enum": ["Bristol", "Leeds"]}}, "required": ["city"]}
 WEATHER = {"name": "get_weather", "description": "The weather in a city.", "parameters": CITY}
 
@@ -85,9 +87,8 @@ def call_a_tool(user: User) -> bool:
     def answer(messages: list[Any], choice: str) -> Any:
         tools = [{"type": "function", "function": WEATHER}]
         request = {"messages": messages, "tools": tools, "tool_choice": choice, "temperature": 0}
-        message = user.call("POST", "/v1/chat/completions", request | {"max_tokens": 1_000})["choices"][0][
-            "message"
-        ]
+        request |= {"max_tokens": 1_000, "parallel_tool_calls": False}
+        message = user.call("POST", "/v1/chat/completions", request)["choices"][0]["message"]
         print("chat app:", message)
         return message
 
@@ -100,7 +101,7 @@ def call_a_tool(user: User) -> bool:
     return bool(results and answer([*messages, calling, *results], "none")["content"])
 
 
-def check(user: User, *, with_tool: bool) -> bool:
+def check(user: User) -> bool:
     """Print how each use went, and say whether each reached the model."""
     trial = user.call("POST", "/api/llm/test")
     print("test call:", trial)
@@ -108,7 +109,7 @@ def check(user: User, *, with_tool: bool) -> bool:
         user.call("PUT", "/api/llm", {"purposes": [purpose]})  # One at a time, or a bad reply is retried.
         use(user)
         print("degraded:", user.status()["degraded"])
-    called = not with_tool or call_a_tool(user)
+    called = call_a_tool(user)
     usage = user.call("GET", "/api/llm/usage")["items"]
     print("ledger:", *usage, sep="\n  ")
     used = {item["purpose"] for item in usage if item["output_tokens"]}
@@ -122,7 +123,7 @@ def main(program: str, model: str | None = None) -> bool:
         llm |= {"TIMEOUT": str(START_SECONDS), "RERANK_DEADLINE": str(START_SECONDS)}
         with serve(env={f"THOUGHTKEEP_LLM_{name}": value for name, value in llm.items()}) as server:
             server.wait_for_models()
-            return check(server.user("llm"), with_tool=bool(model))
+            return check(server.user("llm"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Converts SmolLM2-135M-Instruct from its makers' safetensors to GGUF, with no torch."""
+"""Converts SmolLM2-360M-Instruct from its makers' safetensors to GGUF, with no torch."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 

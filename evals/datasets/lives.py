@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from evals.datasets.conversation import Conversation, Question, Turn
@@ -24,15 +23,18 @@ class Life(Conversation):
 
 def read_lives(folder: Path) -> list[Conversation]:
     """Read each JSON file of the folder as one user's store."""
-    return [_life(path.stem, json.loads(path.read_bytes())) for path in sorted(folder.glob("*.json"))]
+    return [read_life(path) for path in sorted(folder.glob("*.json"))]
 
 
-def _life(name: str, life: dict[str, Any]) -> Life:
+def read_life(path: Path) -> Life:
+    """Read one JSON file."""
+    life = json.loads(path.read_bytes())
+
     def local(moment: str) -> datetime:
         return datetime.fromisoformat(moment).replace(tzinfo=ZoneInfo(life["timezone"]))
 
     return Life(
-        name,
+        path.stem,
         [Turn(each["id"], each["text"], local(each["captured_at"])) for each in life["thoughts"]],
         [
             Question(each["q"], each["kind"], frozenset(each["gold"]), older=frozenset(each.get("stale", ())))
