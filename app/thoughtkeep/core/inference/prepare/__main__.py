@@ -3,13 +3,18 @@
 import sys
 from pathlib import Path
 
-from thoughtkeep.core.inference.prepare.convert import convert
 from thoughtkeep.core.inference.prepare.folder import prepare
 from thoughtkeep.core.inference.prepared import ModelError
 
 
 def main(source: str, folder: Path, adapter: Path | None = None) -> None:
-    prepare(source, folder, lambda checkpoint, draft: convert(source, checkpoint, draft, adapter), _report)
+    def fill(checkpoint: Path, draft: Path) -> None:
+        # Imported late: on a first start several of these wait their turn, while the server needs the cores.
+        from thoughtkeep.core.inference.prepare.convert import convert
+
+        convert(source, checkpoint, draft, adapter)
+
+    prepare(source, folder, fill, _report)
 
 
 def _report(state: str) -> None:
