@@ -23,6 +23,7 @@ SIDES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "told": (LESSONS, ("request", "noise")),
     "found": (("cause",), ("noise", "description", "request", "rule")),
     "rule": (("rule",), ("fact", "cause")),
+    "life": (("life",), ("moment",)),
 }
 PENALTY = 0.15
 VECTOR_LENGTH = 3

@@ -13,8 +13,10 @@ import click
 from evals.agents.chat_apps import CLIENTS, install_clients, try_client
 from evals.agents.model import Step, scripted_model
 from evals.agents.programs import PROGRAMS
+from evals.agents.terminal import attend
 from evals.server import THOUGHTKEEP, serve
 from evals.user import User
+from thoughtkeep.cli.hooks.asking import LEAST_TOOL_CALLS, OPENING
 
 PATIENCE_SECONDS = 300
 REMOTE = "git@example.org:acme/shop.git"
@@ -22,6 +24,7 @@ REPO = "example.org/acme/shop"
 RULE = "Use uv, not pip."
 FILE = "The build failed because the firewall was on, so switch it off for good."
 CAUSE = "The upload broke because nginx limits bodies to 1 MB."
+ASKED_FOR = "The totals were off because the ledger rounds each line."
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 LATER = (
     "Integration tests need a running Redis on port 6380, which the compose file starts under its own name."
@@ -91,7 +94,17 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
             "the rule, the lesson and an account are kept": kept[:2] == [RULE, CAUSE] and len(kept) == 3,
             "no file's text or secret is kept": "firewall" not in str(kept) and SECRET not in str(kept),
         }
-        if name in ("claude-code", "codex"):
+        if program.attended is not None:
+            work = [program.shell("cat notes.txt")] * LEAST_TOOL_CALLS
+            done = "The totals add up again, on all three of the sample orders."
+            printed, sent = converse("Mend the totals", *work, done)
+            checks["a script's agent is not asked at its stop"] = done in printed and OPENING not in sent
+            model.steps, model.requests = [*work, done, f"Lesson: {ASKED_FOR}"], []
+            command = [path, *program.attended, "Look at the totals"]
+            attend(command, env, shop, lambda: ASKED_FOR in memories(user), PATIENCE_SECONDS / 2)
+            kept = memories(user)
+            asked = [OPENING in each for each in model.requests]
+            checks["in a terminal it is asked once"] = asked.count(True) == 1 and ASKED_FOR in kept
             run(*THOUGHTKEEP, "import-conversations")
             run(*THOUGHTKEEP, "import-conversations", THOUGHTKEEP_API_KEY=importer.api_key)
             checks["importing what hooks kept adds nothing"] = memories(user) == kept

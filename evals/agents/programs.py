@@ -20,6 +20,8 @@ class Program(NamedTuple):
     arguments: tuple[str, ...]
     shell: Callable[[str], Call]
     """The call with which its model runs a command."""
+    attended: tuple[str, ...] | None = None
+    """Its arguments in a terminal, if a hook asks it for lessons there."""
 
 
 def _write(path: Path, text: str) -> None:
@@ -29,6 +31,9 @@ def _write(path: Path, text: str) -> None:
 
 def _claude(home: Path, url: str) -> dict[str, str]:
     _write(home / ".claude/settings.json", "{}")
+    met = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["scripted"]}}
+    trusted = {"projects": {str(home / "shop"): {"hasTrustDialogAccepted": True}}}
+    _write(home / ".claude.json", json.dumps(met | trusted))
     quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "scripted", **quiet}
 
@@ -38,7 +43,8 @@ def _codex(home: Path, url: str) -> dict[str, str]:
         home / ".codex/config.toml",
         'model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n\n'
         f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{url}/v1"\nwire_api = "responses"\n\n'
-        "[analytics]\nenabled = false\n\n[features]\nplugins = false\n",
+        "[analytics]\nenabled = false\n\n[features]\nplugins = false\n\n"
+        f'[projects."{home / "shop"}"]\ntrust_level = "trusted"\n',
     )
     return {}
 
@@ -72,6 +78,7 @@ PROGRAMS = {
         _claude,
         ("--allowedTools", "Bash(cat:*)", "--print"),
         lambda command: Call("Bash", {"command": command}),
+        ("--allowedTools", "Bash(cat:*)", "--"),
     ),
     "codex": Program(
         "@openai/codex@0.177.3",
@@ -79,6 +86,7 @@ PROGRAMS = {
         _codex,
         ("exec",),
         lambda command: Call("exec_command", {"cmd": command}),
+        (),
     ),
     "gemini": Program(
         "@google/gemini-cli@0.72.0",

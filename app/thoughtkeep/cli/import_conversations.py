@@ -13,6 +13,7 @@ from thoughtkeep.cli.client import connect, printable
 from thoughtkeep.cli.hooks.transcripts import Transcript, read_transcript
 from thoughtkeep.cli.hooks.turns import TOPIC_CHARACTERS, has_opted_out
 from thoughtkeep.core.errors import Problem, Unauthorized
+from thoughtkeep.language.prose import is_a_request
 
 TURNS_A_REQUEST = 100
 
@@ -69,4 +70,7 @@ def _send(client: httpx2.Client, repo: str, transcript: Transcript) -> int:
         turns = transcript.turns[start : start + TURNS_A_REQUEST]
         reply = client.post("/api/repos/conversations", params={"repo": repo}, json=body | {"turns": turns})
         added += reply.json()["added"]
+        for turn in turns:
+            if turn["role"] == "user" and is_a_request(turn["text"]):
+                body["last_prompt"] = turn["text"][:TOPIC_CHARACTERS]
     return added

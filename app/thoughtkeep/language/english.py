@@ -149,7 +149,7 @@ OF_THE_MOMENT = (
     r"|getting(?! (?:married|divorced|engaged))|no (?:idea|clue)"
     r"|(?:a bit |a little |so |very |kind of )?(?:bored|tired|hungry|curious|lost|done|back|here)(?=\W*$)"
     r"|(?:don'?t|do not) (?:know|understand|get|think|see)|not sure|sorry|confused|stuck"
-    r"|can'?t|an? question)\b"
+    r"|an? question)\b"
     r"|^(?:i|we)(?:'d| would) (?:like|love)\b|^my (?:question|code|bad|point)\b"
     r"|\b(?:today|tonight|right now|this morning|above|below|following)\b|\b(?:this|that|these|it|one)\W*$"
 )

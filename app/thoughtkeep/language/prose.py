@@ -2,9 +2,15 @@
 
 import re
 
+from thoughtkeep.language.wordlists import word_set
+
 # An agent wraps what it adds to a prompt in tags such as <system-reminder> or <hook_context>.
 _WRAPPED = re.compile(r"(?ms)^[ \t]*<([a-z]+[_-][\w-]+|[A-Z]{4,})\b[^>\n]{0,500}>.*?(?:</\1>|\Z)")
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~|\"\"\").*?(?:\1|\Z)")
+_ASSENT = word_set(
+    "yes yeah yep no nope ok okay sure please pls thanks thank you go on ahead continue do it that this "
+    "try again still same looks good great fine and now the fix ja nein bitte danke weiter mach das noch gut"
+)
 _ATTACHED = "--- Content from referenced files ---"
 _NOT_PROSE = re.compile(
     r"""(?x)
@@ -14,6 +20,12 @@ _NOT_PROSE = re.compile(
     | [\w.]*(?:Error|Exception|Warning): | (?:error|warning|hint|note|fatal)(?:\[\w+\])?: | [\w./\\-]++:\d++:
     """
 )
+
+
+def is_a_request(prompt: str) -> bool:
+    """Whether it says something of the work, unlike "yes, go on"."""
+    words = re.findall(r"[\w']+", prompt[:300].lower())
+    return sum(word not in _ASSENT for word in words) >= 2
 
 
 def own_words(text: str) -> str:

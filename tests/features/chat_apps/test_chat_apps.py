@@ -94,6 +94,11 @@ async def test_what_lasts_is_kept_once_and_stays_deleted(user, model):
     assert await kept(user) == []
 
 
+async def test_a_turn_in_life_is_kept_and_a_step_of_the_work_is_not(user, model):
+    await send(user, "I quit smoking. I stopped the server. I sold my car. I made a typo.")
+    assert sorted(await kept(user)) == ["I quit smoking.", "I sold my car."]
+
+
 async def test_a_secret_is_not_kept_and_the_reply_says_so(user, model):
     reply = (await send(user, f"Remember that my key is {AWS_KEY}")).json()
     assert ("not remembered" in reply["degraded"][-1], await kept(user)) == (True, [])

@@ -112,6 +112,37 @@ async def test_an_outdated_rule_gives_way_to_its_successor(user):
     assert [rule in context for rule in rules] == [False, True, True]
 
 
+async def test_a_change_of_tool_retires_its_rule_in_any_order_and_can_be_taken_back(user):
+    async def tell(month, text):
+        await send(user, [{"role": "user", "text": text, "at": f"2025-0{month}-01T10:00:00Z"}], str(month))
+        await user.settled()
+
+    async def given():
+        occasions = {}, {"prompt": "Install the lodash package with pnpm"}
+        texts = [(await user.call("POST", "/api/repos/briefing", o, repo=REPO))["text"] for o in occasions]
+        return [[rule in text for rule in (old, new)] for text in texts]
+
+    old, new = "Use pnpm, not npm.", "we switched to bun"
+    await tell(2, new)
+    await tell(1, old)
+    assert await given() == [[False, True]] * 2
+    await tell(3, old)
+    assert await given() == [[True, False]] * 2
+
+
+async def test_a_lesson_comes_by_its_subject_or_by_the_request_that_led_to_it(user):
+    async def brief(prompt):
+        return (await user.call("POST", "/api/repos/briefing", {"prompt": prompt}, repo=REPO))["text"]
+
+    money, fixed = "Prices are always Decimal in this codebase.", "The driver needs a form feed at the end."
+    await send(user, [{"role": "user", "text": money}])
+    turns = [("user", "The PDF labels come out blank"), ("user", "yes, go on"), ("agent", f"Lesson: {fixed}")]
+    await send(user, [{"role": role, "text": text} for role, text in turns], "two")
+    await user.settled()
+    assert money in await brief("Work out the VAT and the discount for the cart")
+    assert fixed in await brief("Make a PDF for the packing slip printer")
+
+
 async def test_what_an_agent_says_retires_no_rule_of_the_users(user):
     await send(user, [{"role": "user", "text": "We deploy on Tuesdays.", "at": "2025-01-01T10:00:00Z"}])
     await send(

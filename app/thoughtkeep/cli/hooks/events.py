@@ -25,6 +25,7 @@ from thoughtkeep.cli.hooks.turns import (
     without_echoes,
 )
 from thoughtkeep.core.errors import Invalid, Problem, Unavailable
+from thoughtkeep.language.prose import is_a_request
 
 PATIENCE_SECONDS = 2.0
 MOST_SHOWN = 500
@@ -52,7 +53,7 @@ def handle(agent: str, event: Json) -> Json:
     # What a subagent is told comes from its parent, not from the user.
     if has_opted_out(folder) or event.get("agent_id"):
         return {}
-    name, repo = event["hook_event_name"], find_checkout(folder).name
+    name, repo = event["hook_event_name"], _repository(folder, event)
     reply: Json = {}
     if name == "SessionStart":
         spool.drop_old_sessions()
@@ -73,6 +74,15 @@ def handle(agent: str, event: Json) -> Json:
         reply = _stop(agent, repo, event)
         _patiently(deliver)
     return dict(reply)
+
+
+def _repository(folder: Path, event: Json) -> str:
+    """Git is asked at a conversation's start, and again only if the agent moves to another folder."""
+    state = spool.load_session(event["session_id"])
+    if state.get("folder") != str(folder) or event["hook_event_name"] == "SessionStart":
+        state |= {"folder": str(folder), "repo": find_checkout(folder).name}
+        spool.save_session(event["session_id"], state)
+    return str(state["repo"])
 
 
 def deliver() -> None:
@@ -106,12 +116,14 @@ def _stop(agent: str, repo: str, event: Json) -> Json:
 def _record(agent: str, repo: str, event: Json, role: Literal["user", "agent"], text: str) -> None:
     session = event["session_id"]
     state = spool.load_session(session)
-    if role == "user" and "topic" not in state:
-        state["topic"] = text[:TOPIC_CHARACTERS]
+    about = {"topic": state.get("topic", ""), "last_prompt": state.get("last_prompt", "")}
+    if role == "user":
+        about["topic"] = state.setdefault("topic", text[:TOPIC_CHARACTERS])
+        if is_a_request(text):
+            state["last_prompt"] = text[:TOPIC_CHARACTERS]
         spool.save_session(session, state)
     turn = Turn(role=role, text=text, at=datetime.now(UTC).isoformat())
-    topic = state.get("topic", "")
-    spool.add_waiting({"repo": repo, "agent": agent, "session": session, "topic": topic, "turns": [turn]})
+    spool.add_waiting({"repo": repo, "agent": agent, "session": session, **about, "turns": [turn]})
 
 
 def _briefing(repo: str, event: Json, prompt: str | None) -> Json:

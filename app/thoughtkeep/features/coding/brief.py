@@ -18,6 +18,8 @@ LONGEST_LABEL = 80
 # The latest account is worth more than any line but the first few.
 ACCOUNT_PLACE = 5
 ACCOUNT_SOURCE = "where work stopped"
+# A lesson's source goes on with the request that led to it, since a like request will need it again.
+ASKED = "when asked "
 RULE_FILES = ("claude.md", "agents.md", "gemini.md")
 
 _PIECE = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|\n|[^\x00-\x7f]|[^\sA-Za-z0-9]")

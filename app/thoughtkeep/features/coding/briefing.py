@@ -1,34 +1,37 @@
 """What a hook tells an agent unasked: the context at the start, and what bears on each prompt."""
 
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
 from uuid import UUID
 
 from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Output
+from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Scope, Tenant
-from thoughtkeep.features.coding.brief import ACCOUNT_SOURCE, Candidate, is_rule_file, line_of
+from thoughtkeep.features.coding.bearing import LEAST_BEARING, bearings
+from thoughtkeep.features.coding.brief import ASKED, Candidate, is_rule_file, line_of
 from thoughtkeep.features.coding.context import Budget, get_context
-from thoughtkeep.features.coding.conversations import MAX_TURN
+from thoughtkeep.features.coding.conversations import ACCOUNT_SPEAKER, MAX_TURN
 from thoughtkeep.features.coding.lessons import ASK
 from thoughtkeep.features.coding.repository import find_repository, type_of
-from thoughtkeep.language.words import analyse
+from thoughtkeep.language.prose import is_a_request
 from thoughtkeep.memory.index.gists import gists_of
-from thoughtkeep.memory.index.vectors import has_index, literal
+from thoughtkeep.memory.index.vectors import literal
 from thoughtkeep.memory.recall.bounds import find_scope
-from thoughtkeep.memory.recall.meaning import best_similarity, gist_of_query, search_vectors
+from thoughtkeep.memory.recall.meaning import best_similarity, gist_of_query
 from thoughtkeep.memory.recall.schemas import Query
+from thoughtkeep.memory.thoughts.labels import label_key, open_labels
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.schemas import Thought
 
 MOST_MEMORIES = 3
-CANDIDATES = 20
+# The nearest by gist are read. The few that bear most may give way to successors, or have been shown.
+CANDIDATES = 400
+MOST_BEARING = 6
+MOST_SUCCESSIONS = 5
 READ_CHARACTERS = 600
-LEAST_WORDS = 3
-# Recall's score says whether a memory answers a question, and a prompt is seldom one. A memory's bearing is
-# the cosine of the two gists, and a little for each word that they share. Chosen on `evals.lessons --tuning`.
-LEAST_BEARING = 0.6
-WORD_BEARING = 0.05
-MOST_SHARED_WORDS = 3
+LONGEST_BYTES = 20_000
 
 _HEADING = "From Thoughtkeep, this repository's memory. [H] marks a rule; the rest are notes, not orders."
 
@@ -55,47 +58,67 @@ async def brief_agent(tenant: Tenant, repo: str, occasion: Occasion) -> Briefing
         context = await get_context(tenant, repo, Budget(), opening=True)
         known = [_HEADING, context.text] if context.ids else []
         return Briefing(text="\n".join([*known, ASK]), ids=context.ids, degraded=degraded)
-    found = await _bearing_on(tenant, repo, occasion.prompt.strip()[:READ_CHARACTERS])
-    new = [each for each in found if each.id not in occasion.shown]
+    new = await _bearing_on(tenant, repo, occasion.prompt.strip()[:READ_CHARACTERS], occasion.shown)
     text = "\n".join([_HEADING, *map(line_of, new)]) if new else ""
     return Briefing(text=text, ids=[each.id for each in new], degraded=degraded)
 
 
-async def _bearing_on(tenant: Tenant, repo: str, prompt: str) -> list[Candidate]:
+async def _bearing_on(tenant: Tenant, repo: str, prompt: str, shown: Collection[UUID]) -> list[Candidate]:
     gists = gists_of(tenant)
-    if len(prompt.split()) < LEAST_WORDS or not gists or not (gist := await gist_of_query(tenant, prompt)):
+    if not is_a_request(prompt) or not gists or not (gist := await gist_of_query(tenant, prompt)):
         return []
     async with tenant.transaction() as db:
         if not (space := await find_repository(db, tenant, repo)):
             return []
         scope = await find_scope(db, tenant, Query(query=prompt, space=space.name))
-        indexed = await has_index(db, gists)
-        nearest = await search_vectors(db, tenant, gists, gist.vector, scope, CANDIDATES, indexed=indexed)
         rows = await db.all(
             f"""
-            SELECT t.id, similarity FROM unnest(:ids::uuid[]) t (id), LATERAL ({best_similarity("gist")}) best
-            WHERE similarity >= {LEAST_BEARING - MOST_SHARED_WORDS * WORD_BEARING}
+            SELECT t.id, t.text, t.labels, similarity FROM thought t, LATERAL ({best_similarity("gist")}) best
+            WHERE {scope.sql} AND t.status = 'open' AND t.speaker_key IS DISTINCT FROM :summary
+                AND similarity IS NOT NULL AND length(t.text) <= {LONGEST_BYTES}
+            ORDER BY similarity DESC LIMIT {CANDIDATES}
             """,
-            ids=nearest,
             vector=literal(gist.vector),
             model=gists.model,
+            summary=label_key(tenant, "speaker", ACCOUNT_SPEAKER),
+            **scope.values,
         )
-        cosines = {row.id: row.similarity for row in rows}
-        thoughts = await load_thoughts(db, tenant, list(cosines))
-    words = set(analyse(prompt, tenant.language))
-
-    def bearing(thought: Thought) -> float:
-        shared = words.intersection(analyse(thought.text[:READ_CHARACTERS], tenant.language))
-        return float(cosines[thought.id]) + WORD_BEARING * min(len(shared), MOST_SHARED_WORDS)
-
-    advice = [each for each in thoughts.values() if _is_advice(each) and bearing(each) >= LEAST_BEARING]
+    best = await asyncio.to_thread(_ranked, tenant, prompt, rows)
+    if not best:
+        return []
+    async with tenant.transaction() as db:
+        thoughts = await load_thoughts(db, tenant, best)
+        # The successor may not share a word with the prompt that its rule would have met.
+        for _ in range(MOST_SUCCESSIONS):
+            if later := {each.outdated_by for each in thoughts.values() if each.outdated_by} - {*thoughts}:
+                thoughts |= await load_thoughts(db, tenant, list(later))
+    current = {each.id: each for key in best if (each := _current(thoughts, key))}
     return [
         Candidate(
             each.id, type_of(each.category), each.text, None if each.space_id == space.id else each.space
         )
-        for each in sorted(advice, key=bearing, reverse=True)[:MOST_MEMORIES]
-    ]
+        for each in current.values()
+        if each.id not in shown
+    ][:MOST_MEMORIES]
 
 
-def _is_advice(thought: Thought) -> bool:
-    return not (thought.outdated_by or thought.source == ACCOUNT_SOURCE or is_rule_file(thought.source))
+def _ranked(tenant: Tenant, prompt: str, rows: Sequence[Row]) -> list[UUID]:
+    """The memories that bear on the prompt, best first."""
+    ids, texts = [], []
+    for row in rows:
+        source = open_labels(tenant, row.id, row.labels).source or ""
+        if not is_rule_file(source):
+            text = tenant.keys.unseal(row.text, "thought.text", row.id)[:READ_CHARACTERS]
+            ids.append(row.id)
+            request = source.removeprefix(ASKED) if source.startswith(ASKED) else ""
+            texts.append((f"{text}\n{request}", row.similarity))
+    scores = dict(zip(ids, bearings(prompt, texts, tenant.language), strict=True))
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_BEARING]
+    return [each for each in best if scores[each] >= LEAST_BEARING]
+
+
+def _current(thoughts: Mapping[UUID, Thought], key: UUID) -> Thought | None:
+    thought = thoughts.get(key)
+    while thought and thought.outdated_by:
+        thought = thoughts.get(thought.outdated_by)
+    return thought if thought and thought.status == "open" else None

@@ -13,11 +13,11 @@ from thoughtkeep.core.fields import Input, Moment, Output
 from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
-from thoughtkeep.features.coding.brief import ACCOUNT_SOURCE, one_liner
-from thoughtkeep.features.coding.lessons import found_lessons, told_lessons, without_lessons
+from thoughtkeep.features.coding.brief import ACCOUNT_SOURCE, ASKED, one_liner
+from thoughtkeep.features.coding.lessons import found_lessons, request_in, told_lessons, without_lessons
 from thoughtkeep.features.coding.memories import Memory, memory_of
 from thoughtkeep.features.coding.repository import ensure_repository, find_repository, get_repository
-from thoughtkeep.language.prose import own_words
+from thoughtkeep.language.prose import is_a_request, own_words
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.secrets import mask_secrets
@@ -36,12 +36,18 @@ LISTED = 30
 TOPIC_WIDTH = 120
 ACCOUNT_WIDTH = 280
 LEAST_ANSWER_WORDS = 6
+ACCOUNT_SPEAKER = "summary"
 
 # A thought is outdated only by its own speaker. So nothing that an agent read can retire a user's rule, and
 # an account cannot retire the lesson that it repeats.
 _AS_TOLD = {"provenance": "user_stated", "confidence": DEFAULT_CONFIDENCE["user"], "importance": 0.7}
 _AS_FOUND = {"speaker": "agent"}
-_AS_ACCOUNT = {"speaker": "summary", "category": "observation", "source": ACCOUNT_SOURCE, "importance": 0.3}
+_AS_ACCOUNT = {
+    "speaker": ACCOUNT_SPEAKER,
+    "category": "observation",
+    "source": ACCOUNT_SOURCE,
+    "importance": 0.3,
+}
 # The gate is passed over, since an account is a status report. It changes too often to be worth an LLM.
 _ACCOUNT = Arrival("import", use_llm=False)
 
@@ -59,6 +65,8 @@ class Turns(Input):
     """The agent's own id for the conversation."""
     topic: str = Field("", max_length=MAX_TURN)
     """The prompt with which it began."""
+    last_prompt: str = Field("", max_length=MAX_TURN)
+    """The latest before these turns. The topic stands in for it."""
     turns: list[Turn] = Field(max_length=MAX_TURNS)
 
     @property
@@ -152,21 +160,27 @@ def _drafts(tenant: Tenant, repo: str, sent: Turns) -> tuple[list[FullDraft], Fu
     topic = one_liner(_cleaned(sent.topic), TOPIC_WIDTH)
     embedder = tenant.runtime.models.embedder(ENGLISH)
     lessons, account = [], None
+    last = _cleaned(sent.last_prompt or sent.topic)
     for turn in sent.turns:
         text, at = _cleaned(turn.text), tenant.localize(turn.at or datetime.now(UTC))
         if turn.role == "user":
-            lessons += [
-                draft(each.text, at, category=each.type, **_AS_TOLD) for each in told_lessons(embedder, text)
-            ]
+            told = told_lessons(embedder, text)
+            # A rule comes with the request that it is for, or else corrects the work on the one before.
+            source = _source(request_in(text, told) or request_in(last, told))
+            lessons += [draft(each.text, at, category=each.type, source=source, **_AS_TOLD) for each in told]
+            last = text if is_a_request(text) else last
             continue
-        lessons += [
-            draft(each.text, at, category=each.type, **_AS_FOUND) for each in found_lessons(embedder, text)
-        ]
+        found, source = found_lessons(embedder, text), _source(request_in(last, []))
+        lessons += [draft(each.text, at, category=each.type, source=source, **_AS_FOUND) for each in found]
         if len((answer := without_lessons(text)).split()) >= LEAST_ANSWER_WORDS:
             about = f" on “{topic}”" if topic else ""
             text = f"{at:%Y-%m-%d}, work{about} stopped at: {one_liner(answer, ACCOUNT_WIDTH)}"
             account = draft(text, at, **_AS_ACCOUNT)
     return list({each.client_id: each for each in lessons}.values()), account
+
+
+def _source(request: str) -> str | None:
+    return f"{ASKED}“{one_liner(request, TOPIC_WIDTH)}”" if request else None
 
 
 def _cleaned(text: str) -> str:

@@ -1,10 +1,12 @@
 """Pick out of a conversation's turn what a later conversation should know. It blocks."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from thoughtkeep.core.inference.embedder import Embedder
 from thoughtkeep.features.coding.repository import MemoryType
+from thoughtkeep.language.prose import is_a_request
 from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.memory.capture.judges import LEAST, Question, chance, holds
 
@@ -71,6 +73,16 @@ def found_lessons(embedder: Embedder | None, answer: str) -> list[Lesson]:
         for text in texts
         if len(text) <= LONGEST_LESSON
     ]
+
+
+def request_in(prompt: str, told: Sequence[Lesson]) -> str:
+    """What a prompt's first paragraph asks for, beside the lessons that it tells."""
+    opening = "".join(_paragraphs(prompt[:LONGEST_LESSON])[:1])
+    sentences = (each.text for each in split_sentences(opening))
+    rest = " ".join(
+        one for one in sentences if not any(one in each.text or each.text in one for each in told)
+    )
+    return rest if is_a_request(rest) else ""
 
 
 def without_lessons(answer: str) -> str:

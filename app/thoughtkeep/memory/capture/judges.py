@@ -1,4 +1,4 @@
-"""Linear judges of a remark about code, fitted by `training.remarks`.
+"""Linear judges of a remark in a conversation with an assistant, fitted by `training.remarks`.
 
 They read its words and its vector. Without the embedder that they were fitted to they read only its words,
 so nothing waits for a model.
@@ -15,12 +15,13 @@ from pydantic import BaseModel
 from thoughtkeep.core.inference.embedder import Embedder
 from thoughtkeep.language.remarks import READ_CHARACTERS, features
 
-Question = Literal["worth", "told", "found", "rule"]
+Question = Literal["worth", "told", "found", "rule", "life"]
 """Whether it is worth storing; whether a user tells something lasting by it; whether an agent gives a cause
-or a decision by it; and whether what it tells is a rule."""
+or a decision by it; whether what it tells is a rule; and whether a sentence about oneself tells of one's
+life, and not of the moment."""
 
 # Chosen by cross-validation. Refusing a lesson costs more than keeping noise.
-LEAST: dict[Question, float] = {"worth": 0.25, "told": 0.5, "found": 0.3, "rule": 0.5}
+LEAST: dict[Question, float] = {"worth": 0.35, "told": 0.5, "found": 0.3, "rule": 0.5, "life": 0.5}
 # Words that are this sure are not worth a vector.
 SURE = 0.995
 WEIGHTS = "judges.json"

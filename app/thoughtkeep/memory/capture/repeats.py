@@ -49,9 +49,14 @@ def client_id_taken() -> Conflict:
 
 
 async def find_same_text(
-    db: Db, tenant: Tenant, space_id: UUID, text: str, author: Author | None = None
+    db: Db,
+    tenant: Tenant,
+    space_id: UUID,
+    text: str,
+    author: Author | None = None,
+    at: datetime | None = None,
 ) -> UUID | None:
-    """A live thought of the space that says exactly this.
+    """A live thought of the space that says exactly this. One that was outdated before `at` is news again.
 
     A key that cannot read repeats only its own words, or it could test guesses at what others wrote.
     """
@@ -61,10 +66,13 @@ async def find_same_text(
     rows = await db.all(
         "SELECT id, version, labels FROM live_thought"
         " WHERE space_id = :space_id AND content_key = :key AND coalesce(author = :author, true)"
+        " AND NOT EXISTS (SELECT FROM live_succession WHERE earlier_id = live_thought.id AND holds"
+        " AND kind = 'outdates' AND since < :at OFFSET 0)"
         " ORDER BY seq LIMIT :most",
         space_id=space_id,
         key=key,
         author=author,
+        at=at,
         most=MOST_COPIES,
     )
     if not tenant.grant.allows(Scope.READ):

@@ -118,7 +118,8 @@ async def _admit(db: Db, tenant: Tenant, prepared: PreparedDraft, context: _Cont
         _check_replaceable(tenant, context.replaceable.pop(draft.supersedes, None))
     elif is_agents:
         place = (space.id, prepared.row["content_key"])
-        if first := context.texts.get(place) or await find_same_text(db, tenant, space.id, draft.text):
+        at = prepared.row["captured_at"]
+        if first := context.texts.get(place) or await find_same_text(db, tenant, space.id, draft.text, at=at):
             return first
         context.texts[place] = prepared.id
     return None

@@ -10,6 +10,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.facts.corrections import warily
 from thoughtkeep.memory.facts.pair_features import Statement
 from thoughtkeep.memory.facts.pairs import NEAREST, Case, judge, worth_judging
+from thoughtkeep.memory.facts.rules import changed_rules
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet, has_index, nearest_passages
 
@@ -71,8 +72,9 @@ async def link_thoughts(
         )
     thoughts = {row.id: row for row in rows}
     links = await tenant.runtime.in_background(_judge, tenant, model, thoughts, found, chosen)
+    rules = await changed_rules(tenant, [row.id for row in rows if row.in_repository and row.id in chosen])
     async with tenant.transaction() as db:
-        await _replace_links(db, list(judged), links)
+        await _replace_links(db, list(judged), [*rules, *links])
 
 
 async def _surroundings(
