@@ -18,6 +18,9 @@ from thoughtkeep.language.rules import read_rule, replaces
         ("We deploy on Tuesdays.", "Never deploy on Fridays.", False),
         ("Never run terraform apply.", "We use Terraform again.", False),
         ("The API allows 100 requests per minute.", "We switched to httpx.", False),
+        ("Service number 6 has a file.", "Service number 7 has a file.", False),
+        ("Shard 1 now has a replica.", "Shard 2 now has a replica.", False),
+        ("The crash is in src/cart.py", "The crash is in src/till.py", False),
         ("", "...", False),
     ],
 )

@@ -112,6 +112,8 @@ def _chooses_otherwise(new: Rule, old: Rule) -> bool:
     if not (lost := overruled | {each for each in old.chosen if each.group in taken}):
         return False
     implied = {each.subject for each in lost}
+    if not (new.changes or any(each.subject or each.group == _DAY for each in lost)):
+        return False  # Another figure or path as often names another thing: "Shard 2 is full".
     shared = new.words & old.words
     if not (shared or kept or any(implied)):
         return False  # Two figures, and nothing to say that they measure one thing.
@@ -163,6 +165,8 @@ def _read_clause(clause: str) -> Iterator[tuple[str, set[Rival], bool, bool]]:
         values = _values(token)
         if not (is_alone or before in _BEFORE_A_NAME):  # "Requests hang" does not name the library.
             values = {each for each in values if not each.name.startswith("?")}
+        if len(tokens) > 1 and before not in _EMPTY and not _values(before):  # "Shard 2 now holds Asia".
+            values = {each for each in values if each.subject}
         if values:
             yield token, values, denied, is_object
         elif token in _EMPTY:
