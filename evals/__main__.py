@@ -172,14 +172,12 @@ def speed_command(keeping: Keeping, locomo: Path, lives: Path | None, peers: tup
 
 
 @main.command("scale")
-@click.option(
-    "--locomo", type=EXISTING, required=True, help="LoCoMo's JSON file, for sentences and questions."
-)
-@click.option("--size", "sizes", multiple=True, type=click.IntRange(10), default=(500, 10_000, 100_000))
+@click.option("--locomo", type=EXISTING, required=True, help="LoCoMo's JSON file, for turns and questions.")
+@click.option("--size", "sizes", multiple=True, type=click.IntRange(500), default=(500, 10_000, 100_000))
 @click.option("--data-dir", type=ANY_PATH, help="Keep the stores here, so that each is filled once.")
 @click.pass_obj
 def scale_command(keeping: Keeping, locomo: Path, sizes: tuple[int, ...], data_dir: Path | None) -> None:
-    """Latency, storage and gateway calls at 500, 10,000 and 100,000 thoughts, or at each --size."""
+    """Recall, context, enrichment and storage at 500, 10,000 and 100,000 thoughts, or at each --size."""
     keeping.finish("scale", scale(read("locomo", locomo), sizes, data_dir))
 
 

@@ -24,12 +24,12 @@ def settings_of(data_dir: Path, **fields: Any) -> Iterator[Settings]:
         yield connected
 
 
-def run_inside(data_dir: Path, work: Callable[[Runtime], Awaitable[T]]) -> T:
-    """Run `work` with a runtime of its own, which has only the embedding model, on the folder's cluster."""
+def run_inside(data_dir: Path, work: Callable[[Runtime], Awaitable[T]], **fields: Any) -> T:
+    """Run `work` with a runtime of its own, which has no reranker, on the folder's cluster."""
 
     async def run(settings: Settings) -> T:
         async with open_runtime(settings) as runtime:
             return await work(runtime)
 
-    with settings_of(data_dir, rerank_model="off", entity_model="off") as settings:
+    with settings_of(data_dir, rerank_model="off", **fields) as settings:
         return asyncio.run(run(settings))

@@ -1,7 +1,6 @@
 """`python -m evals.context`: context beside `fast` recall, in a repository of 10,000 memories.
 
-The memories are templated, and are stored as in `evals.scale`: through the product's capture and embedding
-job, with each distinct line embedded once and the rest of enrichment left out.
+The memories are templated, and `filling.py` says how they are stored.
 """
 
 import json
@@ -14,9 +13,9 @@ from uuid import UUID
 
 import click
 
+from evals.context.filling import Composer, fill, loaded_embedder
 from evals.inside import run_inside
 from evals.measure import Timings, machine
-from evals.scale.filling import Composer, fill, loaded_embedder
 from evals.server import THOUGHTKEEP, OwnServer, serve
 from evals.user import User
 from thoughtkeep.core.runtime import Runtime

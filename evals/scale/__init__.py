@@ -1,1 +1,1 @@
-"""Latency, storage and gateway calls against the size of a store."""
+"""Recall, context, enrichment and storage against the size of a store."""

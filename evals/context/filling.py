@@ -1,22 +1,17 @@
 """Large stores, filled in minutes.
 
-Each thought joins two real sentences, and goes through the product's own capture and embedding job. Only the
+Each thought joins two sentences, and goes through the product's own capture and embedding job. Only the
 model's work is saved: each sentence is embedded once, and a thought gets its sentences' token vectors and
 their mean. The rest of enrichment is left out.
 """
 
-import random
-import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
 from itertools import islice
-from statistics import fmean
 from unittest.mock import patch
 from uuid import UUID
 
 import numpy as np
 
-from evals.datasets.conversation import Turn
 from thoughtkeep.core.inference.embedder import Embedder, Embedding, Tokens
 from thoughtkeep.core.inference.encoder import unit
 from thoughtkeep.core.runtime import Runtime
@@ -26,27 +21,7 @@ from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.index.embed import embed_thoughts
 from thoughtkeep.memory.thoughts.schemas import Draft
 
-LAST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
-SPAN = timedelta(days=3 * 365)
-TURNS_IN_A_THREAD = 20
-SHORTEST_SENTENCE = 30
 BATCH = 500
-
-
-def drafts(turns: Sequence[Turn], count: int) -> Iterator[Draft]:
-    """The opening of one turn and then a sentence of another, in threads spread over three years."""
-    sentences = [re.findall(rf"\S.{{{SHORTEST_SENTENCE},}}?[.!?\]](?= |$)", turn.text) for turn in turns]
-    openings = [(turn.speaker, found[0]) for turn, found in zip(turns, sentences, strict=True) if found]
-    others = [sentence for found in sentences for sentence in found[1:]]
-    chance = random.Random(count)
-    for number in range(count):
-        speaker, opening = chance.choice(openings)
-        yield Draft(
-            text=f"{opening}\n{chance.choice(others)}",
-            speaker=speaker,
-            thread=f"thread {number // TURNS_IN_A_THREAD}",
-            captured_at=LAST_DAY - SPAN * (1 - number / count),
-        )
 
 
 class Composer:
@@ -60,10 +35,6 @@ class Composer:
         new = list({line for text in texts for line in text.split("\n")} - self._lines.keys())
         self._lines |= zip(new, self._embed(new, tokens=True), strict=True)
         return [self._compose(text.split("\n")) for text in texts]
-
-    def fidelity(self, texts: Sequence[str]) -> float:
-        """The mean cosine between a composed vector and the one that the model gives the whole text."""
-        return fmean(a.vector @ b.vector for a, b in zip(self(texts), self._embed(texts), strict=True))
 
     def _compose(self, lines: list[str]) -> Embedding:
         parts = [self._lines[line] for line in lines]
