@@ -3,6 +3,7 @@ import asyncio
 import asyncpg
 import pytest
 
+from thoughtkeep.core.errors import DatabaseUnavailable
 from thoughtkeep.core.store.database import Database
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.thoughts.schemas import Draft
@@ -60,3 +61,14 @@ async def test_nothing_is_left_on_a_connection_wherever_its_use_is_cancelled(use
     await asyncio.wait([task])
     async with database.shared() as db:
         assert tuple(await db.one(STATE)) == (None, "off", "on")
+
+
+async def test_a_connection_that_is_lost_while_many_rows_wait_to_be_sent_is_an_outage(user):
+    async def send():
+        async with user.tenant.transaction() as db:
+            dying = "SELECT pg_sleep(0.2), pg_terminate_backend(pg_backend_pid()), :filler::bytea"
+            await db.run_many(dying, [{"filler": bytes(100_000)}] * 100)
+
+    # Shielded, since being cancelled would end it in the same way.
+    with pytest.raises(DatabaseUnavailable):
+        await asyncio.wait_for(asyncio.shield(send()), 30)

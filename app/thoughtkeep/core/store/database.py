@@ -86,9 +86,23 @@ class Db:
         return int(count) if count.isdigit() else 0
 
     async def run_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            with _outages():
-                await self._connection.executemany(_numbered(sql)[0], [_bind(sql, row)[1:] for row in rows])
+        if not rows:
+            return
+        with _outages():
+            # If the connection is lost while the socket is full, asyncpg waits for room for ever.
+            async with asyncio.timeout(None) as patience:
+
+                def give_up(_: object) -> None:
+                    with suppress(RuntimeError):  # The call has ended by itself.
+                        patience.reschedule(0)
+
+                self._connection.add_termination_listener(give_up)
+                try:
+                    await self._connection.executemany(
+                        _numbered(sql)[0], [_bind(sql, row)[1:] for row in rows]
+                    )
+                finally:
+                    self._connection.remove_termination_listener(give_up)
 
     async def insert(self, table: str, /, **columns: Any) -> None:
         await self.insert_many(table, [columns])
