@@ -27,6 +27,7 @@ class Job(StrEnum):
     LEARN_WORDS = "learn_words"
     REANALYSE = "reanalyse"
     REINDEX = "reindex"
+    REINDEX_DERIVED = "reindex_derived"
     REREAD = "reread"
     REFRESH_INDEX = "refresh_index"
     VACUUM_VECTORS = "vacuum_vectors"

@@ -8,8 +8,6 @@ from pydantic import Field, StringConstraints
 
 from thoughtkeep.core.errors import Conflict, Invalid
 from thoughtkeep.core.fields import Input, fold
-from thoughtkeep.core.jobs.kinds import Job
-from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.store.edits import rebase
 from thoughtkeep.core.tenant import Tenant
@@ -242,7 +240,6 @@ async def _set_label(db: Db, tenant: Tenant, entity_id: UUID, space_id: UUID, la
         "UPDATE entity SET label = :label, edited = true WHERE id = :id", label=row["alias"], id=entity_id
     )
     await db.run("DELETE FROM entity_vector WHERE entity_id = :id", id=entity_id)
-    await enqueue(db, Job.EMBED_DERIVED, priority=Priority.BULK)
 
 
 async def _set_type(db: Db, tenant: Tenant, entity_id: UUID, type: str) -> None:

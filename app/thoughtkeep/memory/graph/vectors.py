@@ -5,7 +5,8 @@ from uuid import UUID
 
 from thoughtkeep.core.errors import Unavailable
 from thoughtkeep.core.inference.encoder import Floats
-from thoughtkeep.core.jobs.kinds import NotYet
+from thoughtkeep.core.jobs.kinds import Job, NotYet
+from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.embedding import embedder_for
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index.embed import WAIT_WHILE_MISSING, embed_texts
@@ -14,19 +15,23 @@ from thoughtkeep.memory.index.vectors import literal, model_key
 Table = Literal["entity", "event"]
 
 _TABLES: tuple[Table, ...] = ("entity", "event")
-_AT_ONCE = 128
 
 
-async def embed_derived(tenant: Tenant, _: list[UUID]) -> None:
-    """Embed the labels that have no vector of the present model."""
+async def queue_unembedded(tenant: Tenant, _: list[UUID]) -> None:
+    """Queue the labels that have no vector of the present model. A trigger queues those that are written."""
     for table in _TABLES:
         async with tenant.transaction() as db:
             ids = await db.column(
                 f"SELECT id FROM {table} EXCEPT SELECT {table}_id FROM {table}_vector WHERE model = :model",
                 model=model_key(tenant),
             )
-        for start in range(0, len(ids), _AT_ONCE):
-            await _embed(tenant, table, ids[start : start + _AT_ONCE])
+            await enqueue(db, Job.EMBED_DERIVED, ids, priority=Priority.BULK)
+
+
+async def embed_derived(tenant: Tenant, ids: list[UUID]) -> None:
+    """Embed the labels of these entities and events, where that is still to be done."""
+    for table in _TABLES:
+        await _embed(tenant, table, ids)
 
 
 async def query_vector(tenant: Tenant, query: str) -> Floats:
@@ -39,7 +44,18 @@ async def query_vector(tenant: Tenant, query: str) -> Floats:
 
 async def _embed(tenant: Tenant, table: Table, ids: list[UUID]) -> None:
     async with tenant.transaction() as db:
-        rows = await db.all(f"SELECT id, label FROM {table} WHERE id = ANY(:ids)", ids=ids)
+        rows = await db.all(
+            f"""
+            SELECT own.* FROM unnest(:ids::uuid[]) asked (id),
+                LATERAL (SELECT id, label FROM {table} WHERE id = asked.id OFFSET 0) own
+            WHERE NOT EXISTS (
+                SELECT FROM {table}_vector WHERE {table}_id = own.id AND model = :model OFFSET 0)
+            """,
+            ids=ids,
+            model=model_key(tenant),
+        )
+    if not rows:
+        return
     vectors = await embed_texts(
         tenant, [tenant.keys.unseal(row.label, f"{table}.label", row.id) for row in rows]
     )

@@ -76,7 +76,6 @@ async def undo(tenant: Tenant, action_id: UUID) -> Action:
 async def _take_back(db: Db, action: Row) -> None:
     if action.kind == "merged_entity":
         await unmerge(db, action)
-        await enqueue(db, Job.EMBED_DERIVED)
         await enqueue(db, Job.PLAN_REFRESH)
     elif action.kind == "expired":
         await move_expiry(db, [action.thought_id], action.expired_at, None)
