@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from thoughtkeep.features.projects import tasks
+from thoughtkeep.memory.graph import agenda as agenda_module
 from thoughtkeep.memory.graph.agenda import load_agenda
 
 
@@ -108,3 +110,23 @@ async def test_a_flipped_half_of_the_day_survives_export_and_import(user, new_us
     assert (await other.client.post("/api/imports", files={"file": ("export.zip", archive)})).is_success
     (entry,) = await agenda(other)
     assert (entry.start.hour, entry.guessed) == (6, False)
+
+
+async def test_the_context_has_an_old_birthday_and_only_the_latest_routines_and_tasks(user, monkeypatch):
+    monkeypatch.setattr(agenda_module, "_SOON", agenda_module._SOON.replace("LIMIT 30", "LIMIT 1"))
+    monkeypatch.setattr(tasks, "_LATEST", tasks._LATEST.replace("LIMIT 50", "LIMIT 1"))
+    written = {
+        f"Mia was born on {day(3):%d %B} 2020": True,
+        "Choir practice is every Tuesday at 7pm": False,
+        "Pilates class is every Friday at 6pm": True,
+        "I need to renew my passport": False,
+        "I need to fix the gate": True,
+    }
+    for number, text in enumerate(written):
+        category = "task" if "need" in text else "reference"
+        await user.capture(text, category=category, captured_at=f"{day(30 * number - 900)}T10:00Z")
+    await user.settled()
+    async with user.mcp() as client:
+        context = (await client.call_tool("get_context", {})).content[0].text
+    listed = context.partition("Coming up:")[2].partition("On their mind:")[0]
+    assert {text: text in listed for text in written} == written

@@ -27,7 +27,16 @@ from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 
 TASK = "task"
 PROJECT = "project"
+# A context chooses among so many open tasks, and looks through eight times as many to find them.
+LATEST = 50
 
+_ALL = "SELECT id FROM thought WHERE category_key = :task AND form <> 'note'"
+_LATEST = f"""
+    SELECT id FROM (
+        SELECT id, status FROM live_thought WHERE category_key = :task AND form <> 'note'
+        ORDER BY captured_at DESC LIMIT {8 * LATEST}) t
+    WHERE status = 'open' AND NOT EXISTS (SELECT FROM closing WHERE earlier_id = t.id OFFSET 0) LIMIT {LATEST}
+"""
 _TASKS = f"""
 SELECT * FROM (
     SELECT t.id, t.space_id, t.text, t.author, t.captured_at, t.seq, closed.*,
@@ -41,7 +50,8 @@ SELECT * FROM (
                WHERE m.thought_id = t.id AND coalesce(p.status <> 'completed', e.type_key = :project_type)
                ORDER BY p.id IS NULL, e.created_at LIMIT 1
            ) END AS project_id
-    FROM live_thought t
+    FROM (({{among}}) UNION SELECT thought_id FROM project_task) chosen
+    CROSS JOIN LATERAL (SELECT * FROM live_thought WHERE id = chosen.id OFFSET 0) t
     LEFT JOIN LATERAL (SELECT * FROM project_task WHERE thought_id = t.id OFFSET 0) put ON true
     LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = t.id OFFSET 0) used ON true
     LEFT JOIN LATERAL (
@@ -49,8 +59,7 @@ SELECT * FROM (
                (SELECT text FROM thought WHERE id = later_id) AS closed_text
         FROM closing WHERE earlier_id = t.id AND t.status = 'open' ORDER BY {FIRST_SUCCESSOR} LIMIT 1
     ) closed ON true
-    WHERE (t.category_key = :task AND t.form <> 'note' OR t.id IN (SELECT thought_id FROM project_task))
-      AND t.status <> 'archived' AND t.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
+    WHERE t.status <> 'archived' AND t.space_id NOT IN (SELECT id FROM space WHERE kind = 'pack')
     OFFSET 0
 ) task
 """
@@ -99,12 +108,14 @@ async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = N
 
 async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
     """Tasks that are not completed, the most salient first; among equals, by deadline and then the newest."""
-    now = datetime.now(UTC)
     async with tenant.reading() as db:
-        rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC")
-        dues = await _deadlines(db, rows)
-        rows = sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))
-        return await _page(db, tenant, "loops", rows, limit, cursor)
+        return await _page(db, tenant, "loops", await _by_salience(db, tenant, _ALL), limit, cursor)
+
+
+async def latest_loops(tenant: Tenant, limit: int) -> list[Task]:
+    """The same, but only among the latest and those that were put in a project, however many there are."""
+    async with tenant.reading() as db:
+        return await _open(db, tenant, (await _by_salience(db, tenant, _LATEST))[:limit])
 
 
 async def pressing_loops(tenant: Tenant, limit: int) -> list[Task]:
@@ -117,9 +128,16 @@ async def pressing_loops(tenant: Tenant, limit: int) -> list[Task]:
         return await _open(db, tenant, rows[:limit])
 
 
-async def _find(db: Db, tenant: Tenant, where: str, **values: Any) -> Sequence[Row]:
+async def _by_salience(db: Db, tenant: Tenant, among: str) -> list[Row]:
+    now = datetime.now(UTC)
+    rows = await _find(db, tenant, "status = 'open' ORDER BY captured_at DESC, seq DESC", among)
+    dues = await _deadlines(db, rows)
+    return sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))
+
+
+async def _find(db: Db, tenant: Tenant, where: str, among: str = _ALL, **values: Any) -> Sequence[Row]:
     keys = {"task": label_key(tenant, "category", TASK), "project_type": project_type(tenant)}
-    return await db.all(f"{_TASKS} WHERE {where}", **keys, **values)
+    return await db.all(f"{_TASKS.format(among=among)} WHERE {where}", **keys, **values)
 
 
 def project_type(tenant: Tenant) -> int:

@@ -13,12 +13,12 @@ from thoughtkeep.features.coding.brief import Candidate, count_tokens, fit, one_
 from thoughtkeep.features.coding.context import personal_highlights
 from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS
 from thoughtkeep.features.projects.schemas import Task
-from thoughtkeep.features.projects.tasks import open_loops
+from thoughtkeep.features.projects.tasks import latest_loops
 from thoughtkeep.features.tools.tool import READS, CamelOutput, Offered, Tool
 from thoughtkeep.memory.facts.noting import LINE_LENGTH
 from thoughtkeep.memory.facts.profile import ProfileLine, load_essentials, on_profile
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, Section
-from thoughtkeep.memory.graph.agenda import Entry, load_agenda
+from thoughtkeep.memory.graph.agenda import Entry, load_soon
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, find_space
 
 AHEAD = timedelta(days=14)
@@ -44,15 +44,15 @@ async def get_context(tenant: Tenant, arguments: Arguments) -> PersonalContext:
     now = tenant.localize(arguments.as_of or datetime.now(UTC))
     # Side by side, so that Postgres reads for one while Python opens the rows of another.
     about, loops, (soon, highlights) = await asyncio.gather(
-        _about(tenant, now), open_loops(tenant, MOST_OF_EACH), _ahead_and_lately(tenant, now)
+        _about(tenant, now), latest_loops(tenant, MOST_OF_EACH), _ahead_and_lately(tenant, now)
     )
-    listed = {task.id for task in loops.items}
-    events = [each for each in soon if each.start <= now + AHEAD and each.thought_id not in listed]
+    listed = {task.id for task in loops}
+    events = [each for each in soon if each.thought_id not in listed]
     told = {each.thought_id for each in events}
     head = f"Today is {now:%A, %Y-%m-%d} ({tenant.timezone.key})."
     others = {
         "Coming up:": [_event_line(event) for event in events][:MOST_OF_EACH],
-        "Open loops:": [_task_line(task) for task in loops.items],
+        "Open loops:": [_task_line(task) for task in loops],
         "On their mind:": [f"- {one_liner(each.text, WIDTH)}" for each in highlights if each.id not in told],
     }
     sections = {PROFILE: sorted(about, key=lambda line: _place(about[line])), **others}
@@ -76,7 +76,7 @@ async def _ahead_and_lately(tenant: Tenant, now: datetime) -> tuple[list[Entry],
     """The agenda, and the best thoughts that are not on the profile."""
     async with tenant.reading() as db:
         space = await find_space(db, tenant, DEFAULT_SPACE)
-        soon = await load_agenda(db, tenant, now, 5 * MOST_OF_EACH, space_id=space.id) if space else []
+        soon = await load_soon(db, tenant, space.id, now, now + AHEAD, 2 * MOST_OF_EACH) if space else []
         space = space or await find_space(db, tenant, None)
         highlights = await personal_highlights(db, tenant, space, now) if space else []
         noted = await on_profile(db, [each.id for each in highlights])

@@ -1,7 +1,7 @@
 """What is coming up: the events of open thoughts, and the dates of active projects."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db, Row
@@ -13,6 +13,29 @@ from thoughtkeep.memory.graph.events import Occasion, times_of
 
 LABEL_LENGTH = 200
 MOST_MOVES = 8
+LATEST_ROUTINES = 30
+# Covers any zone, and a leap day.
+_MARGIN = timedelta(days=2)
+
+_ON_ITS_DATE_EACH_YEAR = """
+    repeat @> '{"unit": "year"}' AND repeat #> '{weekdays, 0}' IS NULL
+    AND precision IN ('exact', 'day') AND ends_at - starts_at < interval '26 hours'
+"""
+# Working out the next time of all that ever recurred would grow with the store.
+_SOON = f"""
+SELECT *, false AS half_chosen FROM agenda(:since, :zone)
+WHERE (source <> 'event' OR id = ANY(ARRAY(
+    SELECT id FROM event WHERE ends_at > :since AND repeat IS NULL AND space_id = :space_id
+    UNION ALL
+    SELECT id FROM event WHERE repeat IS NOT NULL AND date_part('doy', starts_at) = ANY(:days::float8[])
+        AND {_ON_ITS_DATE_EACH_YEAR}
+    UNION ALL (
+        SELECT id FROM event WHERE repeat IS NOT NULL AND space_id = :space_id
+            AND NOT ({_ON_ITS_DATE_EACH_YEAR})
+        ORDER BY starts_at DESC LIMIT {LATEST_ROUTINES}))))
+    AND space_id = :space_id AND starts_at <= :until
+ORDER BY starts_at, id LIMIT :limit
+"""
 
 # For each thought that moves a plan, an event of the thought that first made that plan.
 _FIRST_PLANS = f"""
@@ -43,7 +66,6 @@ async def load_agenda(
     since: datetime,
     limit: int,
     *,
-    space_id: UUID | None = None,
     after: tuple[datetime, UUID] | None = None,
     nearest: bool = False,
 ) -> list[Entry]:
@@ -52,16 +74,36 @@ async def load_agenda(
     rows = await db.all(
         f"""
         SELECT *, false AS half_chosen FROM agenda(:since, :zone)
-        WHERE space_id = coalesce(:space_id, space_id) AND (starts_at, id) > (:start, :id)
+        WHERE (starts_at, id) > (:start, :id)
         ORDER BY {"abs(extract(epoch FROM starts_at - now()))" if nearest else "starts_at"}, id LIMIT :limit
         """,
         since=since,
         zone=tenant.timezone.key,
-        space_id=space_id,
         start=start,
         id=last_id,
         limit=limit,
     )
+    return await _entries(db, tenant, rows)
+
+
+async def load_soon(
+    db: Db, tenant: Tenant, space_id: UUID, since: datetime, until: datetime, limit: int
+) -> list[Entry]:
+    """One space's first entries between two times. Of routines that are not yearly, only the latest count."""
+    days = (since - _MARGIN + timedelta(days=each) for each in range((until - since + 2 * _MARGIN).days + 1))
+    rows = await db.all(
+        _SOON,
+        since=since,
+        until=until,
+        days=[day.timetuple().tm_yday for day in days],
+        zone=tenant.timezone.key,
+        space_id=space_id,
+        limit=limit,
+    )
+    return await _entries(db, tenant, rows)
+
+
+async def _entries(db: Db, tenant: Tenant, rows: Sequence[Row]) -> list[Entry]:
     return [
         Entry(**times_of(row), thought_id=row.thought_id, project_id=row.project_id, label=label)
         for row, label in zip(rows, await labels_of(db, tenant, rows), strict=True)

@@ -6,7 +6,7 @@ ALTER TABLE event
   ADD half_chosen boolean NOT NULL DEFAULT false,           -- The user said which of the two is meant.
   ADD written_at timestamptz;  -- The edit that added its words, if one did.
 CREATE INDEX ON event (user_id, ends_at);
-CREATE INDEX ON event (user_id) WHERE repeat IS NOT NULL;
+CREATE INDEX ON event (user_id, starts_at) WHERE repeat IS NOT NULL;
 
 -- Which reading of "at 7" the user chose. It outlives the events, which enrichment replaces.
 CREATE TABLE half_choice (
