@@ -1,20 +1,29 @@
-"""What one thought costs in bytes and processor time: `python -m evals.capacity locomo10.json`.
+"""What a thought and a file cost in bytes and processor time: `python -m evals.capacity locomo10.json`.
 
 It counts processor time, not elapsed time, so that other load on the machine matters little.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 import click
 import psutil
 
 from evals.datasets.locomo import read_locomo
+from evals.files.making import pdf
+from evals.scale.originals import material
 from evals.server import OwnServer, serve
 from thoughtkeep.core.store.embedded.postmaster import find_postmaster
 
 RECALLS = 100
+FILES, PAGES, TURNS_ON_A_PAGE = 10, 10, 12
+FACTS = """
+    SELECT (SELECT count(*) FROM fact), (SELECT count(*) FROM succession),
+        pg_total_relation_size('fact') + pg_total_relation_size('succession'), pg_total_relation_size('gist')
+"""
 
 
 @dataclass(frozen=True)
@@ -36,36 +45,60 @@ def read_meters(server: OwnServer) -> Meters:
     postmaster = psutil.Process(found.pid)
     # The first four times include those of the backends that have ended.
     postgres = sum(sum(process.cpu_times()[:4]) for process in (postmaster, *postmaster.children()))
-    own = sum(psutil.Process(server.process.pid).cpu_times()[:2])
+    serving = psutil.Process(server.process.pid)
+    readers = (each for each in serving.children() if each.pid != found.pid)
+    own = sum(sum(process.cpu_times()[:4]) for process in (serving, *readers))
     return Meters(size, float(wal), postgres * 1000, own * 1000)
+
+
+def backup_bytes(server: OwnServer) -> int:
+    return int(json.loads(server.command("backup", "create", "--json"))["size"])
+
+
+def cost(server: OwnServer, count: int, work: Callable[[], object]) -> dict[str, float]:
+    """Of one of `count` operations, with all the jobs that follow but for the refresh of the communities."""
+    backup, before = backup_bytes(server), read_meters(server)
+    work()
+    server.drain()
+    used = read_meters(server).each(before, count)
+    return used | {"backup_bytes": (backup_bytes(server) - backup) // count}
 
 
 @click.command()
 @click.argument("locomo", type=click.Path(exists=True, path_type=Path))
-@click.option("--thoughts", default=1000, show_default=True)
-def main(locomo: Path, thoughts: int) -> None:
-    """Capture conversation turns one by one into one account, enrich them, recall, and back up."""
+def main(locomo: Path) -> None:
+    """Capture notes and turns one by one into one account, enrich them, recall, and upload PDFs."""
     conversations = read_locomo(locomo)
-    turns = [turn for conversation in conversations for turn in conversation.turns][:thoughts]
-    questions = conversations[0].questions[:RECALLS]
-    with serve() as server:
+    drafts, questions, _ = material(conversations[0])
+    turns = (turn.text for each in conversations[1:] for turn in each.turns)
+    files = [pdf([" ".join(islice(turns, TURNS_ON_A_PAGE)) for _ in range(PAGES)]) for _ in range(FILES)]
+    with serve(env={"THOUGHTKEEP_COMMUNITY_REFRESH_SECONDS": "86400"}) as server:
         server.wait_for_models()
         user = server.user("capacity")
-        empty_backup = json.loads(server.command("backup", "create", "--json"))["size"]
-        start = read_meters(server)
-        for turn in turns:
-            user.capture(turn.text, captured_at=turn.captured_at.isoformat())
-        user.drain(every=2)
-        stored = read_meters(server)
-        for question in questions:
-            user.recall(question.text, reinforce=True)
-        recalled = read_meters(server)
-        backup = json.loads(server.command("backup", "create", "--json"))["size"]
+
+        def capture() -> None:
+            for draft in drafts:
+                user.call("POST", "/api/thoughts", draft.model_dump(mode="json", exclude_unset=True))
+
+        def upload() -> None:
+            for number, file in enumerate(files):
+                user.client.post("/api/files", files={"file": (f"{number}.pdf", file)}).raise_for_status()
+
+        thought = cost(server, len(drafts), capture)
+        [(facts, successions, facts_bytes, gists_bytes)] = server.sql(FACTS)
+        recall = cost(
+            server, RECALLS, lambda: [user.recall(each, reinforce=True) for each in questions[:RECALLS]]
+        )
+        page = cost(server, FILES * PAGES, upload)
     figures = {
-        "thoughts": len(turns),
-        "characters": round(sum(len(turn.text) for turn in turns) / len(turns)),
-        "thought": stored.each(start, len(turns)) | {"backup_bytes": (backup - empty_backup) // len(turns)},
-        "recall": recalled.each(stored, len(questions)),
+        "thoughts": len(drafts),
+        "characters": sum(len(each.text) for each in drafts) // len(drafts),
+        "thought": thought
+        | {"facts_bytes": facts_bytes // len(drafts), "gists_bytes": gists_bytes // len(drafts)},
+        "facts": facts,
+        "successions": successions,
+        "recall": recall,
+        "page": page | {"file_bytes": sum(map(len, files)) // (FILES * PAGES)},
     }
     click.echo(json.dumps(figures, indent=2))
 

@@ -16,7 +16,7 @@ import asyncpg
 import httpx2
 
 from evals.measure import wait_until
-from evals.user import User
+from evals.user import DRAIN_SECONDS, User
 from thoughtkeep.core.store.embedded import running_postgres
 
 THOUGHTKEEP = (sys.executable, "-m", "thoughtkeep")
@@ -126,6 +126,11 @@ class OwnServer(Server):
                 await connection.close()
 
         return asyncio.run(fetch())
+
+    def drain(self) -> float:
+        """Wait until no job is left but those set for later, and give the seconds that it took."""
+        due = "SELECT FROM job WHERE dead_at IS NULL AND run_at < now() + '1 minute' LIMIT 1"
+        return wait_until(lambda: not self.sql(due), "an empty queue", DRAIN_SECONDS, every=2)
 
 
 @contextmanager

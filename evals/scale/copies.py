@@ -26,6 +26,7 @@ from thoughtkeep.memory.index import gists, sketches
 from thoughtkeep.memory.index.terms import Terms, blind_terms, document_of, index_terms
 from thoughtkeep.memory.index.vectors import INDEX_FROM, literal, passages_of
 from thoughtkeep.memory.index.vocabulary import learn_words
+from thoughtkeep.memory.sleep.changes import note_changes
 from thoughtkeep.memory.thoughts.labels import content_key, label_columns, open_labels
 
 Columns = dict[str, Any]
@@ -197,7 +198,9 @@ async def multiply(tenant: Tenant, copies: int) -> None:
             for table in _TABLES:
                 await db.insert_many(table, rows[table])
             await index_terms(db, terms)
+            await note_changes(db, [each.id for each in terms])
             await projection.project(db, [each.id for each in terms])
+            await db.run("DELETE FROM job WHERE kind = 'embed_derived'")
         await learn_words(tenant, [each.id for each in terms if not seen.issuperset(each.keys.tolist())])
         seen.update(key for each in terms for key in each.keys.tolist())
     for vectors in filter(None, (passages_of(tenant), gists.gists_of(tenant))):

@@ -7,7 +7,7 @@ drawn at random, in the shapes that enrichment writes; sealing, the graph and th
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import combinations
+from itertools import chain, combinations
 from random import Random
 from typing import Any
 from uuid import UUID, uuid4
@@ -18,6 +18,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph import projection
 from thoughtkeep.memory.graph.mentions import alias_row
 from thoughtkeep.memory.index.vectors import ensure_index, literal, model_key, passages_of
+from thoughtkeep.memory.sleep.changes import note_changes
 from thoughtkeep.memory.spaces.spaces import ensure_space
 from thoughtkeep.memory.thoughts.labels import content_key, label_columns
 from thoughtkeep.memory.thoughts.schemas import Labels
@@ -32,6 +33,7 @@ DUPLICATE_SHARE = 0.1
 UNLINKED_SHARE = 0.1
 DIMENSIONS = 384
 BATCH = 1_000
+NEW_THOUGHTS = 20
 SYLLABLES = [consonant + vowel for consonant in "bfgklmprstvz" for vowel in "aeiou"]
 
 
@@ -119,6 +121,13 @@ class Seeder:
             ]
         topic.thoughts.append((thought_id, text, entities))
 
+    def draft(self, topic: Topic) -> dict[str, Any]:
+        """It names two of the topic's entities, and a new one."""
+        first, second = (self.names[each][0] for each in topic.entities[:2])
+        text = f"{first} and {second} met {self.word(4).title()} to talk about {self.word(3)}."
+        agents = {"space": "repository", "author": "agent", "category": "observation", "tags": [first]}
+        return {"text": text, **(agents if topic.is_agents else {})}
+
     async def write(self) -> None:
         async with self.tenant.transaction() as db:
             for table in (
@@ -131,12 +140,14 @@ class Seeder:
                 "thought_link",
             ):
                 await db.insert_many(table, self.rows[table])
-            await projection.project(db, [row["id"] for row in self.rows["thought"]])
+            await projection.project(db, ids := [row["id"] for row in self.rows["thought"]])
+            await note_changes(db, ids)
+            await db.run("DELETE FROM job WHERE kind = 'embed_derived'")
         self.rows.clear()
 
 
-async def seed(tenant: Tenant, thoughts: int) -> None:
-    """Write that many thoughts, as enrichment would have left them."""
+async def seed(tenant: Tenant, thoughts: int) -> list[dict[str, Any]]:
+    """Write that many thoughts, as enrichment would have left them. Give drafts of more on their topics."""
     async with tenant.transaction() as db:
         personal = await ensure_space(db, tenant, None)
         repository = await ensure_space(db, tenant, "repository", "repository")
@@ -153,3 +164,4 @@ async def seed(tenant: Tenant, thoughts: int) -> None:
             await seeder.write()
     await seeder.write()
     await ensure_index(tenant, passages_of(tenant))
+    return [seeder.draft(each) for each in seeder.random.sample([*chain(*topics.values())], NEW_THOUGHTS)]

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from thoughtkeep.memory.sleep.changes import note_changes
 from thoughtkeep.memory.sleep.perform import perform
 from thoughtkeep.memory.sleep.runs import get_run
 from thoughtkeep.memory.spaces.spaces import ensure_space
@@ -76,11 +77,18 @@ async def actions(user, run):
     return (await user.call("GET", f"/api/sleep/runs/{run.id}/actions"))["items"]
 
 
+async def note_everything(user):
+    """The next night looks at all that there is."""
+    async with user.tenant.transaction() as db:
+        await note_changes(db, await db.column("SELECT id FROM thought UNION ALL SELECT id FROM entity"))
+
+
 async def everything(user):
-    """Every row that the user has, the records of jobs and runs apart."""
+    """Every row that the user has, the records of jobs, runs and changes apart."""
     async with user.tenant.transaction() as db:
         tables = await db.column(
             "SELECT tablename FROM pg_policies WHERE policyname = 'tenant'"
-            " AND tablename NOT IN ('job', 'lane', 'sleep_run', 'credential', 'activity', 'activity_hour')"
+            " AND tablename NOT IN ('job', 'lane', 'sleep_run', 'sleep_change',"
+            " 'credential', 'activity', 'activity_hour')"
         )
         return {table: set(await db.column(f"SELECT t::text FROM {table} t")) for table in tables}

@@ -119,11 +119,12 @@ async def test_a_rule_and_its_reverse_both_stay(user):
     assert await actions(user, await sleep(user)) == []
 
 
-async def test_a_repository_can_turn_folding_off(user):
+async def test_a_repository_can_turn_folding_off_and_on_again(user):
     first, _ = await observe(user, [CACHE, REWORDED])
-    async with user.tenant.transaction() as db:
-        await set_duplicate_threshold(db, UUID((await live(user))[first]["space_id"]), 1)
-    assert await actions(user, await sleep(user)) == []
+    for threshold, folded in ((1, 0), (0.9, 1)):
+        async with user.tenant.transaction() as db:
+            await set_duplicate_threshold(db, UUID((await live(user))[first]["space_id"]), threshold)
+        assert len(await actions(user, await sleep(user))) == folded
 
 
 async def entities(user):

@@ -89,6 +89,12 @@ async def test_an_insight_is_written_anew_when_what_it_quotes_is_corrected(user,
     assert set(insight["text"].splitlines()) == {FLAKY[1], FLAKY[2], FLAKY[4]}
 
 
+async def test_an_edit_takes_the_insight_that_quotes_it_before_the_night(user, flaky):
+    await user.call("PATCH", f"/api/thoughts/{flaky[0]}", {"text": "The checkout test is fine."})
+    await user.settled()
+    assert not [each for each in await insights(user) if FLAKY[0] in each["text"]]
+
+
 @pytest.mark.parametrize("purge", [False, True])
 async def test_an_insight_that_was_thrown_away_does_not_come_back(user, flaky, purge):
     (insight,) = await insights(user)

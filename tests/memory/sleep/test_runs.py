@@ -12,6 +12,7 @@ from tests.memory.sleep.nights import (
     days_ago,
     everything,
     live,
+    note_everything,
     observe,
     remember,
     sleep,
@@ -70,6 +71,8 @@ async def test_a_dry_run_and_a_second_run_change_nothing(user, seed):
 
     once = await everything(user)
     assert changes(await sleep(user, NOW)) == {}
+    await note_everything(user)
+    assert changes(await sleep(user, NOW)) == {}
     assert await everything(user) == once
 
 
@@ -97,6 +100,8 @@ async def test_a_year_of_an_agents_writes_stays_bounded_and_keeps_its_heuristics
     # Four months' writes are within 90 days, and each part may have an insight or two.
     assert max(sizes) <= 4 * 6 + 2 * len(PARTS) + len(heuristics)
     assert (await live(user, category="heuristic")).keys() == set(heuristics)
+    await note_everything(user)
+    assert changes(await sleep(user, NOW)) == {}
 
 
 async def test_a_failed_run_resumes_at_its_step_and_stops_nobody_else(new_user, monkeypatch):

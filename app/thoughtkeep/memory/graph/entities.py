@@ -37,6 +37,18 @@ FROM unnest(:ids::uuid[]) WITH ORDINALITY wanted (id, position),
 WHERE e.pinned OR live.mentions > 0
 ORDER BY position
 """
+_LIVE_MENTION = """
+    SELECT FROM mention m
+    WHERE entity_id = e.id AND EXISTS (SELECT FROM live_thought WHERE id = m.thought_id OFFSET 0)
+"""
+_LABELS = f"""
+SELECT e.id, e.label, ARRAY(
+    SELECT alias FROM entity_alias a
+    WHERE entity_id = e.id AND (given OR EXISTS ({_LIVE_MENTION} AND alias_key = a.alias_key OFFSET 0))
+) AS aliases
+FROM unnest(:ids::uuid[]) wanted (id), LATERAL (SELECT * FROM entity WHERE id = wanted.id OFFSET 0) e
+WHERE e.pinned OR EXISTS ({_LIVE_MENTION} OFFSET 0)
+"""
 
 
 async def load_entities(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUID, Entity]:
@@ -44,6 +56,14 @@ async def load_entities(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUI
     rows = await db.all(_LOAD, ids=list(dict.fromkeys(ids)))
     return await tenant.runtime.in_background_if(
         len(rows) > FEW_ROWS, lambda: {row.id: _entity(tenant, row) for row in rows}
+    )
+
+
+async def load_labels(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> dict[UUID, str]:
+    """Return the labels of the live ones, which spares counting their mentions."""
+    rows = await db.all(_LABELS, ids=list(set(ids))) if ids else []
+    return await tenant.runtime.in_background_if(
+        len(rows) > FEW_ROWS, lambda: {row.id: _names(tenant, row)[0] for row in rows}
     )
 
 
@@ -73,10 +93,13 @@ async def entities_of(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> di
     return {id_: sorted(mentioned[id_], key=lambda entity: entity.label.casefold()) for id_ in thought_ids}
 
 
-def _entity(tenant: Tenant, row: Row) -> Entity:
+def _names(tenant: Tenant, row: Row) -> tuple[str, list[str]]:
     label, *names = (tenant.keys.unseal(name, "entity.label", row.id) for name in (row.label, *row.aliases))
-    if label not in names:
-        label = max(names, key=len, default=label)
+    return label if label in names else max(names, key=len, default=label), names
+
+
+def _entity(tenant: Tenant, row: Row) -> Entity:
+    label, names = _names(tenant, row)
     return Entity(
         id=row.id,
         label=label,

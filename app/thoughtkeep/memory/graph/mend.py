@@ -15,7 +15,8 @@ VAGUE_TYPE = "concept"
 _UNSUPPORTED = """
     SELECT * FROM (
       SELECT thought_id, unnest(ARRAY[source_id, target_id]) AS entity_id FROM entity_relation
-      EXCEPT SELECT thought_id, entity_id FROM mention
+      WHERE thought_id = ANY(:ids)
+      EXCEPT SELECT thought_id, entity_id FROM mention WHERE thought_id = ANY(:ids)
     ) r WHERE EXISTS (SELECT FROM thought WHERE id = r.thought_id OFFSET 0)
 """
 
@@ -60,11 +61,11 @@ async def retype_strays(db: Db, tenant: Tenant) -> int:
     return len(strays)
 
 
-async def mend_relations(db: Db, tenant: Tenant) -> tuple[int, int]:
-    """Give how many went since no thought mentions both ends, and how many lost a type that is unknown."""
+async def mend_relations(db: Db, tenant: Tenant, thought_ids: Sequence[UUID]) -> tuple[int, int]:
+    """Give how many of these thoughts' relations went for lack of an end, and how many lost their type."""
     types = (await load_ontology(db, tenant)).relation_types
     await lock_entities(db)
-    unsupported = await db.all(_UNSUPPORTED)
+    unsupported = await db.all(_UNSUPPORTED, ids=thought_ids)
     await db.run_many(
         "DELETE FROM entity_relation WHERE thought_id = :thought_id AND :entity_id IN (source_id, target_id)",
         [row._asdict() for row in unsupported],
@@ -73,7 +74,8 @@ async def mend_relations(db: Db, tenant: Tenant) -> tuple[int, int]:
     untyped = await db.run(
         """
         UPDATE entity_relation r SET type = NULL, type_key = NULL
-        WHERE type_key <> ALL(:known) AND EXISTS (SELECT FROM thought WHERE id = r.thought_id OFFSET 0)
+        WHERE type_key IS NOT NULL AND type_key <> ALL(:known)
+          AND EXISTS (SELECT FROM thought WHERE id = r.thought_id OFFSET 0)
         """,
         known=[tenant.keys.blind("relation_type", name) for name in types],
     )

@@ -142,10 +142,9 @@ async def drop_unused_kinds(db: Db) -> int:
     """Delete the kinds that an LLM made up and nothing has. The transaction must see every space."""
     return await db.run(
         """
-        DELETE FROM ontology_kind WHERE made_by = 'llm' AND (axis, name_key) IN (
-          SELECT axis, name_key FROM ontology_kind
-          EXCEPT SELECT 'category', category_key FROM thought
-          EXCEPT SELECT 'entity_type', type_key FROM entity
-          EXCEPT SELECT 'relation_type', type_key FROM entity_relation)
+        DELETE FROM ontology_kind WHERE made_by = 'llm' AND NOT CASE axis
+          WHEN 'category' THEN EXISTS (SELECT FROM thought WHERE category_key = name_key OFFSET 0)
+          WHEN 'entity_type' THEN EXISTS (SELECT FROM entity WHERE type_key = name_key OFFSET 0)
+          ELSE EXISTS (SELECT FROM entity_relation WHERE type_key = name_key OFFSET 0) END
         """
     )

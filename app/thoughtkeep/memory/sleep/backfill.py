@@ -5,17 +5,17 @@ from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.jobs.queue import Priority, enqueue
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.memory.graph.links import closeness_for, link_thoughts
-from thoughtkeep.memory.sleep.night import Counts, Night, previous_night
+from thoughtkeep.memory.sleep.changes import changed
+from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.thoughts.progress import mark_undone
 
 LINK_BATCH = 200
-# Many thoughts have no neighbour and never will. An old one is tried again once in this many nights.
-RELINK_NIGHTS = 30
 
 _UNENRICHED = f"""
     SELECT id, embedded_version < version AS unembedded FROM live_thought t
-    WHERE (least(embedded_version, enriched_version) < version
-           OR :llm AND EXISTS (SELECT FROM interpretation WHERE thought_id = t.id AND llm_failed OFFSET 0))
+    WHERE id = ANY(ARRAY(
+        SELECT id FROM thought WHERE embedded_version < version OR enriched_version < version
+        UNION SELECT thought_id FROM interpretation WHERE llm_failed AND :llm))
       AND id NOT IN (
         SELECT subject FROM job WHERE subject IS NOT NULL
           AND kind IN ('{Job.EMBED}', '{Job.CONCLUDE}', '{Job.ENRICH}', '{Job.IMPROVE}'))
@@ -28,9 +28,8 @@ _OUTAGES = f"""
 """
 
 _UNLINKED = """
-    SELECT id FROM live_thought
-    WHERE enriched_version = version AND (coalesce(updated_at > :since, true) OR seq % :nights = :tonight)
-    EXCEPT SELECT thought_id FROM thought_link
+    SELECT id FROM live_thought WHERE id = ANY(:ids) AND enriched_version = version
+    EXCEPT SELECT thought_id FROM thought_link WHERE thought_id = ANY(:ids)
 """
 
 
@@ -50,12 +49,9 @@ async def backfill_enrichment(night: Night) -> Counts:
 async def backfill_links(night: Night) -> Counts:
     """A thought's neighbours may have had no vector yet when it was enriched, or have been purged since."""
     async with night.transaction() as db:
-        unlinked = await db.column(
-            _UNLINKED,
-            since=await previous_night(db),
-            nights=RELINK_NIGHTS,
-            tonight=night.now.toordinal() % RELINK_NIGHTS,
-        )
+        unlinked = await db.column(_UNLINKED, ids=await changed(db))
+    if not unlinked:
+        return Counts(added=0)
     added, closeness = 0, await closeness_for(night.tenant)
     for start in range(0, len(unlinked), LINK_BATCH):
         async with night.linking() as db:

@@ -37,6 +37,8 @@ LEFT_OUT = {
     "sleep_run": "The log of past nights.",
     "sleep_action": "The log of past nights.",
     "snapshot_source": "The log of past nights.",
+    "sleep_change": "What the next night is to look at.",
+    "likeness": "Derived again from the thoughts.",
     "community": "Derived again from the thoughts.",
     "community_entity": "Derived again from the thoughts.",
     "community_thought": "Derived again from the thoughts.",

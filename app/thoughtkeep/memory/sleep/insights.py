@@ -11,6 +11,7 @@ from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.store import CapturedThought, store
 from thoughtkeep.memory.capture.write import prepare_many
 from thoughtkeep.memory.graph.projection import lock_entities
+from thoughtkeep.memory.sleep.changes import changed
 from thoughtkeep.memory.sleep.duplicates import gist
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.tag_groups import MIN_GROUP, group_by_tags
@@ -31,13 +32,20 @@ GAIN = 0.05
 INSTRUCTIONS = """A coding agent made these related observations. State in one or two sentences the \
 insight that they add up to, in their language. Keep exact names and numbers, and add nothing of your own."""
 
+_SPACES = """
+    SELECT DISTINCT space_id FROM thought
+    WHERE id = ANY(:ids) AND author = 'agent' AND origin <> 'sleep'
+      AND category_key IN (:observation, :insight)
+      AND space_id <> ALL (ARRAY(SELECT id FROM space WHERE kind = 'pack'))
+"""
+
 _OBSERVATIONS = """
     SELECT id, space_id, tag_keys, importance, use_llm,
            ARRAY(SELECT thought_id FROM derivation WHERE source_id = t.id) AS insights
     FROM live_thought t
     WHERE author = 'agent' AND category_key = :observation AND origin <> 'sleep' AND status <> 'archived'
       AND coalesce(forget_after > :now, true)
-      AND space_id <> ALL (ARRAY(SELECT id FROM space WHERE kind = 'pack'))
+      AND space_id = ANY(:spaces)
     ORDER BY importance DESC, seq DESC
 """
 
@@ -49,13 +57,17 @@ class Insight(BaseModel):
 async def find_insights(night: Night) -> Counts:
     """An observation counts once: after it has fed an insight, even one that was thrown away, it is spent."""
     tenant = night.tenant
+    keys = {name: label_key(tenant, "category", name) for name in ("observation", "insight")}
     async with night.transaction() as db:
-        observations = await db.all(
-            _OBSERVATIONS, observation=label_key(tenant, "category", "observation"), now=night.now
-        )
+        spaces = await db.column(_SPACES, ids=await changed(db), **keys)
+        if not spaces:
+            return Counts(created=0, strengthened=0, llm_failures=0)
+        observations = await db.all(_OBSERVATIONS, spaces=spaces, now=night.now, **keys)
         insights = await db.all(
-            "SELECT id, space_id FROM live_thought WHERE author = 'agent' AND category_key = :insight",
-            insight=label_key(tenant, "category", "insight"),
+            "SELECT id, space_id FROM live_thought"
+            " WHERE author = 'agent' AND category_key = :insight AND space_id = ANY(:spaces)",
+            spaces=spaces,
+            **keys,
         )
     standing = _by_space(insights)
     counts, writer = Counts(created=0, strengthened=0), await writer_for(night)

@@ -54,11 +54,5 @@ async def on_start(runtime: Runtime) -> None:
 
 KINDS = [
     JobKind(Job.SLEEP, _sleep),
-    JobKind(
-        Job.PLAN_REFRESH,
-        _plan_refresh,
-        batch=500,
-        after=(Job.ENRICH, Job.IMPROVE, Job.CHANGED),
-        whole_tenant=True,
-    ),
+    JobKind(Job.PLAN_REFRESH, _plan_refresh, batch=500, after=(Job.ENRICH, Job.IMPROVE, Job.CHANGED)),
 ]

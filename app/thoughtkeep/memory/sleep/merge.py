@@ -12,12 +12,19 @@ from thoughtkeep.memory.graph.curate import merge_entities
 from thoughtkeep.memory.graph.mend import VAGUE_TYPE, bring_back
 from thoughtkeep.memory.graph.names.found import name_key
 from thoughtkeep.memory.graph.projection import lock_entities
+from thoughtkeep.memory.sleep.changes import changed
+from thoughtkeep.memory.sleep.likeness import alike
 from thoughtkeep.memory.sleep.night import Counts, Night
 
 # In a path or a symbol every mark counts.
 LITERAL_TYPE = "artifact"
 
 _GAP_IN_A_NAME = re.compile(r"(?<!\d) | (?!\d)")
+
+_ENTITIES = """
+    SELECT id, space_id, label, type, pinned OR edited AS chosen FROM entity WHERE id = ANY(:ids)
+    ORDER BY chosen DESC, type_key = :vague, created_at, id
+"""
 
 _RECORD = """
     WITH action AS (
@@ -51,14 +58,17 @@ _SNAPSHOT = """
 async def merge_duplicates(night: Night) -> Counts:
     """So "Node JS" and "NodeJS" become one. Two people who share a first name do not."""
     tenant = night.tenant
+    vague = tenant.keys.blind("entity_type", VAGUE_TYPE)
     async with night.transaction() as db:
+        entities = await db.all(_ENTITIES, ids=await changed(db), vague=vague)
+    if not entities:
+        return Counts(merged=0)
+    keys = await tenant.runtime.in_background(lambda: {row.id: _key(tenant, row) for row in entities})
+    async with night.linking() as db:
+        entities = await db.all(_ENTITIES, ids=await alike(db, "entity", keys), vague=vague)
         parted = await db.column(
             "SELECT entity_id FROM sleep_action WHERE kind = 'merged_entity' AND undone_at IS NOT NULL"
-        )
-        entities = await db.all(
-            "SELECT id, space_id, label, type, pinned OR edited AS chosen FROM entity"
-            " ORDER BY chosen DESC, type_key = :vague, created_at, id",
-            vague=tenant.keys.blind("entity_type", VAGUE_TYPE),
+            " AND kept_entity_id IS NOT NULL"
         )
     merged = 0
     for kept, other in await tenant.runtime.in_background(
@@ -80,18 +90,27 @@ async def unmerge(db: Db, action: Row) -> None:
     await bring_back(db, action.entity_id, action.kept_entity_id, snapshot, unchanged)
 
 
+def _spelling(tenant: Tenant, row: Row) -> tuple[str, list[str]]:
+    """An entity's type, and the pieces of its name."""
+    label = tenant.keys.unseal(row.label, "entity.label", row.id)
+    type_ = tenant.keys.unseal(row.type, "entity.type", row.id)
+    return type_, [label] if type_ == LITERAL_TYPE else _GAP_IN_A_NAME.split(name_key(label))
+
+
+def _key(tenant: Tenant, row: Row) -> int:
+    return tenant.keys.blind("merge", "".join((str(row.space_id), *_spelling(tenant, row)[1])))
+
+
 def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterator[tuple[Row, Row]]:
     """Each duplicate, after the entity to keep. What a user named, made or parted is never merged away."""
     keepers: dict[tuple[UUID, str], list[tuple[str, frozenset[int], Row]]] = defaultdict(list)
     for row in (row for row in entities if row.id not in parted):
-        label = tenant.keys.unseal(row.label, "entity.label", row.id)
-        type_ = tenant.keys.unseal(row.type, "entity.type", row.id)
-        pieces = [label] if type_ == LITERAL_TYPE else _GAP_IN_A_NAME.split(name_key(label))
-        gaps, alike = frozenset(accumulate(map(len, pieces))), keepers[row.space_id, "".join(pieces)]
+        type_, pieces = _spelling(tenant, row)
+        gaps, same = frozenset(accumulate(map(len, pieces))), keepers[row.space_id, "".join(pieces)]
         # One spelling may close a gap of the other. Moving a gap makes another name: Anna Lee, Ann Alee.
         fitting = (
             each
-            for other_type, other_gaps, each in alike
+            for other_type, other_gaps, each in same
             if (other_type == type_ or VAGUE_TYPE in (other_type, type_))
             and (gaps <= other_gaps or other_gaps <= gaps)
             # Enrichment joins equal names by itself, so two such people were told apart.
@@ -100,4 +119,4 @@ def _pairs(tenant: Tenant, entities: Sequence[Row], parted: set[UUID]) -> Iterat
         if not row.chosen and (kept := next(fitting, None)):
             yield kept, row
         else:
-            alike.append((type_, gaps, row))
+            same.append((type_, gaps, row))

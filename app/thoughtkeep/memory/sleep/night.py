@@ -12,6 +12,7 @@ from uuid import UUID
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.graph.projection import lock_entities
+from thoughtkeep.memory.sleep.changes import Reader
 
 T = TypeVar("T")
 
@@ -39,12 +40,16 @@ class Night:
     run_id: UUID | None = None
     dry_run: bool = False
     shared: dict[object, Any] = field(default_factory=dict)
+    dealt_with: dict[Reader, list[int]] = field(default_factory=dict)
+    """The notes of changes that can go once the run is done."""
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Db]:
         """A dry run does the same work as a real one, and takes it back."""
         with suppress(_Rehearsed):
             async with self.tenant.transaction() as db:
+                # The same statement may be given no ids, or all that there are.
+                await db.run("SET LOCAL plan_cache_mode = force_custom_plan")
                 yield db
                 if self.dry_run:
                     raise _Rehearsed

@@ -6,14 +6,16 @@ own output, it returns it again.
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from statistics import median
+from typing import TypeVar
 
 import graspologic_native
 
 # Each entity's neighbours and the weight of the tie, in both directions.
 Graph = Mapping[str, Mapping[str, float]]
 Group = frozenset[str]
+Label = TypeVar("Label")
 
 SEED = 8421
 # A hub is tied to a large share of the graph, to many entities, and to far more than is usual there.
@@ -55,6 +57,20 @@ def divide(graph: Graph, old_domains: Iterable[Group], old_leaves: Iterable[Grou
     return [leaves for leaves in divided if leaves]
 
 
+def group_newcomers(
+    graph: Graph, newcomers: Collection[str], label_of: Mapping[str, Label]
+) -> Iterator[tuple[Group, Label | None, bool]]:
+    """Newcomers that hang together, the label closest to them, and whether it pulls more than they cohere."""
+    for group in _components(graph, newcomers):
+        ties: dict[str, float] = defaultdict(float)
+        for node in sorted(group):
+            for other, weight in graph[node].items():
+                ties[other] += weight
+        closest = _strongest(ties, label_of)
+        pull = math.fsum(weight for other, weight in ties.items() if label_of.get(other) == closest)
+        yield group, closest, pull >= math.fsum(ties[node] for node in group) / 2
+
+
 def _regroup(graph: Graph, old: Mapping[str, int]) -> list[Group]:
     """The old groups with the newcomers added, unless Leiden finds clearly better ones."""
     edges = [(one, other, weight) for one in graph for other, weight in graph[one].items() if one < other]
@@ -82,8 +98,8 @@ def _carry_over(graph: Graph, old: Mapping[str, int], found: Mapping[str, int]) 
     return _connected_groups(graph, label_of)
 
 
-def _strongest(ties: Mapping[str, float], label_of: Mapping[str, int]) -> int | None:
-    pull: dict[int, float] = defaultdict(float)
+def _strongest(ties: Mapping[str, float], label_of: Mapping[str, Label]) -> Label | None:
+    pull: dict[Label, float] = defaultdict(float)
     for neighbour, weight in ties.items():
         if neighbour in label_of:
             pull[label_of[neighbour]] += weight

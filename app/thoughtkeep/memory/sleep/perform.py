@@ -10,6 +10,7 @@ from asyncpg import IntegrityConstraintViolationError
 
 from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.sleep.changes import load_changes, settle_changes
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.runs import Step
 from thoughtkeep.memory.sleep.steps import REFRESH, ROUTINES
@@ -32,11 +33,16 @@ async def perform(tenant: Tenant, run_id: UUID) -> None:
         tenant = replace(tenant, grant=replace(tenant.grant, space_ids=(run.space_id,)))
     night = Night(tenant, run.started_at, run.id, run.dry_run)
     try:
+        # A resumed run cannot tell which changes its first steps saw, and leaves them all for the next.
+        if run.plan != "insights" and not run.steps:
+            async with night.transaction() as db:
+                night.dealt_with["upkeep"] = (await load_changes(db, "upkeep")).notes
         for name, step in list(ROUTINES[run.plan].items())[len(run.steps) :]:
             began = time.perf_counter()
             counts = await _take(step, night)
             record = Step(name=name, counts=counts, seconds=round(time.perf_counter() - began, 3))
             await _record(night, "steps = steps || :step::jsonb", step=record.model_dump())
+        await _settle(night)
     except DatabaseUnavailable:
         raise
     except Exception as error:
@@ -51,6 +57,15 @@ async def refresh(tenant: Tenant) -> None:
     night = Night(tenant, datetime.now(UTC))
     for step in REFRESH.values():
         await _take(step, night)
+    await _settle(night)
+
+
+async def _settle(night: Night) -> None:
+    """A run for one space has not dealt with the changes in the others."""
+    if night.tenant.grant.space_ids is None and any(night.dealt_with.values()):
+        async with night.transaction() as db:
+            for reader, notes in night.dealt_with.items():
+                await settle_changes(db, reader, notes)
 
 
 async def _take(step: Callable[[Night], Awaitable[Counts]], night: Night) -> Counts:

@@ -1,13 +1,13 @@
 """Work out how central each entity is. A community lists its entities in that order."""
 
-from collections.abc import Iterable
 from uuid import UUID
 
 import numpy as np
 
+from thoughtkeep.memory.sleep.cluster import revise_spaces
 from thoughtkeep.memory.sleep.night import Counts, Night
 from thoughtkeep.memory.sleep.reconcile import reconcile
-from thoughtkeep.memory.sleep.survey import Survey, survey_spaces
+from thoughtkeep.memory.sleep.survey import Survey
 
 DAMPING = 0.85
 ROUNDS = 40
@@ -16,14 +16,17 @@ DIGITS = 2
 
 
 async def rank_entities(night: Night) -> Counts:
-    ranks = await night.tenant.runtime.in_background(_rows, (await survey_spaces(night)).values())
-    async with night.linking() as db:
-        ranked = await reconcile(db, "entity_rank", ["entity_id"], ["centrality"], ranks, owner="entity")
-    return Counts(entities=ranked)
-
-
-def _rows(surveys: Iterable[Survey]) -> list[tuple[UUID, float]]:
-    return [(entity, round(rank, DIGITS)) for each in surveys for entity, rank in _page_rank(each).items()]
+    """In the spaces that were grouped anew. Until then a new entity has no rank, and is listed last."""
+    counts = Counts(entities=0)
+    for revision in (await revise_spaces(night)).spaces:
+        if revision.survey:
+            ranks = await night.tenant.runtime.in_background(_page_rank, revision.survey)
+            rows = [(entity, round(rank, DIGITS)) for entity, rank in ranks.items()]
+            async with night.linking() as db:
+                counts["entities"] += await reconcile(
+                    db, "entity_rank", ["entity_id"], ["centrality"], rows, revision.grouping.replaces
+                )
+    return counts
 
 
 def _page_rank(survey: Survey) -> dict[UUID, float]:

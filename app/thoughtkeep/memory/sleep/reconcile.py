@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from typing import Any
+from uuid import UUID
 
 from thoughtkeep.core.store.database import Db
 
@@ -13,18 +14,18 @@ async def reconcile(
     keys: Sequence[str],
     values: Sequence[str],
     rows: Iterable[tuple[Any, ...]],
-    *,
-    owner: str,
+    among: Sequence[UUID],
 ) -> int:
     """Give the number of rows written or deleted. Each of `rows` holds its keys and then its values.
 
-    `owner` is the table that the first key refers to. Rows whose owner is out of sight, because the run is
-    for another space, are left alone.
+    Stored rows whose first key is not `among` these are left alone.
     """
     columns = [*keys, *values]
     names = ", ".join(columns)
-    in_sight = set(await db.column(f"SELECT id FROM {owner}"))
-    stored = {tuple(row) for row in await db.all(f"SELECT {names} FROM {table}") if row[0] in in_sight}
+    stored = {
+        tuple(tuple(value) if isinstance(value, list) else value for value in row)
+        for row in await db.all(f"SELECT {names} FROM {table} WHERE {keys[0]} = ANY(:among)", among=among)
+    }
     wanted = set(rows)
     changed = [dict(zip(columns, row, strict=True)) for row in wanted - stored]
     gone = {row[: len(keys)] for row in stored} - {row[: len(keys)] for row in wanted}

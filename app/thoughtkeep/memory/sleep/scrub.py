@@ -8,6 +8,7 @@ from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.readings import Reading, replace_reading
 from thoughtkeep.memory.index.glosses import load_glosses, set_glosses
+from thoughtkeep.memory.sleep.changes import changed
 from thoughtkeep.memory.sleep.night import Counts, Night
 
 _TRACE_START = re.compile(r"<think(?:ing)?>|<\|channel\|?>")
@@ -25,9 +26,13 @@ async def scrub(night: Night) -> Counts:
     async with night.transaction() as db:
         rows = await db.all(
             "SELECT thought_id, version, reading FROM interpretation i"
-            " WHERE source = 'llm' AND EXISTS (SELECT FROM thought WHERE id = i.thought_id OFFSET 0)"
+            " WHERE thought_id = ANY(:ids) AND source = 'llm'"
+            " AND EXISTS (SELECT FROM thought WHERE id = i.thought_id OFFSET 0)",
+            ids=await changed(db),
         )
     leaks = await tenant.runtime.in_background(lambda: list(_leaks(tenant, rows)))
+    if not leaks:
+        return Counts(readings=0)
     scrubbed = 0
     async with night.transaction() as db:
         glosses = await load_glosses(db, tenant, [row.thought_id for row, _ in leaks])

@@ -1,6 +1,6 @@
 """Give each community a label and a summary. Only one that changed costs a model call."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -9,12 +9,13 @@ from pydantic import BaseModel
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.enrich.one_liner import clipped
-from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.graph.entities import load_labels
 from thoughtkeep.memory.graph.mentions import alias_key
 from thoughtkeep.memory.graph.names.found import name_key
-from thoughtkeep.memory.sleep.cluster import outline_spaces
+from thoughtkeep.memory.sleep.amend import load_outlines
+from thoughtkeep.memory.sleep.cluster import revise_spaces
 from thoughtkeep.memory.sleep.night import Counts, Night
-from thoughtkeep.memory.sleep.survey import survey_spaces
+from thoughtkeep.memory.sleep.outline import Outline
 from thoughtkeep.memory.sleep.writer import EXCERPT_LENGTH, Prose, Writer, quote, writer_for
 from thoughtkeep.memory.thoughts.read import load_thoughts
 
@@ -36,6 +37,8 @@ _WITNESSES = """
     FROM unnest(:ids::uuid[], :keys::bigint[]) wanted (id, key)
 """
 
+_QUOTED = "SELECT community_id FROM community_summary WHERE written_by = 'local'"
+
 
 class Summary(BaseModel):
     label: Prose
@@ -56,11 +59,18 @@ class _Brief:
 async def summarise(night: Night) -> Counts:
     """A summary that the LLM failed to write is made of quotations, and is asked for again next time."""
     writer = await writer_for(night)
+    revisions = (await revise_spaces(night)).spaces
+    outlines = {each.id: each for revision in revisions for each in revision.grouping.outlines}
     async with night.transaction() as db:
-        rows = await db.all("SELECT id, written_by, digest FROM live_community")
+        owed = await db.column(_QUOTED) if writer.ready else []
+        # A dry run has stored none of its outlines.
+        outlines = await load_outlines(db, {*outlines, *owed}) | (outlines if night.dry_run else {})
+        rows = await db.all(
+            "SELECT id, written_by, digest FROM live_community WHERE id = ANY(:ids)", ids=list(outlines)
+        )
     standing = {row.id: row for row in rows}
     changed, plain = [], []
-    for brief in await _briefs(night):
+    for brief in await _briefs(night, outlines.values()):
         old = standing.get(brief.community_id)
         if old is None or old.digest != brief.digest:
             changed.append(brief)
@@ -80,22 +90,24 @@ async def summarise(night: Night) -> Counts:
     return Counts(written=written, llm_failures=writer.failures)
 
 
-async def _briefs(night: Night) -> list[_Brief]:
-    surveys, roots = await survey_spaces(night), await outline_spaces(night)
-    outlines = [(space_id, each) for space_id, root in roots.items() for each, _ in root.walk()]
+async def _briefs(night: Night, outlines: Collection[Outline]) -> list[_Brief]:
+    if not outlines:
+        return []
     async with night.transaction() as db:
-        entities = await load_entities(
-            db, night.tenant, [name for _, each in outlines for name in each.names]
+        labels = await load_labels(db, night.tenant, [name for each in outlines for name in each.names])
+        rows = await db.all(
+            "SELECT id, version, use_llm FROM live_thought WHERE id = ANY(:ids)",
+            ids=list({thought for each in outlines for thought in each.quotes}),
         )
-    briefs = []
-    for space_id, outline in outlines:
-        facts = surveys[space_id].thoughts
-        names = {name: entities[name].label for name in outline.names if name in entities}
-        versions = [f"{thought}/{facts[thought].version}" for thought in outline.quotes]
+    live, briefs = {row.id: row for row in rows}, []
+    for outline in outlines:
+        names = {name: labels[name] for name in outline.names if name in labels}
+        quotes = [live[each] for each in outline.quotes if each in live]
+        versions = [f"{each.id}/{each.version}" for each in quotes]
         digest = night.tenant.keys.digest("summary", "\n".join((*names.values(), *versions)))
-        use_llm = all(facts[thought].use_llm for thought in outline.quotes)
-        if names:
-            briefs.append(_Brief(outline.id, names, outline.quotes, digest, use_llm))
+        use_llm = all(each.use_llm for each in quotes)
+        if names and quotes:
+            briefs.append(_Brief(outline.id, names, [each.id for each in quotes], digest, use_llm))
     return briefs
 
 
@@ -113,15 +125,11 @@ async def _write(
         quotes = [each for brief in briefs for each in brief.quotes]
         thoughts = await load_thoughts(db, tenant, [*quotes, *filter(None, witnesses.values())])
         # A name with no witness is either the user's own, or has just been purged.
-        unseen = await load_entities(db, tenant, [each for each, witness in witnesses.items() if not witness])
+        unseen = await load_labels(db, tenant, [each for each, witness in witnesses.items() if not witness])
     versions = {each.id: each.version for each in thoughts.values()}
     summaries, sources = [], []
     for brief in briefs:
-        names = [
-            name
-            for each, name in brief.names.items()
-            if witnesses[each] or (each in unseen and unseen[each].label == name)
-        ]
+        names = [name for each, name in brief.names.items() if witnesses[each] or unseen.get(each) == name]
         texts = [thoughts[each].text for each in brief.quotes if each in thoughts]
         if brief.use_llm and brief.digest not in replies:
             excerpts = [text[:EXCERPT_LENGTH] for text in texts]
