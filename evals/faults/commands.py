@@ -15,7 +15,7 @@ TRIALS: dict[Callable[..., Findings], dict[str, int]] = {
     outages.database_down: {},
     outages.disk_full: {},
     outages.sigterm: {},
-    crowd.crowd: {"seconds": 300},
+    crowd.crowd: {"accounts": 1_000, "seconds": 120},
     crowd.neighbour: {"imported": 50_000, "seconds": 120},
     stalls.stalls: {"seconds": 4},
     limits.limits: {},

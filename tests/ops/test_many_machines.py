@@ -3,39 +3,27 @@
 import asyncio
 import os
 import re
-import shutil
-import socket
 import subprocess
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
 import pytest
 
+from evals.faults.pooler import pgbouncer
 from tests.ops.stores import ask, new_tenant, opened
-from tests.processes import SOURCE, THOUGHTKEEP, Spawned, free_port
+from tests.processes import SOURCE, THOUGHTKEEP, Spawned
 from tests.users import Caller, http_client, until
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.accounts.passwords import set_password
 from thoughtkeep.core.sealing.master import read_master_keys
 from thoughtkeep.core.store.embedded import running_postgres
-from thoughtkeep.core.store.embedded.programs import server_account
 from thoughtkeep.core.tenant import Scope
 
 RATE_LIMIT = 150
 FAILED_SIGN_INS = 4
 PASSWORD = "correct horse battery"
 # Fewer server connections than clients, so that tenants really take turns on each.
-PGBOUNCER_INI = """
-[databases]
-thoughtkeep = host={folder} pool_size=3
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = {port}
-unix_socket_dir =
-pool_mode = transaction
-auth_type = scram-sha-256
-auth_file = {folder}/users.txt
-"""
+POOLED = 3
 CONFIG = f"""
 prepared_statements = false
 rate_limit = {RATE_LIMIT}
@@ -45,33 +33,13 @@ entity_model = "off"
 """
 
 
-@contextmanager
-def pgbouncer(postgres):
-    """Gives the URL through it. It refuses root, so it runs as Postgres does, and from the same folder."""
-    folder, port, password = postgres.socket_dir, free_port(), postgres.passwords["thoughtkeep_app"]
-    (folder / "users.txt").write_text(f'"thoughtkeep_app" "{password}"\n')
-    (folder / "pgbouncer.ini").write_text(PGBOUNCER_INI.format(folder=folder, port=port))
-    program = shutil.copy(shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"), folder)
-    with subprocess.Popen([program, "--quiet", folder / "pgbouncer.ini"], user=server_account()[0]) as pooler:
-        try:
-            yield f"postgresql://thoughtkeep_app:{password}@127.0.0.1:{port}/thoughtkeep", port
-        finally:
-            pooler.kill()
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture(scope="module")
 async def fleet(new_cluster, tmp_path_factory):
     """Each process has a data folder of its own, as it would on a machine of its own."""
     settings = new_cluster()
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(opened(settings))
-        pooled_url, port = stack.enter_context(pgbouncer(running_postgres(settings.data_dir)))
-        await until(lambda: listening(port))
+        pooled_url = stack.enter_context(pgbouncer(running_postgres(settings.data_dir), POOLED))
         shared = {
             "DATABASE_URL": pooled_url,
             "DATABASE_ADMIN_URL": settings.database_admin_url,
