@@ -20,6 +20,8 @@ from thoughtkeep.memory.sleep.outline import (
 from thoughtkeep.memory.sleep.partition import HUB_MIN_NEIGHBOURS, group_newcomers
 from thoughtkeep.memory.sleep.survey import Survey, survey_thoughts
 
+MOST_CHECKED = 100
+
 # An entity that had no leaf may get one now, and then its earlier thoughts get a home too.
 _MOVING = """
     SELECT id FROM thought WHERE id = ANY(:ids)
@@ -44,10 +46,15 @@ _LEAVES = f"""
             LIMIT {BUNDLE_SIZE}) AS spare
     FROM unnest(:ids::uuid[]) c (id)
 """
-_ENTITIES = """
+# Mentions are counted as a survey counts them, unless they are so many that a few hidden ones do not matter.
+_ENTITIES = f"""
     SELECT id, (SELECT community_id FROM community_entity WHERE entity_id = e.id) AS leaf_id,
-      (SELECT count(*) FROM mention WHERE entity_id = e.id) AS mentions
-    FROM unnest(:ids::uuid[]) e (id)
+      CASE WHEN stored > {MOST_CHECKED} THEN stored ELSE (
+        SELECT count(*) FROM mention m WHERE entity_id = e.id
+          AND EXISTS (SELECT FROM live_thought WHERE id = m.thought_id AND origin <> 'sleep' OFFSET 0)
+      ) END AS mentions
+    FROM unnest(:ids::uuid[]) e (id),
+      LATERAL (SELECT count(*) AS stored FROM mention WHERE entity_id = e.id) c
 """
 # A parent draws on no more children than its bundle has places.
 _LARGEST_CHILDREN = f"""
