@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from thoughtkeep.features.projects import tasks
 from thoughtkeep.memory.graph import agenda as agenda_module
 from thoughtkeep.memory.graph.agenda import load_agenda
+from thoughtkeep.memory.recall.times import read_times
 
 
 async def agenda(user):
@@ -130,3 +131,15 @@ async def test_the_context_has_an_old_birthday_and_only_the_latest_routines_and_
         context = (await client.call_tool("get_context", {})).content[0].text
     listed = context.partition("Coming up:")[2].partition("On their mind:")[0]
     assert {text: text in listed for text in written} == written
+
+
+async def test_a_question_about_a_day_finds_what_recurs_on_it(user):
+    birthday = await user.capture("Mia was born on 1 January 1921", captured_at="2019-05-01T10:00Z")
+    choir = await user.capture("Choir practice is every Tuesday at 7pm", captured_at="2019-05-01T10:00Z")
+    await user.settled()
+    async with user.tenant.transaction() as db:
+        for asked, found in (("1 January 2025", birthday), ("31 December 2024", choir)):
+            times = await read_times(
+                db, user.tenant, f"What is on {asked}?", datetime(2025, 1, 9, tzinfo=UTC)
+            )
+            assert list(map(str, times.with_events)) == [found["id"]]

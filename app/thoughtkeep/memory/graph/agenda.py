@@ -1,7 +1,7 @@
 """What is coming up: the events of open thoughts, and the dates of active projects."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from uuid import UUID
 
 from thoughtkeep.core.store.database import Db, Row
@@ -13,26 +13,39 @@ from thoughtkeep.memory.graph.events import Occasion, times_of
 
 LABEL_LENGTH = 200
 MOST_MOVES = 8
-LATEST_ROUTINES = 30
-# Covers any zone, and a leap day.
-_MARGIN = timedelta(days=2)
+LATEST_ROUTINES, LATEST_YEARLY = 30, 200
 
 _ON_ITS_DATE_EACH_YEAR = """
     repeat @> '{"unit": "year"}' AND repeat #> '{weekdays, 0}' IS NULL
     AND precision IN ('exact', 'day') AND ends_at - starts_at < interval '26 hours'
 """
-# Working out the next time of all that ever recurred would grow with the store.
+_RECURS = "repeat IS NOT NULL AND space_id = coalesce(:space_id, space_id)"
+# The days on either side cover an event's own length, a leap day and summer time.
+# The bounds are worked out apart: under row-level security, no index is used for a sum over a column.
+ROUTINES = f"""
+    (SELECT id FROM (
+        SELECT :since::timestamptz - make_interval(years, days => 3) AS since,
+            :until::timestamptz - make_interval(years, days => -2) AS until
+        FROM generate_series(0, (
+            SELECT (date_part('year', :until::timestamptz) - date_part('year', min(starts_at)))::int + 1
+            FROM event WHERE repeat IS NOT NULL)) years OFFSET 0
+    ) earlier, LATERAL (
+        SELECT id FROM event
+        WHERE {_RECURS} AND starts_at > since AND starts_at < until AND {_ON_ITS_DATE_EACH_YEAR} OFFSET 0
+    ) yearly LIMIT {LATEST_YEARLY})
+    UNION ALL
+    (SELECT id FROM event WHERE {_RECURS} AND starts_at <= :until AND NOT ({_ON_ITS_DATE_EACH_YEAR})
+        ORDER BY starts_at DESC LIMIT {LATEST_ROUTINES})
+"""
+"""SQL for the latest events that may recur from `:since` to `:until`, in `:space_id` unless that is null.
+
+Working out the times of all of them would grow with the store.
+"""
+
 _SOON = f"""
 SELECT *, false AS half_chosen FROM agenda(:since, :zone)
 WHERE (source <> 'event' OR id = ANY(ARRAY(
-    SELECT id FROM event WHERE ends_at > :since AND repeat IS NULL AND space_id = :space_id
-    UNION ALL
-    SELECT id FROM event WHERE repeat IS NOT NULL AND date_part('doy', starts_at) = ANY(:days::float8[])
-        AND {_ON_ITS_DATE_EACH_YEAR}
-    UNION ALL (
-        SELECT id FROM event WHERE repeat IS NOT NULL AND space_id = :space_id
-            AND NOT ({_ON_ITS_DATE_EACH_YEAR})
-        ORDER BY starts_at DESC LIMIT {LATEST_ROUTINES}))))
+        SELECT id FROM event WHERE ends_at > :since AND repeat IS NULL UNION ALL {ROUTINES})))
     AND space_id = :space_id AND starts_at <= :until
 ORDER BY starts_at, id LIMIT :limit
 """
@@ -90,15 +103,8 @@ async def load_soon(
     db: Db, tenant: Tenant, space_id: UUID, since: datetime, until: datetime, limit: int
 ) -> list[Entry]:
     """One space's first entries between two times. Of routines that are not yearly, only the latest count."""
-    days = (since - _MARGIN + timedelta(days=each) for each in range((until - since + 2 * _MARGIN).days + 1))
     rows = await db.all(
-        _SOON,
-        since=since,
-        until=until,
-        days=[day.timetuple().tm_yday for day in days],
-        zone=tenant.timezone.key,
-        space_id=space_id,
-        limit=limit,
+        _SOON, zone=tenant.timezone.key, limit=limit, since=since, until=until, space_id=space_id
     )
     return await _entries(db, tenant, rows)
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.dates import asked_periods
+from thoughtkeep.memory.graph.agenda import ROUTINES
 from thoughtkeep.memory.graph.projection import thoughts_with_events
 from thoughtkeep.memory.index.vectors import literal, model_key
 from thoughtkeep.memory.recall.bounds import Scope
@@ -29,12 +30,12 @@ MOST_PERIODS = 8
 WIDEST_FOR_ANY = timedelta(days=8)
 
 # The graph knows only the first time of what recurs.
-_MATCHING = """
-SELECT thought_id FROM event WHERE thought_id = ANY(:ids) AND ends_at > :start AND starts_at < :end
+_MATCHING = f"""
+SELECT thought_id FROM event WHERE thought_id = ANY(:ids) AND ends_at > :since AND starts_at < :until
     AND (precision IN ('exact', 'day') OR ends_at - starts_at <= :widest)
 UNION ALL
-SELECT thought_id FROM event e, next_time(e.starts_at, e.ends_at, timezone, repeat, :start) next
-WHERE repeat IS NOT NULL AND next.starts_at < :end
+SELECT thought_id FROM event e, next_time(e.starts_at, e.ends_at, timezone, repeat, :since) next
+WHERE id = ANY(ARRAY({ROUTINES})) AND next.starts_at < :until
 """
 
 
@@ -58,7 +59,7 @@ async def read_times(db: Db, tenant: Tenant, text: str, as_of: datetime) -> Time
     for start, end in periods:
         told = await thoughts_with_events(db, start, end)
         widest = max(WIDEST_FOR_ANY, 2 * (end - start))
-        matching = await db.column(_MATCHING, ids=told, start=start, end=end, widest=widest)
+        matching = await db.column(_MATCHING, ids=told, widest=widest, since=start, until=end, space_id=None)
         kept = set(matching)
         with_events += list(dict.fromkeys([*filter(kept.__contains__, told), *matching]))[:MOST_COMPARED]
     return Times(periods, with_events, share)
