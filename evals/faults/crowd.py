@@ -22,14 +22,15 @@ from evals.faults.findings import Findings
 from evals.faults.pooler import pgbouncer
 from evals.faults.traffic import memories_file, notes
 from evals.files.making import pdf
-from evals.inside import run_inside, settings_of
+from evals.inside import run_inside
 from evals.measure import Timings, memory_mb, percentile, wait_until
 from evals.server import KEY_FILE, START_SECONDS, THOUGHTKEEP, OwnServer, serve
 from evals.user import User
 from thoughtkeep.accounts.accounts import NewAccount, create_account
 from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.core.runtime import Runtime
-from thoughtkeep.core.store.embedded import running_postgres
+from thoughtkeep.core.settings import Settings
+from thoughtkeep.core.store.embedded import private_postgres
 from thoughtkeep.core.tenant import Scope
 
 # Each of the four processes has a pool of 10, and all of them share `POOLED` connections.
@@ -215,10 +216,8 @@ def _fleet() -> Iterator[tuple[Path, list[OwnServer]]]:
     """Gives the cluster's folder and the web processes. Each process has a data folder of its own."""
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evals-")))
-        stack.enter_context(settings_of(root))
+        postgres = stack.enter_context(private_postgres(root, Settings().cache_dir))
         run_inside(root, partial(_make_members, 0))  # The first start makes the master key.
-        postgres = running_postgres(root)
-        assert postgres
         env = {
             "DATABASE_URL": stack.enter_context(pgbouncer(postgres, POOLED)),
             "DATABASE_ADMIN_URL": postgres.admin_url,
