@@ -1,6 +1,6 @@
 """Trains the gist model: a low-rank adapter on a small sentence model, and linear heads on its pooled vector.
 
-It is the only step that needs torch: `python -m training.adapter english|multilingual FILE`.
+It needs torch: `python -m training.adapter english|multilingual FILE`.
 """
 
 import random
@@ -20,6 +20,7 @@ from transformers import AutoModel, AutoTokenizer
 from thoughtkeep.core.inference.revisions import ADAPTED, REVISIONS
 from thoughtkeep.language.traits import ASKS, FLAGS, KINDS, PAIR_TOKENS, TOPICS
 from training.lives import Life, Note, Question, read_lives
+from training.low_rank import adapt, arrays_of
 
 SEED = 8421
 RANK = 24
@@ -52,30 +53,13 @@ class Recipe:
 RECIPES = {"english": Recipe(6, False, 4, 1, 0), "multilingual": Recipe(5, True, 3, 0.12, 1)}
 
 
-class Adapted(nn.Module):
-    def __init__(self, base: nn.Linear) -> None:
-        super().__init__()
-        self.base = base
-        self.down = nn.Linear(base.in_features, RANK, bias=False)
-        self.up = nn.Linear(RANK, base.out_features, bias=False)
-        nn.init.zeros_(self.up.weight)
-
-    def forward(self, state: Tensor) -> Tensor:
-        return self.base(state) + self.up(self.down(state))
-
-
 class Network(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
         source, self.recipe = ADAPTED[name], RECIPES[name]
         self.tokenizer = AutoTokenizer.from_pretrained(source, revision=REVISIONS[source])
         self.encoder = AutoModel.from_pretrained(source, revision=REVISIONS[source], dtype=torch.float32)
-        self.encoder.requires_grad_(False).eval()
-        first = self.encoder.config.num_hidden_layers - self.recipe.adapted_layers
-        for path, module in list(self.encoder.named_modules()):
-            layers = [int(part) for part in path.split(".") if part.isdigit()]
-            if isinstance(module, nn.Linear) and layers and layers[0] >= first:
-                self.encoder.set_submodule(path, Adapted(module))
+        adapt(self.encoder, RANK, self.encoder.config.num_hidden_layers - self.recipe.adapted_layers)
         width = self.encoder.config.hidden_size
         sizes = {"kinds": len(KINDS), "asks": len(ASKS), "flags": len(FLAGS), "topics": len(TOPICS)}
         self.heads = nn.ModuleDict({head: nn.Linear(width, size) for head, size in sizes.items()})
@@ -126,10 +110,7 @@ class Network(nn.Module):
         found = {"centre": self.centre, "slot": self.slot.weight}
         for name, head in self.heads.items():
             found |= {f"{name}.weight": head.weight * HEAD_GAIN, f"{name}.bias": head.bias}
-        for path, module in self.encoder.named_modules():
-            if isinstance(module, Adapted):
-                found |= {f"{path}.down": module.down.weight, f"{path}.up": module.up.weight}
-        return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in found.items()}
+        return arrays_of(self.encoder, **found)
 
 
 def train(name: str, lives: list[Life]) -> Network:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes every trained weight again: the two adapters, then the judges that read them.
+# Makes every trained weight again: the three adapters, then the judges that read them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/dev-env.sh
@@ -10,5 +10,6 @@ torch=$PWD/.venv-training
 for name in english multilingual; do
   PYTHONPATH=app "$torch/bin/python" -m training.adapter "$name" "app/thoughtkeep/core/inference/adapters/$name.npz"
 done
+PYTHONPATH=app "$torch/bin/python" -m training.reranker app/thoughtkeep/core/inference/adapters/reranker.npz
 python -m training.judges
 python -m training.remarks

@@ -8,7 +8,7 @@ from thoughtkeep.core.inference.embedder import Embedder
 from thoughtkeep.core.inference.gist import ADAPTERS, GistModel
 from thoughtkeep.core.inference.loading import Loader
 from thoughtkeep.core.inference.prepared import ModelError, adapter_name, model_name
-from thoughtkeep.core.inference.reranker import Reranker
+from thoughtkeep.core.inference.reranker import Reranker, adapter_for
 from thoughtkeep.core.inference.tagger import Tagger
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.core.settings.models import OFF
@@ -25,7 +25,9 @@ class Models:
         self._multilingual = Loader("embedding model", settings.multilingual_model, cache, Embedder)
         if settings.multilingual_model == settings.embedding_model:
             self._multilingual = self._english
-        self._reranker = Loader("rerank model", settings.rerank_model, cache, Reranker)
+        self._reranker = Loader(
+            "rerank model", settings.rerank_model, cache, Reranker, adapter_for(settings.rerank_model)
+        )
         self._tagger = Loader("entity model", settings.entity_model, cache, Tagger)
         self._english_gist = _gist_loader(settings.gist_model, cache, "english")
         self._multilingual_gist = _gist_loader(settings.multilingual_gist_model, cache, "multilingual")

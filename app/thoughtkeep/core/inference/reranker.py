@@ -1,13 +1,21 @@
 """The cross-encoder: reads a question together with a passage, and says how well it is answered."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from thoughtkeep.core.inference import prepared
 from thoughtkeep.core.inference.encoder import Encoder, Floats
+from thoughtkeep.core.inference.gist import ADAPTERS
+from thoughtkeep.core.inference.revisions import MS_MARCO
 
 QUERY_TOKENS = 64
+
+
+def adapter_for(source: str) -> Path | None:
+    """What turns the default model from web search to notes and talk. A folder of its name is a copy."""
+    return ADAPTERS / "reranker.npz" if Path(source).name == Path(MS_MARCO).name else None
 
 
 class Reranker:

@@ -5,6 +5,7 @@ import shutil
 from thoughtkeep.core.errors import Problem
 from thoughtkeep.core.inference.gist import ADAPTERS
 from thoughtkeep.core.inference.prepared import ModelError, prepared_folder
+from thoughtkeep.core.inference.reranker import adapter_for
 from thoughtkeep.core.llm.connection import post
 from thoughtkeep.core.llm.providers import Provider
 from thoughtkeep.core.outbound import fetch
@@ -35,6 +36,7 @@ def check_models(settings: Settings) -> Finding:
     """Whether the models that every start loads are in the cache."""
     embedder = OFF if settings.remote_embedding_url else settings.embedding_model
     adapters = dict.fromkeys((embedder, settings.rerank_model, settings.entity_model))
+    adapters[settings.rerank_model] = adapter_for(settings.rerank_model)
     adapters[settings.gist_model] = ADAPTERS / "english.npz"
     sources = [source for source in adapters if source != OFF]
     try:
