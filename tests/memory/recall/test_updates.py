@@ -56,3 +56,25 @@ async def test_different_facts_both_stay_current(user, older, newer, question):
 async def test_a_question_about_the_past_gets_the_past(user):
     old, _ = await pair(user, "I work at Acme", "I now work at Birch")
     assert (await user.recall("where did I work in January 2024?"))[0]["id"] == old
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (
+            "Hi Ben! I went to a support group for carers yesterday and it was so powerful. How are you?",
+            "Hey Ben, so much has happened since we last spoke! I went to a conference for carers two days "
+            "ago and it was really special. What have you been up to?",
+        ),
+        (
+            "I'll pass it on. Friday at 5.",
+            "Thursday nights, for the live class. So you'd have them Thursday to Sunday. I want to teach at "
+            "the college eventually. My wrist won't last, they've confirmed it's carpal tunnel.",
+        ),
+    ],
+)
+async def test_a_turn_that_rambles_outdates_nothing(user, older, newer):
+    first = await user.capture(f"Dana: {older}", captured_at="2024-01-10", thread="jan", speaker="Dana")
+    await user.capture(f"Dana: {newer}", captured_at="2024-06-10", thread="jun", speaker="Dana")
+    await user.settled()
+    assert (await user.call("GET", f"/api/thoughts/{first['id']}"))["outdated_by"] is None

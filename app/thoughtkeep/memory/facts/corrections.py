@@ -21,6 +21,8 @@ FEW_WORDS, CLEAR_TOPIC = 2, 0.5
 # The judges learnt from people's notes. A conversation circles its subject, and a repository is full of like
 # sentences about different things. There the judge must be surer; in a repository a reported change will do.
 SURE_ELSEWHERE = 0.8
+# A turn past so many characters mixes greetings, news and questions, and the judge is mostly wrong of it.
+LIKE_A_NOTE = 100
 
 
 def states_nothing(text: str, traits: Traits) -> bool:
@@ -51,11 +53,16 @@ def corrected(judges: Judges, row: dict[str, float], old: Statement, new: Statem
     return Verdict(chance, "outdates", chance >= sure)
 
 
-def warily(verdict: Verdict, later: Traits, *, in_repository: bool, in_thread: bool) -> Verdict:
+def warily(
+    verdict: Verdict, old: Statement, new: Statement, *, in_repository: bool, in_thread: bool
+) -> Verdict:
     """The verdict, left in doubt where it is not among a person's notes and is not very sure."""
-    wary = not _reports_change(later) if in_repository else in_thread
-    in_doubt = wary and verdict.kind == "outdates" and verdict.chance < SURE_ELSEWHERE
-    return verdict._replace(holds=False) if in_doubt else verdict
+    if in_repository:
+        in_doubt = verdict.chance < SURE_ELSEWHERE and not _reports_change(new.traits)
+    else:
+        rambles = max(len(old.text), len(new.text)) > LIKE_A_NOTE
+        in_doubt = in_thread and (rambles or verdict.chance < SURE_ELSEWHERE)
+    return verdict._replace(holds=False) if in_doubt and verdict.kind == "outdates" else verdict
 
 
 def _takes_its_place(row: dict[str, float], old: Statement, new: Statement) -> bool:

@@ -150,9 +150,11 @@ def _judge(
             "later_id": later.id,
             "earlier_version": thoughts[near[place].id].version,
             "later_version": later.version,
-            **warily(verdict, traits, in_repository=later.in_repository, in_thread=later.in_thread)._asdict(),
+            **warily(
+                verdict, olds[place][0], new, in_repository=later.in_repository, in_thread=later.in_thread
+            )._asdict(),
         }
-        for (later, traits, near), verdicts in zip(present, judge(model, cases), strict=True)
+        for (later, _, near), (new, olds), verdicts in zip(present, cases, judge(model, cases), strict=True)
         for place, verdict in verdicts.items()
         if verdict.chance >= LEAST_CHANCE
     ]
