@@ -12,6 +12,7 @@ from evals.fit.cases import read_cases
 from evals.fit.feedback import print_feedback
 from evals.fit.lives import kept_back_lives
 from evals.fit.stages import Reranking, fit_all, print_held_out
+from evals.fit.talks import talks
 
 DATA = click.Path(exists=True, path_type=Path)
 
@@ -29,6 +30,8 @@ def main(folder: Path, locomo: Path, beam: Path, write: bool, report: bool) -> N
         "beam": READERS["beam"](beam),
         "catalogue": read_catalogue(),
         "lives": kept_back_lives(),
+        "chats": talks(dialogue=True),
+        "assistants": talks(dialogue=False),
     }
     cases = read_cases(folder, data_sets)
     answerable = [case for case in cases if case.question.gold]

@@ -14,16 +14,16 @@ BASELINES = {
 }
 GROUPS = {
     "vectors": ("meaning", "contrast", "closest"),
-    "word matching": ("words", "window_words", "thread_words"),
+    "word matching": ("words", "window_words", "near_words", "own_words", "thread_words"),
     "keywords": ("keywords", "previous_keywords", "window_keywords", "thread_keywords", "cover"),
-    "gists": ("gist",),
+    "gists": ("gist", "previous_gist"),
     "traits": ("topic", "party", "lasting", "change", "preference", "happening", "intention"),
     "successions": ("successor", "outdated", "replaced", "predecessor", "former"),
     "phrases": ("phrase",),
     "thread context": tuple(
         name
         for name in FIT.weights["notes"]
-        if name.startswith(("window", "thread", "previous", "reply", "answer"))
+        if name.startswith(("window", "near", "own", "thread", "previous", "reply", "answer"))
     ),
     "speaker": ("speaker",),
     "time": ("time", "soon_after", "event"),

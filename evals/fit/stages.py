@@ -9,13 +9,14 @@ import numpy as np
 
 from evals.fit.cases import Case
 from evals.fit.figures import FOLDS, Ranked, folds_of, newer_first, print_table, rank_case
+from evals.fit.talks import taught_to_the_reranker
 from evals.fit.train import fit_calibration, fit_rerank, fit_weights
 from evals.lives import Marks, mark_answer, means
 from thoughtkeep.core.inference.models import ENGLISH, Models
 from thoughtkeep.core.settings import Settings
 from thoughtkeep.memory.recall import rerank
 from thoughtkeep.memory.recall.ranking import Ranking, with_rerank
-from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, FIT, Fit
+from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD, Fit
 
 
 class Reranking:
@@ -57,10 +58,13 @@ class Reranking:
 def fit_all(cases: Sequence[Case], reranking: Reranking) -> Fit:
     fit = fit_weights([case for case in cases if case.question.gold])
     # Reranking is slow, and a third of the largest set is enough for one weight and the calibration.
-    sample = [case for place, case in enumerate(cases) if case.data_set != "locomo" or place % 3 == 0]
+    taught = taught_to_the_reranker()
+    sample = [
+        case
+        for place, case in enumerate(cases)
+        if (case.data_set != "locomo" or place % 3 == 0) and case.conversation not in taught
+    ]
     fit = fit_rerank(reranking([case for case in sample if case.question.gold], fit), fit)
-    # BEAM alone speaks for threads, and its 124 questions are too few to move their weights for the better.
-    fit.weights["threads"] = {name: FIT.weights["threads"].get(name, 0) for name in fit.weights["threads"]}
     return fit_calibration([*((case, rank_case(case, fit)) for case in cases), *reranking(sample, fit)], fit)
 
 

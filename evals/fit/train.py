@@ -19,19 +19,35 @@ from thoughtkeep.memory.recall.weights import FIT, Fit, Style
 STYLES: tuple[Style, ...] = get_args(Style)
 OWN = [name for name in FIT.weights["notes"] if name not in (*FOLLOWING, "rerank")]
 # The larger a set, the less noisy its figures.
-SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 0.5, "lives": 4.0}
+SET_SHARES = {"locomo": 2.0, "beam": 1.0, "catalogue": 0.5, "lives": 4.0, "chats": 0.1, "assistants": 0.3}
 RIDGE = 0.01
 # Holds the weights of two styles together, except where the data insists.
 KINSHIP = {("notes", "multilingual_notes"): 0.1, ("threads", "dialogue"): 0.15}
 # The loss is about the log of an answer's rank plus this. In a conversation the first few places count
 # nearly alike; of notes, people read the first.
-RANK_SLACK = {"locomo": 4, "beam": 8, "catalogue": 1, "lives": 1}
+RANK_SLACK = {"locomo": 4, "beam": 8, "catalogue": 1, "lives": 1, "chats": 4, "assistants": 4}
 # Only two signals may count against a thought. And the benchmarks ask whole questions, while people also
 # search for a word or a tag, and then expect the thoughts that have it.
-LEAST = {"length": -np.inf, "question": -np.inf, "rerank": 0.15}
-LEAST_OUTSIDE_DIALOGUE = LEAST | {"cover": 1.5, "rerank": 0.08}
+# A time that the question names always counts, though few of these questions show it.
+LEAST = {"length": -np.inf, "question": -np.inf, "time": 1.2}
+# The rerank's weight is fitted with all others held, which leaves it lower than is best for the order.
+LEAST_IN_STYLE: dict[Style, dict[str, float]] = {
+    "notes": {"cover": 1.5, "rerank": 0.08},
+    "multilingual_notes": {"cover": 1.5, "rerank": 0.08},
+    "threads": {"cover": 1.5, "rerank": 0.25},
+    "dialogue": {"rerank": 0.45},
+}
 # The worth of all the questions with no answer, beside all those with one.
-UNANSWERABLE_ODDS = {"locomo": 0.5, "beam": 0.5, "catalogue": 0.8, "lives": 0.8}
+UNANSWERABLE_ODDS = {
+    "locomo": 0.5,
+    "beam": 0.5,
+    "catalogue": 0.8,
+    "lives": 0.8,
+    "chats": 0.5,
+    "assistants": 0.3,
+}
+# The talks' questions are the furthest from their answers' words, and must not be taken for unanswerable.
+CALIBRATION_SHARES = SET_SHARES | {"chats": 0.5, "assistants": 1.5}
 CALIBRATION_RIDGE = 0.003
 
 
@@ -118,7 +134,7 @@ def _step(fit: Fit, names: Sequence[str], rows: Sequence[tuple[Case, Signals, Va
         return worth @ np.log1p(outranked / slack) + penalty @ flat, gradient + 2 * penalty
 
     bounds = [
-        ((LEAST if style == "dialogue" else LEAST_OUTSIDE_DIALOGUE).get(name, 0) * scale, None)
+        ((LEAST | LEAST_IN_STYLE[style]).get(name, 0) * scale, None)
         for style in STYLES
         for name, scale in zip(names, spread, strict=True)
     ]
@@ -145,7 +161,10 @@ def fit_calibration(ranked: Sequence[tuple[Case, Ranking]], fit: Fit) -> Fit:
     sides = [(case.data_set, bool(case.question.gold)) for case, _ in ranked]
     sizes = Counter(sides)
     worth = np.array(
-        [SET_SHARES[name] * (1 if has else UNANSWERABLE_ODDS[name]) / sizes[name, has] for name, has in sides]
+        [
+            CALIBRATION_SHARES[name] * (1 if has else UNANSWERABLE_ODDS[name]) / sizes[name, has]
+            for name, has in sides
+        ]
     )
     ties = _ties() * CALIBRATION_RIDGE / RIDGE
 

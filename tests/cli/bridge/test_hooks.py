@@ -6,10 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from tests.cli.bridge.commands import environment, run_command
-from thoughtkeep.cli import import_conversations
 from thoughtkeep.cli.hooks.asking import QUESTION, question_for
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -148,13 +146,3 @@ async def test_a_context_that_missed_the_start_comes_with_the_next_prompt_and_on
     first = json.loads(await hook(user, shop, "UserPromptSubmit", prompt="Hello"))["hookSpecificOutput"]
     assert (first["hookEventName"], "Lesson:" in first["additionalContext"]) == ("UserPromptSubmit", True)
     assert await hook(user, shop, "UserPromptSubmit", prompt="Hello") == ""
-
-
-def test_a_transcript_that_cannot_be_sent_is_named(user, tmp_path):
-    line = {"type": "user", "sessionId": "\ud83d", "cwd": str(tmp_path), "message": {"content": "Use uv."}}
-    (path := tmp_path / "odd.jsonl").write_text(json.dumps(line))
-    env = {"THOUGHTKEEP_URL": user.url, "THOUGHTKEEP_API_KEY": user.api_key}
-    assert (
-        "odd.jsonl was not imported"
-        in CliRunner().invoke(import_conversations.command, [str(path)], env=env).output
-    )

@@ -65,17 +65,14 @@ async def test_an_llm_orders_the_list_and_its_bad_reply_is_reported(gardener, ll
     assert "rerank was left out" in failed["degraded"][0]
 
 
-def ranking_of(relevance, keywords):
+def ranking_of(relevance):
     relevance = np.array(relevance, float)
-    order = np.argsort(-relevance, kind="stable").tolist()
-    return Ranking({"keywords": np.array(keywords, float)}, {}, relevance, relevance, order)
+    return Ranking({}, {}, relevance, relevance, np.argsort(-relevance, kind="stable").tolist())
 
 
-def test_with_a_clear_lead_only_the_first_two_are_read():
-    lists = [shortlist(ranking_of(each, [0] * len(each))) for each in ([5], [6, 9, 5], [8, 1, 9])]
-    assert lists == [[0], [1, 0], [2, 0, 1]]
-
-
-def test_five_places_are_kept_for_keyword_hits():
-    ranking = ranking_of([0] * 27, [0] * 20 + [1, 2, 3, 4, 5, 6, 0])
-    assert shortlist(ranking) == [*range(15), 25, 24, 23, 22, 21]
+@pytest.mark.parametrize(
+    ("relevance", "read"),
+    [([5], [0]), ([1, 9, 0], [1, 0]), ([8, 1, 9, 6], [2, 0, 3]), ([0] * 27, list(range(16)))],
+)
+def test_only_those_within_reach_of_the_best_are_read(relevance, read):
+    assert shortlist(ranking_of(relevance)) == read

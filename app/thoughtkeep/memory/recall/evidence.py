@@ -30,6 +30,8 @@ BY_VECTOR = 40
 BY_GIST = 15
 BY_KEYWORD = 20
 BY_TIME = 15
+# `full` mode has time for so many more, which finds answers that are far from the question's words.
+MORE_BY_VECTOR, MORE_BY_GIST, MORE_BY_KEYWORD = 80, 35, 20
 MOST_SPEAKER_WORDS = 60
 MOST_COUNTED_BACKLOG = 1_000
 
@@ -104,9 +106,9 @@ async def gather_evidence(db: Db, tenant: Tenant, understood: Understood) -> Evi
     scope = found.scope
     named = await search_times(db, tenant, found.times, meaning, scope, max(BY_TIME, query.limit))
     if meaning:
-        limit = max(BY_VECTOR, query.limit)
+        limit, extra = max(BY_VECTOR, query.limit), MORE_BY_VECTOR * (query.mode == "full")
         named += await search_vectors(
-            db, tenant, passages_of(tenant), meaning.vector, scope, limit, indexed=found.indexed
+            db, tenant, passages_of(tenant), meaning.vector, scope, limit, indexed=found.indexed, extra=extra
         )
     named += found.keywords.hits + found.gist_hits
     pool = await load_pool(db, tenant, named, meaning, found.gist, scope)
@@ -145,12 +147,13 @@ async def _search_words(tenant: Tenant, query: Query, as_of: datetime) -> _ByWor
     async with tenant.reading() as db:
         state = await _read_state(db, tenant, gists)
         scope = await find_scope(db, tenant, query)
-        keywords = await search_keywords(db, tenant, query.query, scope, max(BY_KEYWORD, query.limit))
+        limit = max(BY_KEYWORD, query.limit) + MORE_BY_KEYWORD * (query.mode == "full")
+        keywords = await search_keywords(db, tenant, query.query, scope, limit)
         times = await read_times(db, tenant, query.query, as_of)
         if gist and gists:
-            limit = max(BY_GIST, query.limit)
+            limit, extra = max(BY_GIST, query.limit), MORE_BY_GIST * (query.mode == "full")
             hits = await search_vectors(
-                db, tenant, gists, gist.vector, scope, limit, indexed=state.gists_indexed
+                db, tenant, gists, gist.vector, scope, limit, indexed=state.gists_indexed, extra=extra
             )
     return _ByWords(scope, keywords, times, state.nudges or {}, state.indexed, state.backlog, gist, hits)
 

@@ -61,9 +61,17 @@ async def gist_of_query(tenant: Tenant, text: str) -> Gist | None:
 
 
 async def search_vectors(
-    db: Db, tenant: Tenant, vectors: VectorSet, vector: Floats, scope: Scope, limit: int, *, indexed: bool
+    db: Db,
+    tenant: Tenant,
+    vectors: VectorSet,
+    vector: Floats,
+    scope: Scope,
+    limit: int,
+    *,
+    indexed: bool,
+    extra: int = 0,
 ) -> list[UUID]:
-    """The `limit` thoughts in scope that lie nearest a vector, best first."""
+    """The `limit` thoughts in scope that lie nearest a vector, best first, and up to `extra` more."""
     async with nearest_passages(
         db, tenant, vectors, ":vector::halfvec", len(vector), indexed=indexed
     ) as nearest:
@@ -76,7 +84,7 @@ async def search_vectors(
             LIMIT :limit
             """,
             vector=literal(vector),
-            limit=limit,
+            limit=limit + extra,
             **scope.values,
         )
     if len(rows) < limit:  # The filters took most of the nearest, so start from the filters instead.
@@ -88,7 +96,7 @@ async def search_vectors(
             """,
             vector=literal(vector),
             model=vectors.model,
-            limit=limit,
+            limit=limit + extra,
             **scope.values,
         )
     return [row.thought_id for row in rows]

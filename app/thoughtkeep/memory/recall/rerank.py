@@ -17,11 +17,9 @@ from thoughtkeep.memory.recall.pool import Candidate
 from thoughtkeep.memory.recall.ranking import Ranking
 from thoughtkeep.memory.recall.threads import Threads
 
-BEST_PLACES = 15
-KEYWORD_PLACES = 5
-CHECKED_PLACES = 2
-# With the top two this far apart in relevance, the order is not in doubt.
-CLEAR_LEAD = 2.0
+FEWEST, MOST = 2, 16
+# A candidate this far behind the best in relevance is all but out of the running.
+OUT_OF_REACH = 4.0
 PASSAGE_TOKENS = 96
 PASSAGE_CHARACTERS = 600
 PROMPT_CHARACTERS = 80
@@ -43,15 +41,9 @@ class Abandoned(Exception):
 
 
 def shortlist(ranking: Ranking) -> list[int]:
-    """The best candidates, and the best keyword hits among the rest.
-
-    With a clear leader only the first few are read, to tell an answer from the least bad miss.
-    """
-    order, keywords = ranking.order, ranking.signals["keywords"]
-    if len(order) == 1 or np.diff(np.sort(ranking.relevance)[-2:])[0] > CLEAR_LEAD:
-        return order[:CHECKED_PLACES]
-    rest = [place for place in order[BEST_PLACES:] if keywords[place] > 0]
-    return [*order[:BEST_PLACES], *sorted(rest, key=lambda place: -keywords[place])[:KEYWORD_PLACES]]
+    """Those whose order is in doubt. Some are always read, to tell an answer from the least bad miss."""
+    in_reach = ranking.relevance > ranking.relevance.max() - OUT_OF_REACH
+    return [place for rank, place in enumerate(ranking.order[:MOST]) if rank < FEWEST or in_reach[place]]
 
 
 def prompts(pool: Sequence[Candidate], places: Sequence[int]) -> dict[int, int]:

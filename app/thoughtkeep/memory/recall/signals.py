@@ -72,6 +72,7 @@ def compute_signals(evidence: Evidence) -> Signals:
     signals |= _manner_signals(evidence, threads, signals["contrast"])
     signals |= _time_signals(evidence)
     signals |= _gist_signals(evidence, signals)
+    signals["previous_gist"] = threads.around(signals["gist"])[0]
     unranked = dict.fromkeys(("rerank", "reranked", "best_logit"), np.zeros(len(evidence.pool)))
     return signals | _worth_signals(evidence) | unranked
 
@@ -149,6 +150,8 @@ def _word_signals(evidence: Evidence, threads: Threads, counts: Values, meaning:
     return {
         "words": matches @ shares,
         "window_words": _standardised(window, LEAST_WORD_SPREAD),
+        "near_words": threads.near(matches) @ shares,
+        "own_words": threads.near(matches, same_speaker=True) @ shares,
         "thread_words": (threads.best(window) + threads.best(matches) @ shares) / 2,
         "phrase": phrase_shares(evidence.pool, query.terms if query else []),
     }

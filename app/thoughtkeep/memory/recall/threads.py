@@ -1,12 +1,20 @@
 """Who stands next to whom among the candidates. A thought with no thread is a thread of one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from uuid import UUID
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.pool import Candidate
+
+# A subject outlasts the turn that names it. A match loses so much with each turn after it, and before.
+FADING_ON, FADING_BACK = 0.07, 0.1
+# How many turns lie between two candidates is not stored. `seq` tells, unless others were writing meanwhile.
+FURTHEST = 12
+_APART = 10_000
 
 
 class Threads:
@@ -32,6 +40,7 @@ class Threads:
                         spoken[place] = spoken[other] = True
         self._window = np.array([before[:size], after[:size], [before[place] for place in before[:size]]])
         self._groups = np.array(groups)
+        self._pool = pool
         self.in_dialogue = np.array(spoken)
         """Whether someone else speaks just before or after each candidate."""
 
@@ -49,3 +58,28 @@ class Threads:
         highest = np.full_like(values, -np.inf)
         np.maximum.at(highest, self._groups, values)
         return highest.take(self._groups, axis=0)
+
+    def near(self, values: Values, *, same_speaker: bool = False) -> Values:
+        """For each candidate, the highest value in its thread, where each counts less the further it is."""
+        lanes = self._groups + self._speakers * len(self._groups) if same_speaker else self._groups
+        order = np.argsort(lanes, kind="stable")
+        turns = (self._turns + lanes * _APART)[order].reshape(-1, *[1] * (values.ndim - 1))
+        logs = np.log(np.maximum(values[order], 1e-3))
+        from_later = np.maximum.accumulate(logs + FADING_BACK * turns) - FADING_BACK * turns
+        from_earlier = np.maximum.accumulate((logs - FADING_ON * turns)[::-1])[::-1] + FADING_ON * turns
+        found = np.empty_like(logs)
+        found[order] = np.exp(np.maximum(from_later, from_earlier))
+        return found
+
+    @cached_property
+    def _speakers(self) -> NDArray[np.intp]:
+        return np.unique([each.speaker_key or 0 for each in self._pool], return_inverse=True)[1]
+
+    @cached_property
+    def _turns(self) -> NDArray[np.int64]:
+        """A count of turns that rises towards the start of each thread."""
+        order = np.argsort(self._groups, kind="stable")
+        gaps = np.abs(np.diff(np.array([each.seq for each in self._pool])[order])).clip(2, FURTHEST)
+        turns = np.zeros(len(order), np.int64)
+        turns[order[1:]] = np.where(self._window[0, order[:-1]] == order[1:], 1, gaps).cumsum()
+        return turns
