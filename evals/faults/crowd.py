@@ -119,7 +119,9 @@ class Crowd:
             case "capture":
                 return "POST", "/api/thoughts", {"json": {"text": text}}
             case "upload":
-                return "POST", "/api/files", {"files": {"file": ("note.pdf", pdf([text]))}}
+                # Its text is encoded, so a comment lets a download show whose it is.
+                marked = pdf([text]) + f"%member{member.number}\n".encode()
+                return "POST", "/api/files", {"files": {"file": ("note.pdf", marked)}}
             case "fast" | "full":
                 return "POST", "/api/recall", {"json": {"query": query, "mode": action}}
             case "tool_capture":
