@@ -26,12 +26,12 @@ from thoughtkeep.memory.recall.times import Times, read_times, search_times
 from thoughtkeep.memory.thoughts.labels import label_key
 
 # How many candidates each channel names, unless the limit asks for more.
-BY_VECTOR = 40
-BY_GIST = 15
-BY_KEYWORD = 20
+BY_VECTOR = 20
+BY_GIST = 10
+BY_KEYWORD = 10
 BY_TIME = 15
 # `full` mode has time for so many more, which finds answers that are far from the question's words.
-MORE_BY_VECTOR, MORE_BY_GIST, MORE_BY_KEYWORD = 80, 35, 20
+MORE_BY_VECTOR, MORE_BY_GIST, MORE_BY_KEYWORD = 100, 40, 30
 MOST_SPEAKER_WORDS = 60
 MOST_COUNTED_BACKLOG = 1_000
 
