@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thoughtkeep.core.errors import Invalid
-from thoughtkeep.memory.capture.secrets import mask_secrets, refuse_secrets
+from thoughtkeep.memory.capture.secrets import NAME_STEP, mask_secrets, refuse_secrets
 
 RANDOM = "q7Zr2LxV9" + "mKp4TnB8w" + "Yc3HdF6jS" + "g1AeU5oNi" + "0RtXvM2bQ"
 HEX = "9fceb02d0ae598e95dc9" + "70b74767f19372d61af8"
@@ -127,3 +127,9 @@ def test_masked_text_passes_the_gate(pieces):
     masked, _ = mask_secrets("\n".join(pieces))
     refuse_secrets(masked)
     assert RANDOM[:20] not in masked.replace(f"/{RANDOM}", "").replace(f"?token={RANDOM}", "")
+
+
+def test_a_credential_is_found_wherever_its_name_crosses_a_step():
+    for lead in range(NAME_STEP - 20, NAME_STEP + 3):
+        for name in ("db_pass", "encryption_key"):
+            assert mask_secrets(f"{' ' * lead}{name}=hunter2hunter2")[0].endswith(f"{name}=[redacted]")

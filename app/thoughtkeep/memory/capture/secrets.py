@@ -26,6 +26,8 @@ MAX_PART_LENGTH = 12
 MAX_PART_RUNS = 3
 # The overlap holds the longest private key.
 WINDOW, OVERLAP = 100_000, 16_000
+# Searching so many characters for the name of a credential takes about a millisecond.
+NAME_STEP, LONGEST_NAME = 3_000, 40
 
 
 class Finding(NamedTuple):
@@ -196,10 +198,22 @@ def _find_in(text: str) -> Iterator[Finding]:
             for match in shape.pattern().finditer(text):
                 if shape is PRIVATE_KEY or not _stands_in(match["secret"]):
                     yield Finding(*match.span("secret"), shape.kind)
-    for name in _CREDENTIAL().finditer(text):
+    for name in _names(text):
         yield from _assigned(text, name)
         yield from _mentioned(text, name)
     yield from _named_a_key(text)
+
+
+def _names(text: str) -> Iterator[re.Match[str]]:
+    """As `finditer`, in steps between which other threads run: this pattern is by far the slowest."""
+    at = 0
+    while at < len(text):
+        name = _CREDENTIAL().search(text, at, at + NAME_STEP + LONGEST_NAME)
+        if name and name.start() < at + NAME_STEP:
+            yield name
+            at = name.end()
+        else:
+            at += NAME_STEP
 
 
 def _assigned(text: str, name: re.Match[str]) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ from thoughtkeep.features.transfer.readers.records import (
     contained,
     content_key,
 )
+from thoughtkeep.features.transfer.readers.walk import HEAD_BYTES
 
 FORMAT = "mem0"
 
@@ -66,7 +67,7 @@ def read(value: dict[str, Any], place: Place, reading: Reading) -> Iterator[Item
 
 def matches_markdown(text: str) -> bool:
     """Whether this is the plugin's file: a header before each memory."""
-    first = _BLOCK.search(text)
+    first = _BLOCK.search(text, 0, HEAD_BYTES)  # A pattern holds the GIL while it searches.
     if not first or "\ncreated_at:" not in first[1]:
         return False
     return "\ncategories:" in first[1] or _BLOCK.search(text, first.end()) is not None
