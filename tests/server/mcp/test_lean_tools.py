@@ -12,22 +12,21 @@ async def test_the_personal_tools_are_defined_in_ten_thousand_characters(user):
     assert {"type": "null"} in deadline.input_schema["properties"]["target_date"]["anyOf"]
 
 
-async def test_a_result_carries_little_beside_its_text(new_user):
+async def test_a_result_carries_little_beside_its_text_and_no_field_crowds_out_another(new_user):
     user = await new_user(timezone="Asia/Singapore")
     for text in ("The boiler is a Vaillant", "I decided to keep the boiler", "I prefer the boiler on low"):
-        old = await user.capture(text)
-    await user.capture("I decided to bleed the boiler", tags=["house", "heating", "winter"], author="agent")
-    new = await user.capture("I prefer the boiler on high now", tags=["house"])
+        await user.capture(text, author="agent")
+    tags = ["heating", "house", "plumbing", "winter"]
+    tagged = await user.capture("Bleed the boiler in autumn", tags=tags, author="agent", category="decision")
     await user.settled()
-    await user.call("POST", f"/api/thoughts/{old['id']}/verdict", {"verdict": "outdated", "by": new["id"]})
     async with user.mcp() as client:
         reply = await client.call_tool("retrieve_thoughts", {"query": "boiler", "threshold": 0})
     assert json.loads(reply.content[0].text) == reply.structured_content
-    results = reply.structured_content["results"]
-    beside = [len(json.dumps(each | {"snippet": ""}, separators=(",", ":"))) for each in results]
-    assert (len(beside), max(beside) <= 150) == (5, True), results
-    assert new["id"] in [each.get("outdatedBy") for each in results]
-    assert (["house", "heating", "winter"], "agent") in [(r.get("tags"), r.get("author")) for r in results]
+    results = {each["id"]: each | {"snippet": ""} for each in reply.structured_content["results"]}
+    full = results.pop(tagged["id"])
+    beside = [len(json.dumps(each, separators=(",", ":"))) for each in results.values()]
+    assert (len(beside), max(beside) <= 150) == (3, True), results
+    assert (sorted(full["tags"]), full["category"], full["createdAt"][-6:]) == (tags, "decision", "+08:00")
 
 
 async def test_a_client_that_shows_only_the_structured_result_misses_nothing(user):

@@ -1,6 +1,6 @@
 """Tools to search the memory, and to say whether what it gave was of use."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
@@ -21,7 +21,6 @@ from thoughtkeep.memory.thoughts import browse
 from thoughtkeep.memory.thoughts.schemas import Author, Status, Thought
 
 SNIPPET_CHARACTERS = 1_000
-MOST_BESIDE_TEXT = 150
 NOTHING_FOUND = (
     "Nothing in memory matches. Say so rather than guess, or try other words or a lower threshold."
 )
@@ -36,7 +35,7 @@ class RetrieveArguments(Input):
     """The least score."""
     mode: AnyCase[Mode] = "full"
     detail: AnyCase[Literal["snippet", "full"]] = "snippet"
-    """`full` adds the whole text, and every field."""
+    """`full` adds the whole text and the score."""
     author: AnyCase[Literal["user", "agent", "all"]] = "all"
     space: Name | None = None
     """Only if the user names one."""
@@ -55,11 +54,12 @@ class RetrieveArguments(Input):
 class Retrieved(CamelOutput):
     id: UUID
     category: str = FALLBACK
-    created_at: datetime | date
+    created_at: datetime
     snippet: str
     normalized_text: str | None = None
     """The whole text, with `detail` full."""
     score_normalized: float | None = None
+    """With `detail` full. Otherwise the order tells it."""
     temporal_status: TemporalStatus = "none"
     """Whether an event that it tells of is still to come (`active`), or all are over (`expired`)."""
     status: Status = "open"
@@ -90,9 +90,6 @@ async def retrieve_thoughts(tenant: Tenant, arguments: RetrieveArguments) -> Ret
     results = [
         _retrieved(tenant, each, statuses[each.id], whole=arguments.detail == "full") for each in thoughts
     ]
-    if arguments.detail == "snippet":
-        paged = not searching or arguments.order == "created_at"
-        results = [_lean(each, paged=paged) for each in results]
     return RetrieveResult(
         count=len(results), results=results, note=None if results else NOTHING_FOUND, degraded=degraded
     )
@@ -145,29 +142,13 @@ def _retrieved(tenant: Tenant, thought: Thought, status: TemporalStatus, *, whol
             "created_at": thought.captured_at.replace(microsecond=0),
             "snippet": snippet if thought.text.endswith(snippet) else f"{snippet}…",
             "normalized_text": thought.text if whole else None,
-            "score_normalized": result and round(result.score, 2),
+            "score_normalized": round(result.score, 2) if result and whole else None,
             "temporal_status": status,
             "read_only": bool(result and result.layer),
             "file": result.cited_file() if result else thought.file and thought.file.name,
             "url": url_of(tenant, thought) if thought.file else None,
         }
     )
-
-
-def _lean(result: Retrieved, *, paged: bool) -> Retrieved:
-    """Drop what an agent needs least until it fits. The order tells the score, and the text the category."""
-    savings: dict[str, object] = {}
-    if isinstance(result.created_at, datetime) and not paged:  # A page's last time is the next one's cursor.
-        savings["created_at"] = result.created_at.date()
-    savings["score_normalized"] = None
-    if result.category != "task":
-        savings["category"] = FALLBACK
-    for name, value in savings.items():
-        beside = result.model_copy(update={"snippet": ""}).model_dump_json(exclude_defaults=True)
-        if len(beside) <= MOST_BESIDE_TEXT:
-            break
-        result = result.model_copy(update={name: value})
-    return result
 
 
 class FeedbackArguments(feedback.Feedback):
