@@ -60,16 +60,19 @@ def command(
 def _changes(
     name: str, client: Client, hook: bool | None, rules: bool | None, *, only_print: bool
 ) -> list[Change]:
-    def wanted(choice: bool | None, question: str, flag: str) -> bool:
+    def wanted(choice: bool | None, question: str, flag: str) -> bool | None:
         if choice is not None:
             return choice
         if sys.stdin.isatty() and not only_print:
             return click.confirm(question, default=True)
         click.echo(f"{question} Run again with {flag}.", err=True)
-        return False
+        return None
 
     changes: list[Change] = [(client.config, partial(clients.with_server, client))]
-    if client.hooks and wanted(hook, f"Let {name} recall and remember by hooks?", "--hook"):
+    hook = wanted(hook, f"Let {name} recall and remember by hooks?", "--hook") if client.hooks else None
+    if client.hooks and hook is False and client.hooks.exists() and not only_print:
+        changes.append((client.hooks, partial(clients.without_hooks, client.hooks)))
+    if client.hooks and hook:
         changes.append((client.hooks, partial(clients.with_hooks, name, client, client.hooks)))
         if name == "codex":
             click.echo("Codex runs a hook only once you trust it: type /hooks there.", err=True)

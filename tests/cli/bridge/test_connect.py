@@ -87,6 +87,26 @@ def test_disconnect_leaves_what_was_there_before(home):
     assert not [each for each in left if "thoughtkeep" in each.read_text()]
 
 
+def test_disconnect_copes_with_files_that_were_edited_since(home):
+    commented = write(home / ".gemini/settings.json", "{ // mine\n}")
+    rules = write(home / ".claude/CLAUDE.md", "Be brief.\n")
+    connect("claude-code", "--rules")
+    formatted = rules.read_text().replace("-->\n## Memory\n", "-->\n\n## Memory\n\n").replace("\n- ", "\n* ")
+    rules.write_text(f"{formatted}* No emoji.\n")
+    assert CliRunner().invoke(disconnect).exit_code == 0
+    assert (rules.read_text(), commented.read_text()) == ("Be brief.\n* No emoji.\n", "{ // mine\n}")
+
+
+def test_saying_no_to_hooks_takes_them_out_and_the_users_letters_stay(home):
+    own = '{\n  "status": "Grüße \\ud83d"\n}\n'
+    settings = write(home / ".claude/settings.json", own)
+    connect("claude-code", "--hook")
+    connect("claude-code")
+    assert "thoughtkeep" in settings.read_text()
+    connect("claude-code", "--no-hook")
+    assert settings.read_text() == own
+
+
 def test_the_hook_that_only_printed_the_context_is_replaced(home):
     old = {"hooks": [{"type": "command", "command": "/opt/bin/thoughtkeep repo context"}]}
     settings = write(home / ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [old]}}))

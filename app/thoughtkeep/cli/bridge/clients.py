@@ -28,6 +28,8 @@ RULES = f"""{RULES_START}
   If it replaces a memory, pass that one's id as `supersedes`.
 - Call `eidet_feedback` on a recalled memory that helped, or that misled you.
 """
+# By now a formatter or the user may have been through them.
+_OUR_RULES = re.compile(rf"(?m)^\n?{RULES_START}\s*(?:## Memory\s*)?(?:[-*] .*eidet_.*(?:\n  .*)*\n?)*")
 _OUR_HOOK = re.compile(r"thoughtkeep(?:\.exe)?'? (?:hook [\w-]+|repo context)$")
 
 
@@ -130,6 +132,8 @@ def with_server(client: Client, text: str) -> str:
 
 
 def without_server(client: Client, text: str) -> str:
+    if SERVER not in text:  # A file that cannot be rewritten is no fault if it need not be.
+        return text
     document = _parse(client.config, text)
     servers = _child(client.config, document, client.section)
     if servers.pop(SERVER, None) is None:
@@ -159,6 +163,8 @@ def with_hooks(name: str, client: Client, path: Path, text: str) -> str:
 def without_hooks(path: Path, text: str) -> str:
     if path.suffix == ".js":
         return ""
+    if SERVER not in text:
+        return text
     document = _parse(path, text)
     hooks = _child(path, document, "hooks")
     before = _dump(document)
@@ -178,7 +184,7 @@ def without_hooks(path: Path, text: str) -> str:
 
 
 def without_rules(text: str) -> str:
-    return text.replace(f"\n{RULES}", "").replace(RULES, "")
+    return _OUR_RULES.sub("", text)
 
 
 def with_rules(text: str) -> str:
@@ -244,4 +250,6 @@ def _mapping(path: Path, value: object) -> MutableMapping[str, Any]:
 
 
 def _dump(document: MutableMapping[str, Any]) -> str:
-    return json.dumps(document, indent=2) + "\n"
+    # The user's own letters stay as they are. Only half an emoji, which UTF-8 cannot hold, is escaped.
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    return text.encode(errors="backslashreplace").decode() + "\n"
