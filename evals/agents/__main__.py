@@ -144,7 +144,8 @@ def main(names: tuple[str, ...], programs: Path, isolated: bool) -> None:
         if clients:
             install_clients(venv)
         again = [sys.executable, "-m", "evals.agents", *sys.argv[1:], "--isolated"]
-        os.execvp("unshare", ["unshare", "--net", *again])
+        # With processes of its own too, so that a daemon which an agent starts, as Codex does, ends with it.
+        os.execvp("unshare", ["unshare", "--net", "--pid", "--kill-child", "--mount-proc", *again])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     passed = True
     with serve() as server, tempfile.TemporaryDirectory() as homes:
