@@ -35,7 +35,7 @@ def command(paths: tuple[Path, ...]) -> None:
         for file in sorted(files):
             try:
                 transcript = read_transcript(file)
-                if transcript.turns and not has_opted_out(Path(transcript.folder)):
+                if transcript.turns and not any(has_opted_out(Path(each)) for each in transcript.visited):
                     repo = _repository(transcript)
                     added[repo] += _send(client, repo, transcript)
                     read[repo] += 1

@@ -18,10 +18,10 @@ def environment(user, **changes):
     return {**os.environ, **ours, **changes}
 
 
-async def run_command(user, folder, *arguments, stdin=b"", **env):
+async def run_command(user, folder, *arguments, stdin=b"", command=COMMAND, **env):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        *COMMAND, *arguments, cwd=folder, env=environment(user, **env), stdin=pipe, stdout=pipe, stderr=pipe
+        *command, *arguments, cwd=folder, env=environment(user, **env), stdin=pipe, stdout=pipe, stderr=pipe
     )
     out, err = await process.communicate(stdin)
     assert process.returncode == 0, err

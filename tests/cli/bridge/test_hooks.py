@@ -21,10 +21,22 @@ def shop(tmp_path):
     return tmp_path / "shop"
 
 
-async def hook(user, shop, name, session="one", env=(), **fields):
+@pytest.fixture
+def away():
+    """The address of a port that refuses, and that nothing else can take."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield {"THOUGHTKEEP_URL": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+
+
+async def hook(user, shop, name, session="one", env=(), patience=600, **fields):
+    """It waits as long as a busy machine needs, unless the server is meant to be silent."""
+    code = "from thoughtkeep.cli import main\nfrom thoughtkeep.cli.hooks import events\n"
+    code += f"events.PATIENCE_SECONDS = {patience}\nmain()"
     event = json.dumps({"hook_event_name": name, "session_id": session, "cwd": str(shop), **fields})
     env = {"XDG_STATE_HOME": str(shop.parent / "state"), **dict(env)}
-    return (await run_command(user, shop, "hook", "claude-code", stdin=event.encode(), **env))[0]
+    command = (sys.executable, "-c", code, "hook", "claude-code")
+    return (await run_command(user, shop, stdin=event.encode(), command=command, **env))[0]
 
 
 async def kept(user, repo="shop"):
@@ -48,12 +60,12 @@ def codex(role, text):
     return {"type": "response_item", "timestamp": "2025-03-01T10:00:00.000Z", "payload": message}
 
 
-async def test_what_is_said_while_the_server_is_silent_opens_the_next_conversation(user, shop):
+async def test_what_is_said_while_the_server_is_silent_opens_the_next_conversation(user, shop, away):
     transcript = write_lines(shop / "t.jsonl", claude("user", [{"type": "tool_result", "content": PAGE}]))
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        away = {"THOUGHTKEEP_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        mute = {"THOUGHTKEEP_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
         prompt = f"Use uv, not pip. My token is {SECRET}"
-        assert await hook(user, shop, "UserPromptSubmit", env=away, prompt=prompt) == ""
+        assert await hook(user, shop, "UserPromptSubmit", env=mute, patience=0.1, prompt=prompt) == ""
     answer = {"last_assistant_message": f"{PAGE}\n\n{CAUSE}", "transcript_path": str(transcript)}
     assert await hook(user, shop, "Stop", env=away, **answer) == ""
     assert "Cannot reach" in json.loads(await hook(user, shop, "SessionStart", "two", away))["systemMessage"]
@@ -131,6 +143,12 @@ async def test_transcripts_go_to_their_repositories_once(user, shop):
         codex("user", "# AGENTS.md instructions for /gone/x\n\nAlways use tabs."),
         codex("user", "Never commit to main."),
     )
+    (shop / ".no-thoughtkeep").touch()
+    write_lines(
+        shop / ".claude/projects/-gone-shop/moved.jsonl",
+        claude("user", "Go to the other project.", sessionId="moved"),
+        claude("user", "Never name the client in commits.", sessionId="moved", cwd=str(shop)),
+    )
     home = {"CLAUDE_CONFIG_DIR": str(shop / ".claude"), "CODEX_HOME": str(shop / ".codex")}
     for added in (3, 0):
         out, _ = await run_command(user, shop, "import-conversations", **home)
@@ -139,10 +157,17 @@ async def test_transcripts_go_to_their_repositories_once(user, shop):
     assert await kept(user, "example.org/acme/till") == ["Never commit to main."]
 
 
-async def test_a_context_that_missed_the_start_comes_with_the_next_prompt_and_once(user, shop):
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        away = {"THOUGHTKEEP_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+async def test_a_context_that_missed_the_start_comes_with_the_next_prompt_and_once(user, shop, away):
     assert "Cannot reach" in await hook(user, shop, "SessionStart", env=away)
     first = json.loads(await hook(user, shop, "UserPromptSubmit", prompt="Hello"))["hookSpecificOutput"]
     assert (first["hookEventName"], "Lesson:" in first["additionalContext"]) == ("UserPromptSubmit", True)
     assert await hook(user, shop, "UserPromptSubmit", prompt="Hello") == ""
+
+
+async def test_a_turn_waits_for_the_key_of_its_own_project(user, new_user, shop, away):
+    employer, work = await new_user(), shop.with_name("work")
+    work.mkdir()
+    await hook(employer, work, "UserPromptSubmit", env=away, prompt="Never commit to main.")
+    await hook(user, shop, "SessionStart", "two")
+    await hook(await employer.with_key(), work, "SessionStart", "three")
+    assert (await kept(user, "work"), await kept(employer, "work")) == ([], ["Never commit to main."])

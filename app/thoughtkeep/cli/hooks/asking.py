@@ -5,11 +5,11 @@ known to sit in front of it. Gemini CLI and OpenCode do not tell a hook that.
 """
 
 import os
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from thoughtkeep.cli.hooks.turns import tool_outputs
+from thoughtkeep.language.prose import offered_lessons
 
 QUESTION = (
     "Thoughtkeep asks once: did this work teach you something that a later conversation here needs and the "
@@ -20,13 +20,11 @@ QUESTION = (
 OPENING = QUESTION.partition(":")[0]
 LEAST_TOOL_CALLS = 3
 
-_LESSON = re.compile(r"(?im)^(?:[-*] )?(?:\*\*)?(?:Lesson|Lektion)(?:\*\*)?:.*$")
-
 Json = dict[str, Any]
 
 
 def only_lessons(answer: str) -> str:
-    return "\n".join(_LESSON.findall(answer))
+    return "\n".join(f"Lesson: {each}" for each in offered_lessons(answer))
 
 
 def question_for(agent: str, answer: str, first: Json, recent: Sequence[Json], *, resumed: bool) -> Json:

@@ -63,7 +63,7 @@ def handle(agent: str, event: Json) -> Json:
             state["resumed"] = True
         spool.save_session(event["session_id"], state)
         # What waits is sent first, so that the context holds it, but it may not use up the context's time.
-        _patiently(deliver)
+        _patiently(lambda: deliver(repo))
         if trouble := _patiently(lambda: reply.update(_briefing(repo, event, None))):
             return {"systemMessage": f"Thoughtkeep: {trouble} What is learned here waits on this machine."}
     elif name in ("UserPromptSubmit", "BeforeAgent"):
@@ -72,7 +72,7 @@ def handle(agent: str, event: Json) -> Json:
             _patiently(lambda: reply.update(_briefing(repo, event, prompt)))
     elif name in ("Stop", "AfterAgent"):
         reply = _stop(agent, repo, event)
-        _patiently(deliver)
+        _patiently(lambda: deliver(repo))
     return dict(reply)
 
 
@@ -85,9 +85,9 @@ def _repository(folder: Path, event: Json) -> str:
     return str(state["repo"])
 
 
-def deliver() -> None:
+def deliver(repo: str = "") -> None:
     """Send the turns that wait. The server adds nothing for one that it gets twice."""
-    for path, parcel in spool.waiting():
+    for path, parcel in spool.waiting(repo):
         try:
             _post("conversations", parcel.pop("repo"), parcel)
         except Invalid:

@@ -17,13 +17,16 @@ def state_folder() -> Path:
 
 
 def add_waiting(parcel: dict[str, Any]) -> None:
-    _write(state_folder() / "waiting" / f"{time.time_ns()}-{os.getpid()}.json", parcel)
+    _write(state_folder() / "waiting" / f"{time.time_ns()}-{os.getpid()}.json", parcel | {"key": _key()})
 
 
-def waiting() -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Oldest first. One that another hook has delivered meanwhile is passed over."""
+def waiting(repo: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Oldest first. One that another hook has delivered meanwhile is passed over.
+
+    So is one of another repository that has a key of its own, which may be for another server or account.
+    """
     for path in sorted(state_folder().glob("waiting/*.json")):
-        if parcel := _read(path):
+        if (parcel := _read(path)) and (parcel.pop("key", None) == _key() or parcel["repo"] == repo):
             yield path, parcel
 
 
@@ -42,8 +45,16 @@ def drop_old_sessions() -> None:
                 path.unlink()
 
 
+def _key() -> str:
+    return _digest(os.environ.get("THOUGHTKEEP_API_KEY", ""))
+
+
 def _session_file(session: str) -> Path:
-    return state_folder() / "sessions" / f"{sha256(session.encode()).hexdigest()[:32]}.json"
+    return state_folder() / "sessions" / f"{_digest(session)}.json"
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -18,6 +18,8 @@ class Transcript:
     def __init__(self) -> None:
         self.agent = self.session = self.folder = self.remote = ""
         self.turns: list[Turn] = []
+        self.visited: set[str] = set()
+        """Every folder that the agent worked in."""
 
 
 def read_ends(path: Path) -> tuple[Record, list[Record]]:
@@ -45,6 +47,8 @@ def read_transcript(path: Path) -> Transcript:
     with path.open("rb") as file:
         for record in _records(file):
             outputs += tool_outputs(record)
+            if folder := record.get("payload", record).get("cwd"):
+                transcript.visited.add(folder)
             role, text = (_codex if "payload" in record else _claude)(record, transcript)
             if role == "hook":
                 close_turn()
@@ -100,8 +104,7 @@ def _codex(record: Record, transcript: Transcript) -> tuple[str, str]:
     texts = [each for each in _texts(payload["content"]) if not each.startswith("# AGENTS.md instructions")]
     if any(each.startswith("<hook_prompt") and OPENING in each for each in texts):
         return "hook", ""
-    # The editor's extension puts the open files first.
-    return payload["role"], "\n\n".join(texts).rpartition("## My request for Codex:")[2]
+    return payload["role"], "\n\n".join(texts)
 
 
 def _texts(content: str | list[Record]) -> list[str]:

@@ -14,21 +14,21 @@ from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.features.coding.brief import ACCOUNT_SOURCE, ASKED, one_liner
-from thoughtkeep.features.coding.lessons import found_lessons, request_in, told_lessons, without_lessons
+from thoughtkeep.features.coding.lessons import found_lessons, request_in, told_lessons
 from thoughtkeep.features.coding.memories import Memory, memory_of
 from thoughtkeep.features.coding.repository import ensure_repository, find_repository, get_repository
-from thoughtkeep.language.prose import is_a_request, own_words
+from thoughtkeep.language.prose import is_a_request, own_words, without_lessons
 from thoughtkeep.memory.capture.forget import forget_thought
 from thoughtkeep.memory.capture.prepare import PreparedDraft
-from thoughtkeep.memory.capture.secrets import mask_secrets
+from thoughtkeep.memory.capture.secrets import mask_passwords, mask_secrets
 from thoughtkeep.memory.capture.store import Outcome, store
 from thoughtkeep.memory.capture.write import capture_many, prepare_many
 from thoughtkeep.memory.spaces.spaces import as_repository
-from thoughtkeep.memory.thoughts.labels import label_key
+from thoughtkeep.memory.thoughts.labels import client_key, label_key
 from thoughtkeep.memory.thoughts.read import load_thoughts
 from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import DEFAULT_CONFIDENCE, FullDraft, Thought
-from thoughtkeep.memory.thoughts.states import purge_thoughts
+from thoughtkeep.memory.thoughts.states import purge_thoughts, spend_client_keys
 
 MAX_TURNS = 100
 MAX_TURN = 20_000
@@ -95,6 +95,15 @@ async def keep_turns(tenant: Tenant, repo: str, sent: Turns) -> Kept:
     async with tenant.transaction() as db:
         space = await ensure_repository(db, tenant, repo)
     outcomes = await capture_many(tenant, lessons)
+    # A lesson that another conversation had left makes no thought to hold its id. Sent again, it would count
+    # as heard once more, or come back after that conversation was removed.
+    if repeats := [
+        client_key(tenant, draft.client_id)
+        for draft, each in zip(lessons, outcomes, strict=True)
+        if draft.client_id and not (isinstance(each, Problem) or each.created)
+    ]:
+        async with tenant.transaction() as db:
+            await spend_client_keys(db, repeats)
     if account:
         outcomes += await _replace_account(tenant, space.id, account)
     for outcome in outcomes:
@@ -184,7 +193,7 @@ def _source(request: str) -> str | None:
 
 
 def _cleaned(text: str) -> str:
-    return own_words(mask_secrets(text)[0])
+    return own_words(mask_passwords(mask_secrets(text)[0]))
 
 
 async def _replace_account(tenant: Tenant, space_id: UUID, draft: FullDraft) -> list[Outcome]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from thoughtkeep.core.inference.embedder import Embedder
 from thoughtkeep.features.coding.repository import MemoryType
-from thoughtkeep.language.prose import is_a_request
+from thoughtkeep.language.prose import is_a_request, offered_lessons
 from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.memory.capture.judges import LEAST, Question, chance, holds
 
@@ -24,12 +24,13 @@ ASK = (
     "`Lesson: …` for each, three at most. Add none otherwise, nor when the answer must have a given format."
 )
 
-_OFFERED = re.compile(r"(?im)^(?:[-*] )?(?:Lesson|Lektion): *(\S.*)$")
 _BULLET = re.compile(r"(?m)^[ \t]*(?:[-*•]|\d\d?[.)]) +")
 _ANNOUNCES_PASTE = re.compile(
-    r"(?im)\b(?:here(?:'s| is| are)|says?|said|wrote|reads|pasted?|copied|output|logs?|errors?|trace|docs?"
+    r"(?im)(?<!remember )(?:"
+    r"\b(?:here(?:'s| is| are)|says?|said|wrote|reads|pasted?|copied|output|logs?|errors?|trace|docs?"
     r"|readme|page|article|e?mail|ticket|issue|file|this|hier|steht|schreibt|ausgabe|meldung)\b"
     r"(?![^\n:]{0,60}\b(?:rules?|conventions?|regeln?)\b)[^\n:]{0,60}:[ \t]*$"
+    r"|\b(?:this|these|following)(?: (?:error|output|warning|message|log|mean)s?)?\??[ \t]*(?=\n))"
 )
 _REPORTED = re.compile(r'"[^"\n]{40,}"|“[^”\n]{40,}”|(?i:\b(?:says|said|according to|laut)\b)')
 _FOR_NOW = re.compile(
@@ -66,7 +67,7 @@ def found_lessons(embedder: Embedder | None, answer: str) -> list[Lesson]:
 
     None is a rule, since the agent may have it from a web page or a tool's output.
     """
-    offered = [each.strip() for each in _OFFERED.findall(answer.replace("**", ""))][:MOST_OFFERED]
+    offered = offered_lessons(answer)[:MOST_OFFERED]
     texts = offered or [text for text, _ in _best(embedder, "found", _paragraphs(answer[:LONGEST_ANSWER]), 1)]
     return [
         Lesson(text, "observation" if holds(embedder, "rule", text) else "insight")
@@ -83,10 +84,6 @@ def request_in(prompt: str, told: Sequence[Lesson]) -> str:
         one for one in sentences if not any(one in each.text or each.text in one for each in told)
     )
     return rest if is_a_request(rest) else ""
-
-
-def without_lessons(answer: str) -> str:
-    return _OFFERED.sub("", answer.replace("**", ""))
 
 
 def _before_last_sentence(prompt: str, paste: re.Match[str]) -> str:

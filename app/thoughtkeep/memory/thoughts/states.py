@@ -55,6 +55,18 @@ async def purge_thoughts(db: Db, ids: Sequence[UUID], *, free_client_ids: bool =
     await _tell_followers(db, erased)
 
 
+async def spend_client_keys(db: Db, keys: Sequence[bytes]) -> None:
+    """Refuse from now on those of these `client_id`s that no thought has, as if theirs had been purged."""
+    await db.run(
+        """
+        INSERT INTO purged (thought_id, client_key)
+        SELECT gen_random_uuid(), spent FROM unnest(CAST(:keys AS bytea[])) spent
+        WHERE NOT EXISTS (SELECT FROM thought WHERE client_key = spent)
+        """,
+        keys=list(keys),
+    )
+
+
 async def purge_again(db: Db, client_keys: Mapping[UUID, bytes | None]) -> None:
     """Erase from a restored backup what was purged after it was made."""
     # A thought that stands beside its own tombstone was imported again, and is meant to be there.
