@@ -1,7 +1,8 @@
 """A server, a worker, its readers and their Postgres: looking at them, killing them, starting them again."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -21,6 +22,7 @@ Victim = Literal["postgres", "reader", "worker", "server"]
 VICTIMS: tuple[Victim, ...] = get_args(Victim)
 # Neither writes anything that a kill could lose or double, and each start would load them.
 LIGHT = {"THOUGHTKEEP_RERANK_MODEL": "off", "THOUGHTKEEP_ENTITY_MODEL": "off"}
+_SILENT = re.compile(r"Error: The database (is down or busy|does not answer|stopped)")
 
 
 class Victims(OwnServer):
@@ -44,10 +46,7 @@ class Victims(OwnServer):
 
     def start(self) -> None:
         """Start the server unless it runs, and wait until it is healthy."""
-        self.launch("server")
-        wait_until(lambda: not self.runs("server") or self.healthy(), "the server", START_SECONDS, 0.3)
-        if not self.runs("server"):
-            raise RuntimeError(f"The server did not start:\n{self.output.read_text()[-3000:]}")
+        self._start("server", self.healthy)
 
     def stop(self) -> int:
         self._disconnect()
@@ -109,8 +108,18 @@ class Victims(OwnServer):
         """Start a worker, with no wait of 20 seconds for a dead one's leases to run out."""
         self.sql("UPDATE lane SET lease_until = now() WHERE lease_until > now()")
         self.output.write_text("")
-        self.launch("worker")
-        wait_until(lambda: "worker is running" in self.output.read_text(), "the worker", START_SECONDS)
+        self._start("worker", lambda: "worker is running" in self.output.read_text())
+
+    def _start(self, victim: Victim, is_up: Callable[[], bool]) -> None:
+        """A start ends if Postgres is silent for 3 seconds, as on a busy machine. Nothing else may end it."""
+        while True:
+            self.launch(victim)
+            wait_until(lambda: not self.runs(victim) or is_up(), f"the {victim}", START_SECONDS, 0.2)
+            if self.runs(victim):
+                return
+            if not _SILENT.search(said := self.output.read_text()[-3000:]):
+                raise RuntimeError(f"The {victim} did not start:\n{said}")
+            self.output.write_text("")
 
     def _of(self, victim: Victim) -> list[psutil.Process]:
         if victim == "reader":
