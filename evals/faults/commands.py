@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from evals.faults import crowd, kills, limits, openapi, outages, parsers, stalls
+from evals.faults import bodies, crowd, formats, kills, limits, openapi, outages, parsers, stalls
 from evals.faults.findings import Findings
 from evals.figures import figures_of
 from evals.systems import Thoughtkeep
@@ -21,6 +21,8 @@ TRIALS: dict[Callable[..., Findings], dict[str, int]] = {
     limits.limits: {},
     openapi.openapi: {"examples": 30, "seed": 0},
     parsers.parsers: {"examples": 300, "seed": 0, "search_ms": 250},
+    formats.formats: {"examples": 500, "seed": 0},
+    bodies.bodies: {"examples": 200, "seed": 0},
 }
 
 

@@ -1,7 +1,8 @@
-"""The database down, the disk full, and SIGTERM, each under a steady stream of captures."""
+"""The database down, the disk full, and SIGTERM, each under a steady stream of writes."""
 
 import errno
 import os
+import random
 import signal
 import subprocess
 import tempfile
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from evals.faults.activities import Importing, Syncing, Uploading
 from evals.faults.findings import Findings
 from evals.faults.traffic import Writer, audit, repeating
 from evals.measure import wait_until
@@ -20,19 +22,21 @@ OUTAGE_SECONDS = 20
 QUICK_SECONDS = 5
 RECOVERY_SECONDS = 120
 PAUSE_SECONDS = 0.1
-SMALL_DISK = "256m"
+FILE_PAUSE_SECONDS = 3
+SMALL_DISK = "512m"
+_READING = "SELECT FROM lane WHERE kind = 'read_file' AND lease_until > now()"
 
 
 def database_down() -> Findings:
     """Postgres stops, and cannot start for a while."""
     with serve() as server:
-        return _through(server, _postgres_stopped(server.data_dir / "postgres"))
+        return _through(server, _postgres_stopped(server.data_dir / "postgres"), server.data_dir)
 
 
 def disk_full() -> Findings:
     """The data folder's disk, a small tmpfs, fills up. Mounting it takes root."""
-    with _small_disk() as disk, serve(disk / "data") as server:
-        return _through(server, _filled(disk))
+    with _small_disk() as disk, serve(disk / "data") as server, tempfile.TemporaryDirectory() as folder:
+        return _through(server, _filled(disk), Path(folder))
 
 
 def sigterm() -> Findings:
@@ -56,7 +60,7 @@ def sigterm() -> Findings:
     return findings
 
 
-def _through(server: OwnServer, outage: AbstractContextManager[None]) -> Findings:
+def _through(server: OwnServer, outage: AbstractContextManager[None], folder: Path) -> Findings:
     findings = Findings()
     server.wait_for_models()
     writer, reader = Writer(server.user("writer")), Writer(server.user("writer"))
@@ -64,8 +68,12 @@ def _through(server: OwnServer, outage: AbstractContextManager[None]) -> Finding
     def recall() -> None:
         reader.post("/api/recall", json={"query": "locker code", "mode": "fast"})
 
-    with repeating((writer.capture, PAUSE_SECONDS), (recall, 5 * PAUSE_SECONDS)):
-        wait_until(lambda: len(writer.acknowledged) > 20, "the first captures", RECOVERY_SECONDS)
+    kinds = (Uploading, Importing, Syncing)
+    others = [kind(server.user(kind.name), random.Random(kind.name), folder / kind.name) for kind in kinds]
+    work = [(each.work, FILE_PAUSE_SECONDS) for each in others]
+    with repeating((writer.capture, PAUSE_SECONDS), (recall, 5 * PAUSE_SECONDS), *work):
+        wait_until(lambda: all(each.acknowledged for each in others), "the first files", RECOVERY_SECONDS)
+        wait_until(lambda: server.sql(_READING), "a file to be read", RECOVERY_SECONDS)
         with outage:
             wait_until(lambda: writer.replies[-1].status not in (200, 201), "a refusal", 5 * RECOVERY_SECONDS)
             time.sleep(OUTAGE_SECONDS)
@@ -73,12 +81,14 @@ def _through(server: OwnServer, outage: AbstractContextManager[None]) -> Finding
         findings.values["seconds_to_recover"] = wait_until(
             lambda: len(writer.acknowledged) > before, "a capture after the outage", RECOVERY_SECONDS
         )
-    refusals = [each for each in writer.replies + reader.replies if each.status not in (200, 201)]
-    findings.values["refusals"] = len(refusals)
-    others = {each.status for each in refusals} - {503}
-    findings.expect(not others, f"Refusals had other statuses than 503 (0 is no reply): {others}.")
+    refusals = []
+    for name, client in {"capture": writer, "recall": reader, **{each.name: each for each in others}}.items():
+        refusals += (own := [each for each in client.replies if not 200 <= each.status < 300])
+        findings.values[f"{name}_refusals"] = len(own)
+    statuses = {each.status for each in refusals} - {503}
+    findings.expect(not statuses, f"Refusals had other statuses than 503 (0 is no reply): {statuses}.")
     findings.at_most("slowest_refusal_seconds", max(each.seconds for each in refusals), QUICK_SECONDS)
-    audit(findings, server, [writer])
+    audit(findings, server, [writer, *others])
     return findings
 
 

@@ -23,7 +23,16 @@ GROWTH, TOO_QUICK_TO_JUDGE_SECONDS = 24, 0.25
 HOPELESS_SECONDS = 1.0  # For the short text. The long one is then not worth the wait.
 _KEPT, _CONFIRMED = 8, 4
 _TRIES_FOR_A_PATTERN = 120
-_PACKAGES = ("language", "memory", "features", "core.llm", "core.fields", "server.web")
+_PACKAGES = (
+    "cli.hooks",
+    "cli.sync",
+    "language",
+    "memory",
+    "features",
+    "core.llm",
+    "core.fields",
+    "server.web",
+)
 _LITERAL = re.compile(r"\\[a-zA-Z]|\(\?P?<?\w*[>:=!]|([^\W\d]+|[^\w\\])")
 _CLASSES = ("a", "A", "1", " ", "\n", "\t", "é")
 

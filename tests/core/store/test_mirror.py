@@ -1,6 +1,5 @@
 """Fetching Debian's packages, from a mirror of these tests' own that signs with a key of their own."""
 
-import base64
 import hashlib
 import io
 import lzma
@@ -10,21 +9,12 @@ import httpx2
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from evals.faults.formats import KEY, signed
 from thoughtkeep.core.errors import CannotStart
 from thoughtkeep.core.store.embedded import debian, mirror, signature
 
-KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 RELEASE, INDEX = "/dists/trixie/InRelease", "/dists/trixie/main/binary-arm64/Packages.xz"
 NEEDS = {"server": "perl, libone (>= 1) | libother, libtwo:any", "libone": "libtwo", "libtwo": "libone"}
-
-
-def signed(text, key=KEY):
-    head = b"\x04\x01\x16\x08\x00\x00"
-    both = key.sign(hashlib.sha256(text.replace(b"\n", b"\r\n") + head + b"\x04\xff\0\0\0\x06").digest())
-    body = head + bytes(4) + b"\x01\x00" + both[:32] + b"\x01\x00" + both[32:]
-    armour = base64.encodebytes(bytes([0xC2, len(body)]) + body)
-    start = b"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n"
-    return b"%s%s\n-----BEGIN PGP SIGNATURE-----\n\n%s-----END PGP SIGNATURE-----\n" % (start, text, armour)
 
 
 def listing(index):
