@@ -41,7 +41,7 @@ def command(paths: tuple[Path, ...]) -> None:
                     read[repo] += 1
             except Unauthorized:
                 raise
-            except (Problem, OSError, LookupError, TypeError, AttributeError) as error:
+            except (Problem, OSError, LookupError, TypeError, ValueError, AttributeError) as error:
                 cause = (
                     error if isinstance(error, Problem | OSError) else "its records have an unknown shape."
                 )

@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from tests.cli.bridge.commands import environment, run_command
+from thoughtkeep.cli import import_conversations
 from thoughtkeep.cli.hooks.asking import QUESTION, question_for
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -171,3 +173,13 @@ async def test_a_turn_waits_for_the_key_of_its_own_project(user, new_user, shop,
     await hook(user, shop, "SessionStart", "two")
     await hook(await employer.with_key(), work, "SessionStart", "three")
     assert (await kept(user, "work"), await kept(employer, "work")) == ([], ["Never commit to main."])
+
+
+def test_a_transcript_that_cannot_be_sent_is_named(user, tmp_path):
+    line = {"type": "user", "sessionId": "\ud83d", "cwd": str(tmp_path), "message": {"content": "Use uv."}}
+    (path := tmp_path / "odd.jsonl").write_text(json.dumps(line))
+    env = {"THOUGHTKEEP_URL": user.url, "THOUGHTKEEP_API_KEY": user.api_key}
+    assert (
+        "odd.jsonl was not imported"
+        in CliRunner().invoke(import_conversations.command, [str(path)], env=env).output
+    )
