@@ -202,7 +202,7 @@ class Syncing(Activity):
                 self._write(path)
             case "move":
                 moved = path.rename(self.folder / f"moved-{len(self.files)}.md")
-                self._versions[moved] = self._versions.pop(path)
+                self._versions[moved] = self._versions.pop(path) + 1  # Its title follows its name.
             case _:
                 path.unlink()
                 del self._versions[path]

@@ -59,9 +59,11 @@ class Victims(OwnServer):
 
     def command(self, *arguments: str) -> str:
         output = self.data_dir / "evals-command.log"
-        output.unlink(missing_ok=True)
-        fork(arguments, self.env, output).join()
-        return output.read_text()
+        while True:
+            output.unlink(missing_ok=True)
+            fork(arguments, self.env, output).join()
+            if not _SILENT.search(said := output.read_text()):
+                return said
 
     def sql(self, query: str, *arguments: Any) -> list[Any]:
         """On a connection that is kept, since a trial looks many times a second."""

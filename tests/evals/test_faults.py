@@ -11,7 +11,7 @@ from evals.faults.kills import kills
 from evals.user import User
 
 
-async def test_kills_in_each_kind_of_work_lose_nothing():
+async def test_kills_in_use_and_in_an_upgrade_lose_nothing():
     findings = await asyncio.to_thread(kills, times=8, seed=0)
     assert findings.faults == []
     assert findings.values["kills"] >= 8
