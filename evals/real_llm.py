@@ -87,7 +87,7 @@ def call_a_tool(user: User) -> bool:
     def answer(messages: list[Any], choice: str) -> Any:
         tools = [{"type": "function", "function": WEATHER}]
         request = {"messages": messages, "tools": tools, "tool_choice": choice, "temperature": 0}
-        request |= {"max_tokens": 1_000, "parallel_tool_calls": False}
+        request |= {"max_tokens": 120, "parallel_tool_calls": False}
         message = user.call("POST", "/v1/chat/completions", request)["choices"][0]["message"]
         print("chat app:", message)
         return message
