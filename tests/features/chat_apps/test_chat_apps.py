@@ -104,6 +104,12 @@ async def test_a_secret_is_not_kept_and_the_reply_says_so(user, model):
     assert ("not remembered" in reply["degraded"][-1], await kept(user)) == (True, [])
 
 
+async def test_a_password_is_kept_only_when_asked_for(user, model):
+    await send(user, "I work at Siemens as a test engineer and my password is hunter22.")
+    await send(user, "Remember that the wifi password is sunshine42")
+    assert await kept(user) == ["Remember that the wifi password is sunshine42"]
+
+
 async def test_a_key_reads_and_keeps_only_what_it_may(user, model):
     await user.capture(KEY)
     await user.capture("The office key is at the desk", space="work")

@@ -14,6 +14,7 @@ from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.language.telling import Told, told_in
 from thoughtkeep.memory.capture.judges import LEAST, chance
 from thoughtkeep.memory.capture.repeats import find_same_text
+from thoughtkeep.memory.capture.secrets import mask_passwords
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.spaces.spaces import find_space
 from thoughtkeep.memory.thoughts.schemas import Draft
@@ -55,6 +56,8 @@ async def keep_lasting(tenant: Tenant, newest: Sequence[str], history: Sequence[
 
 def _lasting(model: GistModel, embedder: Embedder | None, told: Sequence[Told]) -> list[str]:
     def lasts(text: str) -> bool:
+        if mask_passwords(text) != text:
+            return False
         by_gist = float(model.of_question(text).traits.lasting)
         return SHARE_OF_GIST * by_gist + (1 - SHARE_OF_GIST) * chance(embedder, "life", text) >= LEAST["life"]
 
