@@ -20,13 +20,14 @@ WAIT_WHILE_LOADING = 1
 async def conclude(tenant: Tenant, thought_ids: list[UUID]) -> None:
     """A model that cannot be had holds up nothing: the thoughts are taken up again later."""
     models = tenant.runtime.models
+    loading = models.loading(tenant.language)  # Asked first, since the model may arrive at any moment.
     gists, model = gists_of(tenant), models.gist_model(tenant.language)
     await follow_edits(tenant, model, thought_ids)
     if gists and model:
         await make_gists(tenant, model, gists, thought_ids)
         await link_thoughts(tenant, model, gists, thought_ids)
         await note_facts(tenant, model, gists, thought_ids)
-    elif gists and models.loading(tenant.language):
+    elif gists and loading:
         raise NotYet(WAIT_WHILE_LOADING)
     elif gists:
         async with tenant.transaction() as db:

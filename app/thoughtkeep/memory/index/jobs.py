@@ -38,7 +38,7 @@ async def queue_stale(tenant: Tenant, _: list[UUID]) -> None:
         await mark_undone(db, "embedded_version", stale)
         await enqueue(db, Job.EMBED, stale, priority=Priority.BULK)
         gists, models = gists_of(tenant), tenant.runtime.models
-        if gists and not (models.gist_model(tenant.language) or models.loading(tenant.language)):
+        if gists and not (models.loading(tenant.language) or models.gist_model(tenant.language)):
             await enqueue(db, Job.REINDEX, priority=Priority.BULK, delay=LOOK_AGAIN_AFTER)
         elif gists:
             unread = await db.column(
