@@ -15,6 +15,7 @@ COMPUTED = {
     "accounts/revocations.py",
     "core/store/database.py",
     "memory/graph/vectors.py",
+    "memory/index/vacuum.py",
     "memory/sleep/reconcile.py",
 }
 

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Literal
 from uuid import UUID
 
 import numpy as np
@@ -16,7 +15,7 @@ from thoughtkeep.core.store.database import Db
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.index import sketches
 from thoughtkeep.memory.index.sketches import Sketch
-from thoughtkeep.memory.index.vacuum import insert_vectors
+from thoughtkeep.memory.index.vacuum import UPKEEP, Table, insert_vectors
 
 # Raise this whenever a text would give other passages or sketches: all are then made again.
 RECIPE = 2
@@ -47,7 +46,7 @@ class Neighbour:
 class VectorSet:
     """The vectors in one table that were made in one way."""
 
-    table: Literal["passage", "gist"]
+    table: Table
     model: int
 
 
@@ -89,10 +88,11 @@ async def store_passages(db: Db, tenant: Tenant, passages: Sequence[Passage]) ->
 
 
 async def ensure_index(tenant: Tenant, vectors: VectorSet) -> None:
-    """Give the tenant an HNSW index, if it has grown large enough for one."""
+    """Give the tenant an HNSW index, if it has grown large enough for one, and no vacuum is under way."""
     async with tenant.transaction() as db:
         await db.run(
-            "SELECT ensure_vector_index(:table::text::regclass, :model, :rows)",
+            "SELECT ensure_vector_index(:table::text::regclass, :model, :rows)"
+            f" WHERE pg_try_advisory_xact_lock_shared({UPKEEP})",
             table=vectors.table,
             model=vectors.model,
             rows=INDEX_FROM,
