@@ -19,3 +19,26 @@ async def test_only_a_model_that_tells_yes_from_no_is_trusted(user, llm, confirm
         assert not await is_trusted(db, user.tenant, provider, Matter.FACTS, [])
     assert (heeded[0], any(heeded), heeded[-1]) == (False, trusted, trusted)
     assert any("what is a task" in each for each in (await user.status())["degraded"]) != trusted
+
+
+@pytest.mark.parametrize(("confirms", "contests", "trusted"), [(0.5, 0.1, True), (0.3, 0.3, False)])
+async def test_the_order_is_earned_though_the_local_first_is_often_wrong(
+    user, llm, confirms, contests, trusted
+):
+    await llm.serve(user, "rerank")
+    provider, lot = await provider_of(user.tenant), random.Random(0)
+    searches = [
+        [(True, lot.random() < confirms), *((False, lot.random() < contests) for _ in range(4))]
+        for _ in range(80)
+    ]
+    async with user.tenant.transaction() as db:
+        heeded = [await is_trusted(db, user.tenant, provider, Matter.ORDER, votes) for votes in searches]
+    assert (any(heeded), all(heeded[50:])) == (trusted, trusted)
+
+
+async def test_the_user_is_told_though_the_local_models_never_say_yes(user, llm):
+    await llm.serve(user, "enrich")
+    provider = await provider_of(user.tenant)
+    async with user.tenant.transaction() as db:
+        await is_trusted(db, user.tenant, provider, Matter.FACTS, [(False, True), (False, False)] * 10)
+    assert any("in the profile" in each for each in (await user.status())["degraded"])

@@ -42,6 +42,13 @@ async def test_a_model_with_no_record_overrules_nothing(user, llm):
     assert (len(llm.requests), (await user.call("GET", "/api/open-loops"))["items"]) == (1, [])
 
 
+async def test_with_the_gist_model_off_the_llm_needs_no_record(user, llm, monkeypatch):
+    monkeypatch.setattr(user.tenant.runtime.models, "gist_name", lambda language: None)
+    said = {"lasting": "fact", "topic": "home", "outdates": [1]}
+    old, new = await after(user, llm, OLD_HOME, NEW_HOME, proven=False, **said)
+    assert (await outdated_by(user, old), await profile(user)) == (new, [NEW_HOME])
+
+
 async def test_where_the_llm_says_nothing_the_local_conclusions_stay(user, llm):
     old, new = await after(user, llm, OLD_HOME, NEW_HOME)
     assert (await outdated_by(user, old), await profile(user)) == (new, [NEW_HOME])

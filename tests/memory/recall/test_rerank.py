@@ -51,6 +51,10 @@ async def test_a_model_that_finds_everything_helpful_leaves_the_order_to_the_cro
     assert len(llm.requests) == 1
     assert [each["id"] for each in found] == [each["id"] for each in local]
     assert found[0]["score"] == pytest.approx(local[0]["score"], abs=0.001)
+    async with gardener.tenant.transaction() as db:
+        await db.run("UPDATE llm_record SET yes = 10, confirmed = 10, no = 10, contested = 10")
+    [note] = (await gardener.call("POST", "/api/recall", QUESTION))["degraded"]
+    assert "the local models decide the order of results" in note
 
 
 async def test_an_llm_orders_the_list_and_its_bad_reply_is_reported(gardener, llm):

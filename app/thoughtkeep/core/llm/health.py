@@ -2,7 +2,7 @@
 
 from thoughtkeep.core.llm.ledger import EMBEDDING, cap_reached
 from thoughtkeep.core.llm.providers import provider_of
-from thoughtkeep.core.llm.trust import distrusted
+from thoughtkeep.core.llm.trust import Matter, where_ignored
 from thoughtkeep.core.tenant import Tenant
 
 
@@ -18,12 +18,9 @@ async def degraded(tenant: Tenant) -> list[str]:
             " WHERE purpose = ANY (:purposes) AND failed_at > now() - interval '1 day' ORDER BY purpose",
             purposes=[*in_use, EMBEDDING],
         )
-        weak = await distrusted(db, tenant, provider) if provider else []
+        ignored = await where_ignored(db, tenant, provider, *Matter) if provider else []
     sentences = [f"The latest LLM call ({failure.purpose}) failed. {failure.detail}" for failure in failures]
-    if weak:
-        sentences.append(
-            f"The LLM misjudges too often, so the local models decide {' and '.join(weak)}. Try a larger one."
-        )
+    sentences += ignored
     if provider and in_use and (reason := await cap_reached(tenant, provider)):
         sentences.append(reason)
     return sentences

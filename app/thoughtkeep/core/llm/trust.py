@@ -1,22 +1,32 @@
 """Whether an LLM may overrule the local models.
 
-They are right most of the time, so a model that reads well mostly agrees with them. One that guesses, or
-always gives the same answer, says yes as often where they say no as where they say yes.
+A model that reads well says yes more often where they say yes than where they say no. One that guesses, or
+always gives the same answer, does not.
 """
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
 from thoughtkeep.core.llm.providers import Provider, Purpose
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 
-# Halfway between guessing and always agreeing. It is not fitted to any model.
-LEAST_AGREEMENT = 0.5
-# Cases that count against a model from the start, so that a lucky first reply earns nothing.
-HANDICAP = 2
-# With fewer of the local models' yeses than this, a model is not weak but untried.
-TRIED_FROM = 10
+
+class Bar(NamedTuple):
+    """What a record must show. Neither bar is fitted to a model."""
+
+    lead: float
+    """By how much its share of yeses is higher where the local models say yes."""
+    handicap: int
+    """Cases that count against it from the start, so that luck earns nothing."""
+
+
+FOR_READING = Bar(0.5, 2)
+# The local first result is right only about half of the time, so even a flawless model leads by little.
+FOR_ORDER = Bar(0.2, 6)
+# Until either side has said yes this often, little has been at stake, and the user is not told.
+TOLD_FROM = 10
 
 
 class Matter(StrEnum):
@@ -40,7 +50,7 @@ async def is_trusted(
         ON CONFLICT (user_id, model, matter) DO UPDATE
         SET yes = r.yes + :yes, confirmed = r.confirmed + :confirmed,
             no = r.no + :no, contested = r.contested + :contested
-        RETURNING yes, confirmed, no, contested
+        RETURNING matter, yes, confirmed, no, contested
         """,
         model=_key(tenant, provider),
         matter=matter.name,
@@ -52,25 +62,33 @@ async def is_trusted(
     return _agrees(record)
 
 
-async def distrusted(db: Db, tenant: Tenant, provider: Provider) -> list[Matter]:
-    """The matters in use on which the model has been tried, and is not listened to."""
+async def where_ignored(db: Db, tenant: Tenant, provider: Provider, *matters: Matter) -> list[str]:
+    """For `degraded`: on which of these matters, if they are in use, the model is not listened to."""
     records = await db.all(
-        "SELECT * FROM llm_record WHERE model = :model AND yes >= :tried ORDER BY matter",
+        "SELECT * FROM llm_record WHERE model = :model AND yes + contested >= :told ORDER BY matter",
         model=_key(tenant, provider),
-        tried=TRIED_FROM,
+        told=TOLD_FROM,
     )
     failed = (Matter[record.matter] for record in records if not _agrees(record))
-    return [
+    ignored = " and ".join(
         matter
         for matter in failed
-        if (Purpose.RERANK if matter is Matter.ORDER else Purpose.ENRICH) in provider.purposes
+        if matter in matters
+        and (Purpose.RERANK if matter is Matter.ORDER else Purpose.ENRICH) in provider.purposes
+    )
+    if not ignored:
+        return []
+    return [
+        f"The LLM has not shown that it judges well, so the local models decide {ignored}. "
+        "If that lasts, try a larger one."
     ]
 
 
 def _agrees(record: Row) -> bool:
-    confirms = record.confirmed / (record.yes + HANDICAP)
-    contests = (record.contested + HANDICAP / 2) / (record.no + HANDICAP)
-    return bool(confirms - contests >= LEAST_AGREEMENT)
+    bar = FOR_ORDER if record.matter == Matter.ORDER.name else FOR_READING
+    confirms = record.confirmed / (record.yes + bar.handicap)
+    contests = (record.contested + bar.handicap / 2) / (record.no + bar.handicap)
+    return bool(confirms - contests >= bar.lead)
 
 
 def _key(tenant: Tenant, provider: Provider) -> int:

@@ -10,6 +10,7 @@ from thoughtkeep.memory.facts.noting import OWN_WORD, Fact, open_fact, own_speak
 from thoughtkeep.memory.facts.successions import lock_successions
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS
 from thoughtkeep.memory.facts.verdicts import IN_DOUBT
+from thoughtkeep.memory.index.gists import gists_of
 
 LLM_CHANCE = 0.9
 # A longer thought is a document.
@@ -24,6 +25,13 @@ async def keep_conclusions(db: Db, tenant: Tenant, subject: Subject, said: Concl
         await _keep_successions(db, tenant, subject, said)
     if said.lasting == "no" or (said.lasting in ("fact", "preference") and said.topic in TOPICS):
         await _keep_fact(db, tenant, subject, said)
+
+
+async def _is_heeded(
+    db: Db, tenant: Tenant, said: Conclusions, matter: Matter, votes: list[tuple[bool, bool]]
+) -> bool:
+    """With the gist model off, there is no local word to agree with or to overrule."""
+    return gists_of(tenant) is None or await is_trusted(db, tenant, said.provider, matter, votes)
 
 
 async def _keep_successions(db: Db, tenant: Tenant, subject: Subject, said: Conclusions) -> None:
@@ -47,7 +55,7 @@ async def _keep_successions(db: Db, tenant: Tenant, subject: Subject, said: Conc
         "SELECT earlier_id FROM succession WHERE later_id = :id AND holds AND source = 'local'", id=subject.id
     )
     votes = [(each in marked, any(each in named for named in said.successions.values())) for each in earlier]
-    if not await is_trusted(db, tenant, said.provider, Matter.SUCCESSIONS, votes):
+    if not await _is_heeded(db, tenant, said, Matter.SUCCESSIONS, votes):
         return
     for kind, named in said.successions.items():
         await db.run(
@@ -110,5 +118,5 @@ async def _keep_fact(db: Db, tenant: Tenant, subject: Subject, said: Conclusions
             of_another=said.of_another,
             is_preference=said.lasting == "preference",
         )
-    if await is_trusted(db, tenant, said.provider, Matter.FACTS, [(bool(row.content), fact is not None)]):
+    if await _is_heeded(db, tenant, said, Matter.FACTS, [(bool(row.content), fact is not None)]):
         await store_facts(db, tenant, [(row, fact)], "llm")

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask
 from thoughtkeep.core.llm.providers import Provider, provider_for
-from thoughtkeep.core.llm.trust import Matter, is_trusted
+from thoughtkeep.core.llm.trust import Matter, is_trusted, where_ignored
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.pool import Candidate
@@ -67,13 +67,15 @@ def _in_context(passage: str, prompt: str | None) -> str:
     return f"{tail} {passage[:PASSAGE_CHARACTERS]}"
 
 
-async def judge(tenant: Tenant, question: str, passages: Sequence[str]) -> Values | None:
+async def judge(tenant: Tenant, question: str, passages: Sequence[str], degraded: list[str]) -> Values | None:
     """A logit for each passage, or None if the account has nothing to rerank with."""
     try:
         if provider := await provider_for(tenant, Purpose.RERANK):
             seconds = tenant.settings.llm_rerank_deadline
             if (logits := await _ask_llm(tenant, provider, question, passages, seconds)) is not None:
                 return logits
+            async with tenant.transaction() as db:
+                degraded += await where_ignored(db, tenant, provider, Matter.ORDER)
         seconds = tenant.settings.rerank_deadline
         return await _ask_cross_encoder(tenant, question, passages, seconds)
     except TimeoutError:

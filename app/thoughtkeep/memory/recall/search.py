@@ -91,7 +91,7 @@ def _passages(evidence: Evidence, thoughts: dict[int, Thought]) -> dict[int, str
 
 async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts: dict[int, str]) -> Ranking:
     try:
-        logits = await rerank.judge(tenant, evidence.text, list(texts.values()))
+        logits = await rerank.judge(tenant, evidence.text, list(texts.values()), evidence.degraded)
     except rerank.Abandoned as reason:
         evidence.degraded.append(str(reason))
         return ranking
