@@ -144,11 +144,11 @@ check_native() {
 
 # As core/store/embedded/binaries.py and mirror.py look for them.
 has_postgres_or_its_source() {
-  local folder
+  local folder own="'(https?|mirror\+file):[^ ]+/dists/(bookworm|trixie|forky|stable|testing)-updates/"
   for folder in /usr/share/postgresql/17 /usr/pgsql-17/share; do
     if ls "$folder"/extension/{vector,age,pg_cron}.control >/dev/null 2>&1; then return; fi
   done
-  [[ ${DATABASE_URL:-} || $(apt-get --print-uris update 2>/dev/null) =~ /dists/(bookworm|trixie|forky|stable|testing)-updates/ ]]
+  [[ ${DATABASE_URL:-} || $(apt-get --print-uris update 2>/dev/null) =~ $own ]]
 }
 
 # mirror_at ADDRESS: Debian's list shows a mirror's host and its folder apart, so either form will do.

@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from tests.processes import free_port
+from thoughtkeep.core.store.embedded.mirror import own_mirror
 
 ROOT = Path(__file__).parents[2]
 SECRETS = ("THOUGHTKEEP_APP_PASSWORD", "THOUGHTKEEP_ADMIN_PASSWORD")
@@ -216,6 +217,7 @@ def test_after_a_failed_try_with_docker_it_can_do_without(machine):
         ("getconf", "glibc 2.17", "glibc 2.28"),
         ("setpriv", "", "util-linux"),
         ("apt-get", "", "THOUGHTKEEP_DEBIAN_MIRROR"),
+        ("apt-get", "tor+https://mirror.test/dists/trixie-updates/InRelease", "THOUGHTKEEP_DEBIAN_MIRROR"),
         ("df", "Filesystem\n/dev/sda 9 9 100", "2 GB"),
         (None, None, "64-bit Python 3.11 to 3.14"),
     ],
@@ -248,6 +250,16 @@ def test_outside_debian_it_asks_for_a_mirror_until_one_answers_and_never_again(m
     assert (done.returncode, done.stdout.count("Try another")) == (0, 2), done.stderr
     assert f"thoughtkeep config set debian_mirror http://{host}/debian" in machine.calls
     assert machine.install("--upgrade").returncode == 0
+
+
+@pytest.mark.parametrize("source", ["https://mirror.test/debian", "mirror+file:{}"])
+def test_the_installer_and_the_server_find_the_same_mirror_in_apt(machine, monkeypatch, source):
+    (listing := machine.home / "debian.list").write_text("# Ours\nhttps://mirror.test/debian\tpriority:1\n")
+    release = f"{source.format(listing)}/dists/bookworm-updates/InRelease"
+    machine.has("apt-get", f"#!/bin/sh\necho \"'{release}' name 0\"")
+    assert machine.install("--no-docker").returncode == 0
+    monkeypatch.setenv("PATH", str(machine.home / "bin"))
+    assert own_mirror() == "https://mirror.test/debian"
 
 
 def test_a_port_that_is_taken_is_named_before_anything_changes(machine):

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import httpx2
 
@@ -16,7 +17,10 @@ from thoughtkeep.core.store.embedded.signature import signed_text
 SUITE = "dists/trixie"
 _ATTEMPTS = 3
 # Other repositories name their suites after Debian's too, but have no `-updates`.
-_OWN = re.compile(r"'(https?://\S+)/dists/(?:bookworm|trixie|forky|stable|testing)-updates/InRelease'")
+_OWN = re.compile(
+    r"'((?:https?|mirror\+file):\S+)/dists/(?:bookworm|trixie|forky|stable|testing)-updates/InRelease'"
+)
+_LISTED = re.compile(r"^https?://\S+", re.MULTILINE)
 _REMEDY = "Try again, or name another Debian mirror in THOUGHTKEEP_DEBIAN_MIRROR."
 
 
@@ -32,8 +36,13 @@ class File:
 def own_mirror() -> str:
     """The mirror from which this machine's apt takes Debian itself."""
     sources = run("apt-get", "--print-uris", "update") if shutil.which("apt-get") else ""
-    if found := _OWN.search(sources):
-        return found[1]
+    for source in _OWN.findall(sources):
+        # Debian's cloud images name a file that lists their mirrors.
+        listing = Path(source.removeprefix("mirror+file:"))
+        if found := _LISTED.search(
+            listing.read_text() if listing.is_absolute() and listing.is_file() else source
+        ):
+            return found[0]
     raise CannotStart(
         "PostgreSQL is fetched from a Debian mirror, and this machine uses none. Set "
         "THOUGHTKEEP_DEBIAN_MIRROR to the address of one; Debian's website lists them.",
