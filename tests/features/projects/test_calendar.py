@@ -57,6 +57,9 @@ async def test_khal_shows_each_series_when_the_agenda_does_across_summer_time(ne
         "Leo's birthday is 29 February",
     ):
         await user.capture(text)
+    dentist = await user.capture(f"Dentist on 12 March {year} at 10am")
+    await user.settled()
+    await user.call("PATCH", f"/api/thoughts/{dentist['id']}", {"text": f"Dentist on 5 April {year} at 3pm"})
     await user.settled()
     async with http_client(server.url) as app:
         (tmp_path / "feed.ics").write_bytes(
@@ -88,5 +91,6 @@ async def test_khal_shows_each_series_when_the_agenda_does_across_summer_time(ne
                     clock = "" if entry.all_day else f" {entry.start.astimezone(UTC):%H:%M}"
                     expected.add(f"{since.date()}{clock} {entry.label}")
     assert shown == expected
-    assert len({line.lstrip("0123456789-: ") for line in shown}) == 10
+    assert len({line.lstrip("0123456789-: ") for line in shown}) == 11
+    assert [line[:16] for line in shown if "Dentist" in line] == [f"{year}-04-05 13:00"]
     assert {line.split()[1] for line in shown if "Gym" in line} == {"06:00", "05:00"}
