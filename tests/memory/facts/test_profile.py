@@ -99,3 +99,20 @@ async def test_a_limited_key_sees_nothing_of_other_spaces(user):
     assert (await tool(limited, "capture_thought", raw="I now live in Ilkley"))["related"] == []
     for target, body in ((old, {"verdict": "still_true"}), (own["id"], {"verdict": "outdated", "by": new})):
         assert (await limited.client.post(f"/api/thoughts/{target}/verdict", json=body)).status_code == 404
+
+
+async def test_a_diary_entry_is_no_routine(user):
+    lasting = ["choir every tuesday 7pm", "I take my metformin at 8pm", "from monday I start work at 7am"]
+    for text in ("yoga tomorrow 7pm", "coffee with Sam fri 10am", "train to London tmrw 8:15", *lasting):
+        await user.capture(text, captured_at="2025-06-10T09:00")
+    await user.settled()
+    assert sorted(await profile(user)) == sorted(lasting)
+
+
+async def test_a_code_is_told_only_to_an_assistant_that_asks(user):
+    for text in ("wifi pw at mums is teapot42", "The bike lock code is 2468", "Saw a heron by the canal"):
+        await user.capture(text)
+    await user.settled()
+    context = (await tool(user, "get_context"))["text"]
+    assert [word in context for word in ("teapot42", "2468", "heron")] == [False, False, True]
+    assert "2468" in (await tool(user, "retrieve_thoughts", query="bike lock"))["results"][0]["snippet"]

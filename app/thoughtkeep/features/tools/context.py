@@ -15,10 +15,11 @@ from thoughtkeep.features.coding.preferences import DEFAULT_CONTEXT_TOKENS, MAX_
 from thoughtkeep.features.projects.schemas import Task
 from thoughtkeep.features.projects.tasks import latest_loops
 from thoughtkeep.features.tools.tool import READS, CamelOutput, Offered, Tool
-from thoughtkeep.memory.facts.noting import LINE_LENGTH
+from thoughtkeep.memory.facts.noting import LINE_LENGTH, is_only_asked_for
 from thoughtkeep.memory.facts.profile import ProfileLine, load_essentials, on_profile
 from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, Section
 from thoughtkeep.memory.graph.agenda import Entry, load_soon
+from thoughtkeep.memory.index.gists import load_traits
 from thoughtkeep.memory.spaces.spaces import DEFAULT_SPACE, find_space
 
 AHEAD = timedelta(days=14)
@@ -73,14 +74,18 @@ async def _about(tenant: Tenant, now: datetime) -> dict[str, ProfileLine]:
 
 
 async def _ahead_and_lately(tenant: Tenant, now: datetime) -> tuple[list[Entry], list[Candidate]]:
-    """The agenda, and the best thoughts that are not on the profile."""
+    """The agenda, and the best thoughts that are neither on the profile nor kept off it as codes."""
     async with tenant.reading() as db:
         space = await find_space(db, tenant, DEFAULT_SPACE)
         soon = await load_soon(db, tenant, space.id, now, now + AHEAD, 2 * MOST_OF_EACH) if space else []
         space = space or await find_space(db, tenant, None)
         highlights = await personal_highlights(db, tenant, space, now) if space else []
         noted = await on_profile(db, [each.id for each in highlights])
-    return soon, [each for each in highlights if each.id not in noted]
+        highlights = [each for each in highlights if each.id not in noted]
+        traits = await load_traits(db, tenant, [each.id for each in highlights]) if highlights else {}
+    return soon, [
+        each for each in highlights if not (each.id in traits and is_only_asked_for(traits[each.id]))
+    ]
 
 
 def _fit_under_titles(lines: list[str], titles: dict[str, str], tokens: int) -> set[str]:

@@ -4,6 +4,7 @@ from thoughtkeep.language.dates.phrases import (
     DatePhrase,
     find_dates,
     has_time_phrase,
+    is_diary_entry,
     question_dates,
     without_dates,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "asked_periods",
     "find_dates",
     "has_time_phrase",
+    "is_diary_entry",
     "question_dates",
     "without_dates",
 ]

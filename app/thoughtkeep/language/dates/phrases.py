@@ -62,6 +62,9 @@ _VERB_AFTER = re.compile(
     r"|change|help|take|require|become|contain|include|apply|differ|vary|lead|mean|want|happen|do|go|get|look"
     r"|use|join|leave|arrive|stay|crash|exist|miss|fit|sound|past|into|through)\b"
 )
+_DIARY_WORDS = 8
+# "Piano is Tuesday at 5" and "from Monday I start at 7" say how things stand.
+_STANDS = re.compile(r"\b(?:is|are|ist|sind|starting|as of|ab|nights|mornings|evenings)\b|^from\b", re.I)
 _HABIT = re.compile(
     r"\b(?:every|each|daily|nightly|weekly|always|usually|typically|by default|never|runs|opens|closes"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends"
@@ -163,6 +166,20 @@ def has_time_phrase(text: str, language: str) -> bool:
     language = language_of(text, language)
     return bool(_trigger(language).search(text)) and any(
         pattern.search(text) for _, pattern in rules.compiled(language)
+    )
+
+
+def is_diary_entry(text: str, moment: datetime, zone: ZoneInfo, language: str) -> bool:
+    """Tell whether a text is a few words with a day and a time that lie ahead, like "vet thursday 4pm"."""
+    if len(text.split()) > _DIARY_WORDS or _HABIT.search(text) or _STANDS.search(text):
+        return False
+    phrases = find_dates(text, moment, zone, language)
+    return bool(phrases) and all(
+        each.precision == "exact"
+        and each.start > moment
+        and not each.repeat
+        and has_time_phrase(each.text, _language(text, language))
+        for each in phrases
     )
 
 

@@ -44,7 +44,7 @@ def corrected(judges: Judges, row: dict[str, float], old: Statement, new: Statem
         return None
     chance, sure = verdict.chance, judges.outdates.sure
     # Who fills a new store writes the old and the new at once, so the dates say nothing against a change.
-    if not (new.said_at - old.said_at).days and _reports_change(new.traits):
+    if not (new.said_at - old.said_at).days and reports_change(new.traits):
         chance = judges.outdates.chance(row | {"days": math.log(DAYS_APART[1])})
     if row["reads_as_outdating"] > LEAST_READING and _takes_its_place(row, old, new):
         chance = max(chance, sure)
@@ -58,7 +58,7 @@ def warily(
 ) -> Verdict:
     """The verdict, left in doubt where it is not among a person's notes and is not very sure."""
     if in_repository:
-        in_doubt = verdict.chance < SURE_ELSEWHERE and not _reports_change(new.traits)
+        in_doubt = verdict.chance < SURE_ELSEWHERE and not reports_change(new.traits)
     else:
         rambles = max(len(old.text), len(new.text)) > LIKE_A_NOTE
         in_doubt = in_thread and (rambles or verdict.chance < SURE_ELSEWHERE)
@@ -79,10 +79,10 @@ def _takes_its_place(row: dict[str, float], old: Statement, new: Statement) -> b
 
 def is_a_move(old: Traits, new: Traits) -> bool:
     """Only of a home does any change end the old: after a promotion, the employer is the same."""
-    return _reports_change(new) and TOPICS[new.topics.argmax()] == "home" and _share_one_value(old, new)
+    return reports_change(new) and TOPICS[new.topics.argmax()] == "home" and _share_one_value(old, new)
 
 
-def _reports_change(traits: Traits) -> bool:
+def reports_change(traits: Traits) -> bool:
     return bool(traits.flag("reports_change") > REPORTS_CHANGE)
 
 

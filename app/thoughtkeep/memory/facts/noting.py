@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from thoughtkeep.core.inference.gist import GistModel, Traits
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.language.dates import is_diary_entry
 from thoughtkeep.language.sentences import split_clauses
 from thoughtkeep.language.traits import TOPICS
-from thoughtkeep.memory.facts.corrections import states_nothing
-from thoughtkeep.memory.facts.topics import PROFILE_TOPICS, is_vital
+from thoughtkeep.memory.facts.corrections import reports_change, states_nothing
+from thoughtkeep.memory.facts.topics import ONLY_ASKED_FOR, PROFILE_TOPICS, is_vital
 from thoughtkeep.memory.index.gists import open_traits
 from thoughtkeep.memory.index.vectors import VectorSet
 from thoughtkeep.memory.thoughts.labels import label_key
@@ -167,10 +168,20 @@ def fact_in(text: str, traits: Traits, former: Traits | None) -> Fact | None:
     )
 
 
+def is_only_asked_for(traits: Traits) -> bool:
+    """Whether it gives a code, a number or a hiding place, which no assistant is told unasked."""
+    return bool(TOPICS[int(traits.topics.argmax())] in ONLY_ASKED_FOR and traits.kind("fact") > LEAST_LASTING)
+
+
 def _read(tenant: Tenant, model: GistModel, row: Row) -> Fact | None:
     text = tenant.keys.unseal(row.text, "thought.text", row.id)
     former = open_traits(tenant, row.former_id, row.former_traits) if row.former_id else None
-    fact = fact_in(text, open_traits(tenant, row.id, row.traits), former)
+    traits = open_traits(tenant, row.id, row.traits)
+    fact = fact_in(text, traits, former)
+    # The model takes "yoga tomorrow 7pm" for a routine, but the date says that it is once.
+    is_news = former or reports_change(traits)
+    if fact and not is_news and is_diary_entry(text, row.captured_at, tenant.timezone, tenant.language):
+        return None
     if fact and len(text) > LINE_LENGTH:
         fact.text = _stating(model, text, fact.topic)
     return fact

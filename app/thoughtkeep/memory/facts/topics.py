@@ -57,6 +57,7 @@ PROFILE_TOPICS = {
     "style": Topic(0.6, _FEW),
     "other": Topic(0.25, _FEW),
 }
+ONLY_ASKED_FOR = ("code", "number", "location")
 _OF_THEIR_PEOPLE = ("partner", "family", "pet")
 _OTHERS_SHARE = 0.5
 
