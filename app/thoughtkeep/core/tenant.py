@@ -72,6 +72,8 @@ class Tenant:
     language: str
     keys: TenantKeys
     grant: Grant
+    origin: str = ""
+    """In a request, the server's address as the caller should use it."""
 
     @property
     def settings(self) -> Settings:

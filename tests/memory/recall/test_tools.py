@@ -62,6 +62,22 @@ async def test_results_say_whether_their_event_is_over(user):
     assert [each.get("temporalStatus") for each in results] == [None, "active", "expired"]
 
 
+async def test_a_lasting_fact_has_not_expired_and_a_task_that_was_reported_done_is_completed(user):
+    home = await user.capture("I moved to York yesterday, and live on Mill Lane", captured_at="2025-01-10")
+    task = await user.capture("I need to call the plumber about the tap", captured_at="2025-02-01")
+    report = await user.capture("Called the plumber about the tap", captured_at="2025-02-03")
+    await user.settled()
+    await user.call("POST", f"/api/thoughts/{task['id']}/verdict", {"verdict": "done", "by": report["id"]})
+    assert home["id"] in [each["thought_id"] for each in (await user.call("GET", "/api/events"))["items"]]
+    async with user.mcp() as client:
+        results = {each["id"]: each for each in (await retrieve(client))["results"]}
+        fetched = (await client.call_tool("fetch", {"id": task["id"]})).structured_content
+    assert "temporalStatus" not in results[home["id"]]
+    assert (results[task["id"]]["status"], results[task["id"]]["finishedBy"]) == ("completed", report["id"])
+    assert fetched["metadata"]["finished_by"] == report["id"]
+    assert fetched["url"] == f"{user.url}/thoughts/{task['id']}"
+
+
 async def test_feedback_is_a_tool(user):
     thought = await user.capture("The gate code is 1234")
     async with user.mcp() as client:

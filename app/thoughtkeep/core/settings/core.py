@@ -11,8 +11,6 @@ from pydantic_settings import NoDecode
 
 from thoughtkeep.core.folders import default_cache_dir, default_data_dir
 
-LOCAL_URL = "http://127.0.0.1:8421"
-
 _HOST_AND_PORT = r"(?:\[[^]@]+\]|[^][:/?#@,]*)(?::\d+)?"
 _POSTGRES_URL = re.compile(
     rf"postgres(?:ql)?://(?:[^][/?#@]*@)?{_HOST_AND_PORT}(?:,{_HOST_AND_PORT})*(?:/[^?#@]*)?(?:\?[^#]*)?"

@@ -11,6 +11,7 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.tools.research import url_of
 from thoughtkeep.features.tools.tool import EDITS, READS, CamelOutput, Offered, Tool
 from thoughtkeep.memory.enrich.classify import FALLBACK
+from thoughtkeep.memory.facts.profile import on_profile
 from thoughtkeep.memory.recall import feedback
 from thoughtkeep.memory.recall.schemas import Mode, Query, Result
 from thoughtkeep.memory.recall.search import recall
@@ -61,7 +62,10 @@ class Retrieved(CamelOutput):
     score_normalized: float | None = None
     """With `detail` full. Otherwise the order tells it."""
     temporal_status: TemporalStatus = "none"
-    """Whether an event that it tells of is still to come (`active`), or all are over (`expired`)."""
+    """Whether an event that it tells of is still to come (`active`), or all are over (`expired`).
+
+    A lasting fact is never `expired`: "moved to York on Saturday" holds after that day.
+    """
     status: Status = "open"
     author: Author = "user"
     tags: list[str] = Field([])
@@ -70,6 +74,8 @@ class Retrieved(CamelOutput):
     """It comes from a mounted layer, which someone else may have written."""
     outdated_by: UUID | None = None
     """The later thought that leaves this one no longer true. A search returns that too."""
+    finished_by: UUID | None = None
+    """The later thought that reports this task done. `status` is then `completed`."""
     file: str | None = None
     """The file that the snippet is from, with its page or time. Cite this."""
     url: str | None = None
@@ -86,13 +92,21 @@ class RetrieveResult(CamelOutput):
 async def retrieve_thoughts(tenant: Tenant, arguments: RetrieveArguments) -> RetrieveResult:
     searching = arguments.query and arguments.query.strip()
     thoughts, degraded = await (_search if searching else _newest)(tenant, arguments)
-    statuses = await temporal_statuses(tenant, [each.id for each in thoughts])
+    statuses = await _statuses(tenant, [each.id for each in thoughts])
     results = [
         _retrieved(tenant, each, statuses[each.id], whole=arguments.detail == "full") for each in thoughts
     ]
     return RetrieveResult(
         count=len(results), results=results, note=None if results else NOTHING_FOUND, degraded=degraded
     )
+
+
+async def _statuses(tenant: Tenant, thought_ids: list[UUID]) -> dict[UUID, TemporalStatus]:
+    statuses = await temporal_statuses(tenant, thought_ids)
+    if over := [each for each in thought_ids if statuses[each] == "expired"]:
+        async with tenant.reading() as db:
+            statuses |= dict.fromkeys(await on_profile(db, over), "none")
+    return statuses
 
 
 def _filters(tenant: Tenant, arguments: RetrieveArguments) -> dict[str, object]:
@@ -144,6 +158,7 @@ def _retrieved(tenant: Tenant, thought: Thought, status: TemporalStatus, *, whol
             "normalized_text": thought.text if whole else None,
             "score_normalized": round(result.score, 2) if result and whole else None,
             "temporal_status": status,
+            "status": "completed" if thought.finished_by and thought.status == "open" else thought.status,
             "read_only": bool(result and result.layer),
             "file": result.cited_file() if result else thought.file and thought.file.name,
             "url": url_of(tenant, thought) if thought.file else None,

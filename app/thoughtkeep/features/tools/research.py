@@ -6,7 +6,6 @@ from uuid import UUID
 from pydantic import Field
 
 from thoughtkeep.core.fields import Input, Output
-from thoughtkeep.core.settings.core import LOCAL_URL
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.files.contents import get_contents
 from thoughtkeep.features.tools.tool import READS, Offered, Tool
@@ -57,7 +56,8 @@ async def search(tenant: Tenant, arguments: SearchArguments) -> SearchResults:
 async def fetch(tenant: Tenant, arguments: FetchArguments) -> Fetched:
     thought = await get_thought(tenant, arguments.id)
     described = {"captured_at", "space", "category", "author", "status", "superseded_by", "trashed_at"}
-    metadata = thought.model_dump(mode="json", include=described, exclude_none=True)
+    concluded = {"outdated_by", "finished_by"}
+    metadata = thought.model_dump(mode="json", include=described | concluded, exclude_none=True)
     texts = [thought.text]
     if thought.file and not thought.file.transcribed_in:
         contents = await get_contents(tenant, thought.id, arguments.section)
@@ -74,7 +74,7 @@ async def fetch(tenant: Tenant, arguments: FetchArguments) -> Fetched:
 def url_of(tenant: Tenant, thought: Thought) -> str:
     """The thought's page. For a hit in a file, it opens at the passage."""
     place = thought.place.address if isinstance(thought, Result) and thought.place else ""
-    return f"{tenant.settings.public_url or LOCAL_URL}/thoughts/{thought.id}{place}"
+    return f"{tenant.origin}/thoughts/{thought.id}{place}"
 
 
 def _cite(tenant: Tenant, thought: Thought) -> Citation:

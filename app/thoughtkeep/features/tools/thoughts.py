@@ -32,6 +32,7 @@ class ShownThought(CamelOutput):
     enrichment: Enrichment
     superseded_by: UUID | None = None
     outdated_by: UUID | None = None
+    finished_by: UUID | None = None
     trashed_at: datetime | None = None
 
 

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from litestar import Request
 from litestar.enums import ScopeType
@@ -17,7 +18,7 @@ from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.turns import Turns, owner
 from thoughtkeep.server.admission.access import SAFE_METHODS, HttpRequest, admit
 from thoughtkeep.server.admission.bodies import checked_body, has_large_body
-from thoughtkeep.server.admission.origins import check_origin
+from thoughtkeep.server.admission.origins import base_url, check_origin
 
 Observer = Callable[[Scope, int, float], None]
 """Told of each finished request: its scope, its status and its seconds."""
@@ -42,7 +43,7 @@ class Admission(ASGIMiddleware):
             tenant = await admit(request)
             owner.set(tenant.id)
             await self._rate.count(tenant.id)
-            scope["state"]["tenant"] = tenant
+            scope["state"]["tenant"] = replace(tenant, origin=base_url(request))
         if request.method in SAFE_METHODS or options.get("streams_body"):
             await next_app(scope, receive, send)
         elif has_large_body(request):
