@@ -106,6 +106,8 @@ async def test_a_refused_file_stays_on_the_device(page, user, settings, monkeypa
 
 async def test_a_hit_opens_at_its_page_and_a_recording_plays(page, user, check_accessibility):
     await keep(user, "lease.pdf", LEASE)
+    await page.goto("/thoughts")
+    assert (await page.locator("li.thought").inner_text()).count("lease.pdf") == 1
     await page.goto("/search?q=how+much+is+the+deposit")
     hit = page.locator("li.thought", has_text="page 25")
     await until(lambda: hit.locator("img.thumbnail").evaluate("image => image.naturalWidth"))

@@ -12,6 +12,7 @@ from playwright.async_api import expect
 from tests.users import Caller, http_client, until
 from thoughtkeep.accounts.one_time_links import make_link
 from thoughtkeep.accounts.passwords import set_password
+from thoughtkeep.accounts.sessions import open_session
 from thoughtkeep.server.web.sessions import local_path
 
 PASSWORD = "plum tree in summer"
@@ -60,9 +61,40 @@ async def test_the_first_start_prints_a_link_that_makes_the_admin(spawn, new_pag
         (await server.run("master-key", "show")).stdout[:8]
     )
     await page.get_by_role("button", name="I have a copy").click()
-    await expect(page.get_by_role("button", name="I have a copy")).to_be_hidden()
-    await page.goto("/welcome")
-    await expect(steps).to_have_count(4)
+    done = page.locator("main ol li", has_text="completed")
+    await expect(done).to_contain_text(["recovery copy", "AI tool"])
+    await expect(done).to_have_count(2)
+
+
+async def test_home_leads_back_to_the_first_steps_for_a_week_or_until_they_are_taken(page, user, admin_db):
+    async def reminder():
+        await page.goto("/")
+        return await page.get_by_role("link", name="First steps").all_inner_texts()
+
+    assert await reminder() == ["First steps: 0 of 4 done"]
+    await user.capture("Saw a heron by the canal")
+    await open_session(user.tenant, "Safari, iPhone")
+    assert await reminder() == ["First steps: 2 of 4 done"]
+    await page.get_by_role("link", name="First steps").click()
+    await expect(page.locator("main ol li", has_text="completed")).to_contain_text(["thought", "phone"])
+
+    age = "UPDATE account SET created_at = now() - make_interval(days => $2) WHERE id = $1"
+    await admin_db.execute(age, user.id, 8)
+    assert await reminder() == []
+    await admin_db.execute(age, user.id, 6)
+    await user.capture("The user likes herons", author="agent")
+    assert await reminder() == ["First steps: 3 of 4 done"]
+
+    await page.set_viewport_size({"width": 390, "height": 844})
+    await page.goto("/import")
+    rows = "\n".join(["text", *(f"Old note number {number}" for number in range(12))])
+    await page.locator("input[type=file]").set_input_files(
+        {"name": "old.csv", "mimeType": "text/csv", "buffer": rows.encode()}
+    )
+    await expect(page.locator("#confirm")).to_be_in_viewport()
+    await page.locator("#confirm").click()
+    await expect(page.locator("#imports")).to_contain_text("12found by meaning")
+    assert await reminder() == []
 
 
 async def test_sign_in_returns_to_the_page_and_sign_out_ends_the_session(

@@ -41,7 +41,17 @@ async def test_one_tap_settles_a_search_result_a_doubt_or_a_chosen_successor(pag
     await page.get_by_role("button", name="Still true").click()
     await expect(page.get_by_text("Outdated by:")).to_have_count(0)
     assert await outdated_by(user, old) is None
-    await page.goto(f"/thoughts/{old}/outdated")
+    await page.get_by_role("listitem").filter(has_text=OLD_HOME).get_by_text("Mark as outdated").click()
     await page.get_by_role("button", name="This outdates it").click()
     await expect(page.locator("#outdated")).to_contain_text(NEW_HOME)
+    assert await outdated_by(user, old) == new
+
+
+async def test_a_line_in_doubt_is_settled_where_it_stands(page, user):
+    old, new = await moved(user)
+    async with user.tenant.transaction() as db:
+        await db.run("UPDATE succession SET holds = false, chance = 0.4")
+    await page.goto("/profile")
+    await page.get_by_role("button", name="Mark as outdated").click()
+    await expect(page.get_by_text(OLD_HOME)).to_have_count(0)
     assert await outdated_by(user, old) == new

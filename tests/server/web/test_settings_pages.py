@@ -85,9 +85,10 @@ async def test_an_admin_is_asked_for_a_recovery_copy_until_they_show_one(
     assert key[:8] not in await page.content()
     await page.get_by_label("characters of your copy").fill(key[:8])
     await page.get_by_role("button", name="I have a copy").click()
-    await expect(page.get_by_text("Keep a recovery copy")).to_have_count(0)
-    await page.goto("/")
-    await expect(page.get_by_text("Keep a recovery copy")).to_have_count(0)
+    await expect(page.get_by_role("listitem").filter(has_text="recovery copy")).to_contain_text("completed")
+    for path in ("/settings/admin", "/"):
+        await page.goto(path)
+        await expect(page.get_by_text("Keep a recovery copy")).to_have_count(0)
 
 
 async def test_a_category_is_added(page, user):

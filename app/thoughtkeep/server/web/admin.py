@@ -12,6 +12,7 @@ from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Input
 from thoughtkeep.core.jobs.failed import failed_jobs, queue_overview
 from thoughtkeep.core.tenant import Tenant, load_tenant
+from thoughtkeep.features.explore.first_steps import is_newcomer
 from thoughtkeep.ops.erase import erase_account
 from thoughtkeep.ops.eval_runs import list_runs
 from thoughtkeep.ops.recovery_copy import PROOF_LENGTH, confirm_copy, is_asked_for_copy
@@ -19,6 +20,7 @@ from thoughtkeep.server.admission.access import OPERATOR, CurrentTenant
 from thoughtkeep.server.admission.origins import base_url
 from thoughtkeep.server.web.forms import read_form
 from thoughtkeep.server.web.render import Page, PageRequest, page, see_other
+from thoughtkeep.server.web.welcome import WELCOME
 
 ADMIN = "/settings/admin"
 
@@ -46,7 +48,7 @@ async def confirm_recovery_copy(request: PageRequest, tenant: CurrentTenant) -> 
         await confirm_copy(tenant.runtime, (await read_form(request, Proof)).start, whole=False)
     except Invalid:
         return await _admin_page(request, tenant, wrong_copy=True)
-    return see_other(ADMIN)
+    return see_other(WELCOME if await is_newcomer(tenant) else ADMIN)
 
 
 @post("/invitation")

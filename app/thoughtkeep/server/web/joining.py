@@ -16,14 +16,13 @@ from thoughtkeep.core.errors import Conflict, Forbidden, Invalid, Problem
 from thoughtkeep.core.fields import Input
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant, load_tenant
-from thoughtkeep.ops.recovery_copy import is_asked_for_copy
-from thoughtkeep.server.admission.access import PUBLIC, CurrentRuntime, CurrentTenant, runtime_of
-from thoughtkeep.server.admission.origins import base_url
+from thoughtkeep.server.admission.access import PUBLIC, CurrentRuntime, runtime_of
 from thoughtkeep.server.admission.problems import as_problem
 from thoughtkeep.server.web.choices import locale_choices
 from thoughtkeep.server.web.forms import read_form
 from thoughtkeep.server.web.render import Page, PageRequest, page
 from thoughtkeep.server.web.sessions import client_address, start_session
+from thoughtkeep.server.web.welcome import welcome
 
 SIGN_UPS = Limit("sign-ups from one address", 10, timedelta(hours=1))
 
@@ -55,20 +54,9 @@ async def use_link(request: PageRequest, runtime: CurrentRuntime, secret: FromPa
         return signed_in
     request.state.tenant = tenant
     key = await create_key(tenant, KeyRequest(name="First key"))
-    welcome = await _welcome(request, tenant, key.api_key)
-    welcome.cookies = signed_in.cookies
-    return welcome
-
-
-@get("/welcome")
-async def welcome_page(request: PageRequest, tenant: CurrentTenant) -> Page:
-    """Where Back leads from each of the first steps."""
-    return await _welcome(request, tenant, None)
-
-
-async def _welcome(request: PageRequest, tenant: Tenant, api_key: str | None) -> Page:
-    lacks_copy = await is_asked_for_copy(tenant)
-    return page(request, "welcome.html", url=base_url(request), api_key=api_key, lacks_copy=lacks_copy)
+    shown = await welcome(request, tenant, key.api_key)
+    shown.cookies = signed_in.cookies
+    return shown
 
 
 @get("/signup", opt=PUBLIC)
@@ -151,4 +139,4 @@ def _form(request: PageRequest, kind: str, form: Joining, problem: Problem | Non
     )
 
 
-routes = [link_page, use_link, welcome_page, sign_up_page, sign_up]
+routes = [link_page, use_link, sign_up_page, sign_up]

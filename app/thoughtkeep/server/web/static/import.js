@@ -17,7 +17,9 @@ async function send(dryRun) {
   form.inert = true;
   try {
     const started = await api("POST", "/api/imports", body);
-    (dryRun ? preview : document.getElementById("imports")).prepend(await fragment(`/import/${started.id}`));
+    const place = dryRun ? preview : document.getElementById("imports");
+    place.prepend(await fragment(`/import/${started.id}`));
+    place.firstElementChild.scrollIntoView({ block: "center" });
     if (!dryRun) form.elements.file.value = "";
   } catch (problem) {
     toast(problem.message, "error");
