@@ -28,16 +28,18 @@ async def test_a_reading_sees_one_tenant_and_only_the_given_spaces(user, other_u
         assert await db.column("SELECT user_id FROM thought") == []
 
 
-async def test_a_reading_is_planned_alike_for_a_new_tenant_and_a_large_one(
-    user, other_user, database, admin_db
+@pytest.mark.parametrize("kind", ["reading", "transaction"])
+async def test_a_new_tenant_and_a_large_one_get_one_plan_which_reads_only_their_own_rows(
+    user, other_user, database, admin_db, kind
 ):
     await capture_many(user.tenant, [Draft(text=f"Note {number}") for number in range(50)])
     await admin_db.execute("ANALYZE thought")
     plans = []
     for each in (user, other_user):
-        async with database.reading(each.tenant.id) as db:
+        async with getattr(database, kind)(each.tenant.id) as db:
             plans.append(await db.column("EXPLAIN SELECT text FROM thought"))
     assert plans[0] == plans[1]
+    assert any("Index Cond: (user_id =" in line for line in plans[0])
 
 
 async def test_a_reading_cannot_write(user, database):

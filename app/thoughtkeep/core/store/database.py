@@ -25,12 +25,11 @@ PREPARED_STATEMENTS = 500
 PASSING_STATES = ("08", "40", "53", "57", "58")
 LOST_STATES = ("08", "57P")
 
-# Planning anew takes longer than most reads do, and a plan that was cached while a table was small would go
-# on scanning it whole.
-_FIXED_PLANS = (
-    "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; "
-    "SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
-)
+# The planner takes every tenant for an average one, and would have a small one scan a large one's rows too.
+# A scan that it cannot avoid then seems dear enough to compile, which takes longer than the scan.
+_NO_SCANS = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+# Planning anew takes longer than most reads do.
+_FIXED_PLANS = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_bitmapscan = off"
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]\w*)")
 
@@ -217,7 +216,7 @@ def _as_tenant(user_id: UUID, space_ids: Sequence[UUID] | None, *, alone: bool =
     spaces = "" if space_ids is None else f"{{{','.join(each.hex for each in space_ids)}}}"
     return (
         f"SET LOCAL app.current_user_id = '{user_id.hex}'; SET LOCAL app.current_space_ids = '{spaces}'; "
-        f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({user_id.int % 2**63})"
+        f"{_NO_SCANS}; SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({user_id.int % 2**63})"
     )
 
 

@@ -138,7 +138,6 @@ async def _best_memories(
 ) -> tuple[dict[MemoryType, int], Iterator[Candidate]]:
     """How many memories each type has, and the best few of each, best first and opened only when taken."""
     names = {layer.id: layer.name for layer in layers}
-    await db.run("SET LOCAL enable_seqscan = off")  # It would look up the tenant again for every row.
     rows = await db.all(
         _BEST.format(thoughts=_LATELY if lately else _CURRENT),
         moment=lately,
