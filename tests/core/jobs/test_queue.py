@@ -1,5 +1,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import product
 from uuid import uuid4
 
 import pytest
@@ -94,6 +96,18 @@ async def test_a_stream_of_jobs_is_gathered_but_not_for_ever(runtime, user, kind
             await add(user, kind, 1)
         await until(lambda: drained(user, kind))
     assert max(len(batch) for _, batch in seen) > 1
+
+
+async def test_an_endless_stream_holds_up_no_lane_that_is_waiting(
+    runtime, user, other_user, kind, monkeypatch
+):
+    for each, priority in product((user, other_user), Priority):
+        await add(each, kind, 2, priority=priority)
+    seen = []
+    flooded = Worker(runtime, [recorder(kind, seen, batch=10)])
+    monkeypatch.setattr(flooded, "_gather", partial(until, lambda: flooded._hurry))
+    async with flooded.running():
+        await until(lambda: len(seen) == 4)
 
 
 async def test_a_delayed_job_holds_up_no_other(runtime, user, kind):

@@ -10,7 +10,7 @@ from functools import partial
 
 from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.jobs import queue
-from thoughtkeep.core.jobs.kinds import Job, JobKind, NotYet, ServerJobKind
+from thoughtkeep.core.jobs.kinds import JobKind, NotYet, ServerJobKind
 from thoughtkeep.core.jobs.queue import Batch
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import Db, direct_connection
@@ -36,7 +36,7 @@ class Worker:
     def __init__(self, runtime: Runtime, kinds: Sequence[JobKind | ServerJobKind]) -> None:
         self._runtime = runtime
         self._kinds = {kind.name: kind for kind in kinds}
-        self._running: dict[asyncio.Task[None], Job] = {}
+        self._running: dict[asyncio.Task[None], Batch] = {}
         self._wake = asyncio.Event()
         self._hurry = False
         self._last_arrival = 0.0
@@ -78,7 +78,7 @@ class Worker:
                 due = await queue.next_due(self._runtime)
                 while (kinds := self._free_kinds()) and (batch := await queue.claim(self._runtime, kinds)):
                     task = asyncio.create_task(self._work(batch))
-                    self._running[task] = batch.kind
+                    self._running[task] = batch
                     task.add_done_callback(self._freed)
                 pause = min(due.total_seconds(), LONGEST_SILENCE_SECONDS) if due else LONGEST_SILENCE_SECONDS
             except DatabaseUnavailable:
@@ -101,10 +101,15 @@ class Worker:
             pause = min(self._last_arrival + GATHER_SECONDS, deadline) - time.monotonic()
 
     def _free_kinds(self) -> list[JobKind | ServerJobKind]:
-        busy = Counter(self._running.values())
+        busy = Counter(batch.kind for batch in self._running.values())
         return [kind for kind in self._kinds.values() if busy[kind.name] < kind.concurrency]
 
     def _freed(self, task: asyncio.Task[None]) -> None:
+        batch = self._running[task]
+        kind = self._kinds[batch.kind]
+        # There is nothing to gather after a lone job, and a full batch has more behind it. If its kind had no
+        # free place, other lanes may be waiting, and one account's burst must not ration their turns.
+        self._hurry |= len(batch.ids) in (1, kind.batch) or kind not in self._free_kinds()
         del self._running[task]
         self._wake.set()
 
@@ -116,8 +121,6 @@ class Worker:
                 if not await self._still_leased(batch):
                     return
             settle = job.result()
-            # There is nothing to gather after a lone job, and a full batch has more behind it.
-            self._hurry |= len(batch.ids) in (1, self._kinds[batch.kind].batch)
         finally:
             await _cancel([job])
             await self._settle(batch, settle)
