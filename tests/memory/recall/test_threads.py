@@ -29,3 +29,10 @@ def test_a_speakers_own_matches_pass_over_the_others_turns():
     threads = threads_of((1, 7, 12), (1, 8, 11), (1, 7, 10))
     near = threads.near(np.array([[0, 0], [0, 1.0], [1.0, 0]]), same_speaker=True)
     assert near == pytest.approx(np.array([[np.exp(-2 * FADING_ON), 0], [0, 1], [1, 0]]), abs=0.002)
+
+
+@pytest.mark.parametrize("size", [1, 2, 2_000])
+def test_no_match_passes_between_lone_thoughts_however_many_they_are(size):
+    threads = threads_of(*((None, 7 + place % 2, -100 * place) for place in range(size)))
+    values = np.random.default_rng(0).uniform(0.01, 1, size)
+    assert threads.near(values, same_speaker=True) == pytest.approx(values)

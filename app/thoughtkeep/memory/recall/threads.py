@@ -14,7 +14,8 @@ from thoughtkeep.memory.recall.pool import Candidate
 FADING_ON, FADING_BACK = 0.07, 0.1
 # How many turns lie between two candidates is not stored. `seq` tells, unless others were writing meanwhile.
 FURTHEST = 12
-_APART = 10_000
+# So many turns between two threads leave nothing of a match.
+_APART = 1_000
 
 
 class Threads:
@@ -63,7 +64,8 @@ class Threads:
         """For each candidate, the highest value in its thread, where each counts less the further it is."""
         lanes = self._groups + self._speakers * len(self._groups) if same_speaker else self._groups
         order = np.argsort(lanes, kind="stable")
-        turns = (self._turns + lanes * _APART)[order].reshape(-1, *[1] * (values.ndim - 1))
+        turns = self._turns + lanes * (self._turns.max() + _APART)
+        turns = turns[order].reshape(-1, *[1] * (values.ndim - 1))
         logs = np.log(np.maximum(values[order], 1e-3))
         from_later = np.maximum.accumulate(logs + FADING_BACK * turns) - FADING_BACK * turns
         from_earlier = np.maximum.accumulate((logs - FADING_ON * turns)[::-1])[::-1] + FADING_ON * turns
