@@ -67,6 +67,15 @@ def test_a_query_is_answered_while_every_background_thread_is_busy(runtime, embe
         release.set()
 
 
+def test_a_text_is_read_alike_whatever_is_read_with_it(runtime):
+    model = runtime.models.gist_model("en")
+    texts = ["Call the plumber", "Rang the plumber", "Rent is 900 now", "Buy oat milk"]
+    pairs = list(pairwise(texts))
+    for text, gist in zip(texts, model.of_passages(texts), strict=True):
+        assert np.array_equal(gist.traits.values, model.of_passages([text])[0].traits.values)
+    assert np.array_equal(model.of_pairs(pairs), [model.of_pairs([pair])[0] for pair in pairs])
+
+
 def test_the_reranker_prefers_an_answer_and_keeps_its_deadline(runtime):
     reranker = runtime.models.reranker()
     passages = ["Berlin is well known for its museums.", "Berlin has 3.5 million inhabitants."]

@@ -84,6 +84,7 @@ class Encoder:
 
         onnxruntime.disable_telemetry_events()
         self.folder = folder
+        self.batch_tokens = BATCH_TOKENS
         self.manifest = prepared.Manifest.model_validate_json((folder / prepared.MANIFEST).read_bytes())
         self._tokenizer = _tokenizer(folder / prepared.TOKENIZER)
         self._opening, self._closing = self._tokenizer.encode("").ids
@@ -127,7 +128,7 @@ class Encoder:
 
         Raises TimeoutError after `timeout` seconds, and drops the batches that have not begun.
         """
-        batches = list(_batches(rows))
+        batches = list(_batches(rows, self.batch_tokens))
         inputs = [[rows[index] for index in batch] for batch in batches]
         outputs: Iterator[Floats]
         if len(batches) == 1 and not background and timeout is None:
@@ -161,14 +162,14 @@ class Encoder:
         return vectors
 
 
-def _batches(rows: Sequence[Row]) -> Iterator[list[int]]:
+def _batches(rows: Sequence[Row], most_tokens: int) -> Iterator[list[int]]:
     """Group rows of like length, so that little is spent on padding."""
     batch: list[int] = []
     tokens = 0
     for index in sorted(range(len(rows)), key=lambda index: len(rows[index].ids)):
         length = len(rows[index].ids)
         padded = len(batch) * length
-        if batch and (padded + length > BATCH_TOKENS or padded - tokens > MOST_PADDING):
+        if batch and (padded + length > most_tokens or padded - tokens > MOST_PADDING):
             yield batch
             batch, tokens = [], 0
         batch.append(index)

@@ -79,6 +79,8 @@ class GistModel:
 
     def __init__(self, adapter: Path, encoder: Encoder) -> None:
         self.adapter = adapter.stem
+        # The texts of a batch share one int8 scale, so what is concluded of one would depend on the others.
+        encoder.batch_tokens = 0
         self._encoder, self._embedder = encoder, Embedder(encoder)
         with np.load(adapter) as arrays:
             heads = (name for name in arrays if not name.endswith((".up", ".down")))
