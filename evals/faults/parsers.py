@@ -17,7 +17,6 @@ from thoughtkeep.cli.hooks.turns import sendable, without_echoes
 from thoughtkeep.cli.sync.likeness import gist_of
 from thoughtkeep.features.chat.citations import without_citations
 from thoughtkeep.features.coding.brief import count_tokens, one_liner
-from thoughtkeep.features.coding.lessons import without_lessons
 from thoughtkeep.features.coding.pack_file import read_pack
 from thoughtkeep.features.coding.sections import split_file
 from thoughtkeep.features.notes.markdown import render_note
@@ -30,6 +29,7 @@ from thoughtkeep.language.addresses import split_at_addresses
 from thoughtkeep.language.compress import compress
 from thoughtkeep.language.cues import cues_in
 from thoughtkeep.language.dates import find_dates, question_dates
+from thoughtkeep.language.prose import without_lessons
 from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.language.spelling import spellings
 from thoughtkeep.language.telling import told_in
