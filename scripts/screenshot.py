@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from io import BytesIO
 from pathlib import Path
 
-import httpx
+import httpx2
 from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
@@ -30,7 +30,7 @@ NOTES = {
     "allergic to penicillin!!": 300,
     "started at Northwind as a data analyst": 280,
     "I drive a blue Fiesta": 110,
-    "moved to York, the new place is on Bishopthorpe Rd": 12,
+    "moved to York, new place is on Mill Lane": 12,
     "sold the Fiesta, got a used Leaf": 4,
 }
 TYPED = "dentist thurs 3pm, ask Dr Patel about the crown"
@@ -67,7 +67,7 @@ def run(env: dict[str, str], *arguments: str) -> str:
 
 
 def fill(url: str, api_key: str) -> None:
-    with httpx.Client(base_url=url, headers={"Authorization": f"Bearer {api_key}"}, timeout=PATIENCE) as api:
+    with httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {api_key}"}, timeout=PATIENCE) as api:
         for text, days in NOTES.items():
             written = (datetime.now(UTC) - timedelta(days=days)).isoformat()
             api.post("/api/thoughts", json={"text": text, "captured_at": written}).raise_for_status()

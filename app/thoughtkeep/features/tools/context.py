@@ -83,9 +83,8 @@ async def _ahead_and_lately(tenant: Tenant, now: datetime) -> tuple[list[Entry],
         noted = await on_profile(db, [each.id for each in highlights])
         highlights = [each for each in highlights if each.id not in noted]
         traits = await load_traits(db, tenant, [each.id for each in highlights]) if highlights else {}
-    return soon, [
-        each for each in highlights if not (each.id in traits and is_only_asked_for(traits[each.id]))
-    ]
+    codes = {thought_id for thought_id, each in traits.items() if is_only_asked_for(each)}
+    return soon, [each for each in highlights if each.id not in codes]
 
 
 def _fit_under_titles(lines: list[str], titles: dict[str, str], tokens: int) -> set[str]:
