@@ -59,13 +59,15 @@ async def test_a_model_that_finds_everything_helpful_leaves_the_order_to_the_cro
 
 async def test_an_llm_orders_the_list_and_its_bad_reply_is_reported(gardener, llm):
     fused = await gardener.recall(QUESTION["query"], mode="fast")
+    local = await gardener.recall(QUESTION["query"], reinforce=False)
     await llm.serve(gardener, "rerank")
     await llm.prove(gardener)
     llm.script(lambda request: {"order": [number_of(fused[2], request)] * 2 + [99]})
     assert (await gardener.recall(QUESTION["query"]))[0]["id"] == fused[2]["id"]
     llm.always(lambda _: "no idea")
     failed = await gardener.call("POST", "/api/recall", QUESTION)
-    assert [each["id"] for each in failed["results"]] == [each["id"] for each in fused]
+    assert [each["id"] for each in failed["results"]] == [each["id"] for each in local]
+    assert "rerank" in failed["results"][0]["signals"]
     assert "rerank was left out" in failed["degraded"][0]
 
 

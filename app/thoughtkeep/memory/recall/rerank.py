@@ -2,7 +2,8 @@
 
 import asyncio
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from pydantic import BaseModel
@@ -36,10 +37,6 @@ class Order(BaseModel):
     order: list[int]
 
 
-class Abandoned(Exception):
-    """The rerank gave no order. Its message is for the reply's `degraded`."""
-
-
 def shortlist(ranking: Ranking) -> list[int]:
     """Those whose order is in doubt. Some are always read, to tell an answer from the least bad miss."""
     in_reach = ranking.relevance > ranking.relevance.max() - OUT_OF_REACH
@@ -68,20 +65,25 @@ def _in_context(passage: str, prompt: str | None) -> str:
 
 
 async def judge(tenant: Tenant, question: str, passages: Sequence[str], degraded: list[str]) -> Values | None:
-    """A logit for each passage, or None if the account has nothing to rerank with."""
+    """A logit for each passage from the first judge that gives any. `degraded` is told of those that fail."""
+    if provider := await provider_for(tenant, Purpose.RERANK):
+        by_llm = partial(_ask_llm, tenant, provider, question, passages, degraded)
+        if (logits := await _tried(by_llm, tenant.settings.llm_rerank_deadline, degraded)) is not None:
+            return logits
+    locally = partial(_ask_cross_encoder, tenant, question, passages)
+    return await _tried(locally, tenant.settings.rerank_deadline, degraded)
+
+
+async def _tried(
+    asking: Callable[[float], Awaitable[Values | None]], seconds: float, degraded: list[str]
+) -> Values | None:
     try:
-        if provider := await provider_for(tenant, Purpose.RERANK):
-            seconds = tenant.settings.llm_rerank_deadline
-            if (logits := await _ask_llm(tenant, provider, question, passages, seconds)) is not None:
-                return logits
-            async with tenant.transaction() as db:
-                degraded += await where_ignored(db, tenant, provider, Matter.ORDER)
-        seconds = tenant.settings.rerank_deadline
-        return await _ask_cross_encoder(tenant, question, passages, seconds)
+        return await asking(seconds)
     except TimeoutError:
-        raise Abandoned(f"The rerank passed its deadline of {seconds:g} s, so it was left out.") from None
+        degraded.append(f"The rerank passed its deadline of {seconds:g} s, so it was left out.")
     except LlmError as error:
-        raise Abandoned(f"The rerank was left out. {error.detail}") from None
+        degraded.append(f"The LLM's rerank was left out. {error.detail}")
+    return None
 
 
 async def _ask_cross_encoder(
@@ -98,7 +100,12 @@ async def _ask_cross_encoder(
 
 
 async def _ask_llm(
-    tenant: Tenant, provider: Provider, question: str, passages: Sequence[str], seconds: float
+    tenant: Tenant,
+    provider: Provider,
+    question: str,
+    passages: Sequence[str],
+    degraded: list[str],
+    seconds: float,
 ) -> Values | None:
     # Not best first, or a model that only counts upwards would seem to agree.
     shown = sorted(range(len(passages)), key=lambda place: zlib.crc32(passages[place].encode()))
@@ -114,6 +121,7 @@ async def _ask_llm(
     votes = [(place == 0, place in chosen) for place in (0, *lower_half)] if lower_half else []
     async with tenant.transaction() as db:
         if not await is_trusted(db, tenant, provider, Matter.ORDER, votes):
+            degraded += await where_ignored(db, tenant, provider, Matter.ORDER)
             return None
     logits = np.zeros(len(passages))
     logits[chosen] = LLM_SPREAD / np.sqrt(np.arange(1, len(chosen) + 1))

@@ -90,11 +90,7 @@ def _passages(evidence: Evidence, thoughts: dict[int, Thought]) -> dict[int, str
 
 
 async def _reranked(tenant: Tenant, evidence: Evidence, ranking: Ranking, texts: dict[int, str]) -> Ranking:
-    try:
-        logits = await rerank.judge(tenant, evidence.text, list(texts.values()), evidence.degraded)
-    except rerank.Abandoned as reason:
-        evidence.degraded.append(str(reason))
-        return ranking
+    logits = await rerank.judge(tenant, evidence.text, list(texts.values()), evidence.degraded)
     return ranking if logits is None else with_rerank(evidence, ranking, list(texts), logits)
 
 

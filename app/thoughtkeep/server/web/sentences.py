@@ -15,9 +15,7 @@ PACKAGE = Path(__file__).parents[2]
 UNSEEN = {"bridge", "cli", "mcp", "migrations", "settings", "tools", "backup", "doctor", "service"}
 UNSEEN |= {"config", "custody", "master_key", "embedded"}
 # Beside Problems, these hold sentences for the user: an exception's class, a function, or a list's name.
-TELLING = re.compile(
-    r"Abandoned|Unreadable|Unknown|NotReady|End|degraded|deviations|\w+_(notice|trouble)|cap_reached"
-)
+TELLING = re.compile(r"Unreadable|Unknown|NotReady|End|degraded|deviations|\w+_(notice|trouble)|cap_reached")
 
 _BREAK = re.compile(r"(?<=[.!?]) |; (?=[\w.]+: )")
 _FIELD = re.compile(r"([a-z][\w.]*): (.+)", re.DOTALL)
