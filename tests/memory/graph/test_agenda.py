@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from thoughtkeep.features.projects import tasks
 from thoughtkeep.memory.graph import agenda as agenda_module
-from thoughtkeep.memory.graph.agenda import load_agenda
+from thoughtkeep.memory.graph.agenda import LATEST_ROUTINES, load_agenda
 from thoughtkeep.memory.recall.times import read_times
 
 
@@ -136,7 +136,13 @@ async def test_the_context_has_an_old_birthday_and_only_the_latest_routines_and_
 async def test_a_question_about_a_day_finds_what_recurs_on_it(user):
     birthday = await user.capture("Mia was born on 1 January 1921", captured_at="2019-05-01T10:00Z")
     choir = await user.capture("Choir practice is every Tuesday at 7pm", captured_at="2019-05-01T10:00Z")
+    trashed = [
+        await user.capture(f"Class {number} is every Tuesday at 9am", captured_at="2020-05-01T10:00Z")
+        for number in range(LATEST_ROUTINES)
+    ]
     await user.settled()
+    for each in trashed:
+        await user.call("DELETE", f"/api/thoughts/{each['id']}")
     async with user.tenant.transaction() as db:
         for asked, found in (("1 January 2025", birthday), ("31 December 2024", choir)):
             times = await read_times(

@@ -35,6 +35,7 @@ ROUTINES = f"""
     ) yearly LIMIT {LATEST_YEARLY})
     UNION ALL
     (SELECT id FROM event WHERE {_RECURS} AND starts_at <= :until AND NOT ({_ON_ITS_DATE_EACH_YEAR})
+            AND EXISTS (SELECT FROM live_thought WHERE id = event.thought_id OFFSET 0)
         ORDER BY starts_at DESC LIMIT {LATEST_ROUTINES})
 """
 """SQL for the latest events that may recur from `:since` to `:until`, in `:space_id` unless that is null.
