@@ -131,7 +131,7 @@ def _agents(tries: Tries, chance: random.Random, user: User, folder: Path) -> No
     env = {
         "THOUGHTKEEP_URL": str(user.client.base_url),
         "THOUGHTKEEP_API_KEY": user.api_key,
-        "THOUGHTKEEP_HOOKS": "on",
+        "THOUGHTKEEP_AGENT_HOOKS": "on",
         **dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), str(folder)),
     }
 

@@ -90,7 +90,7 @@ async def test_a_folder_can_opt_out_and_nonsense_fails_no_agent(user, shop):
 
 def test_a_hook_imports_nothing_heavy(user):
     code = "import sys; from thoughtkeep.cli import main; main(); print(*sys.modules)"
-    env = environment(user) | {"THOUGHTKEEP_HOOKS": "off"}
+    env = environment(user) | {"THOUGHTKEEP_AGENT_HOOKS": "off"}
     loaded = subprocess.check_output(
         [sys.executable, "-c", code, "hook", "codex"], env=env, text=True
     ).split()

@@ -37,7 +37,7 @@ Json = dict[str, Any]
 
 def run_hook(agent: str) -> None:
     """Answer the event on stdin. Whatever goes wrong, the agent must go on."""
-    if os.environ.get("THOUGHTKEEP_HOOKS") == "off":
+    if os.environ.get("THOUGHTKEEP_AGENT_HOOKS") == "off":
         return
     try:
         reply = handle(agent, json.load(sys.stdin.buffer))

@@ -21,7 +21,6 @@ from thoughtkeep.core.settings.models import ModelSettings
 from thoughtkeep.core.settings.oauth import OAuthSettings
 from thoughtkeep.core.settings.ops import OpsSettings
 from thoughtkeep.core.settings.recall import RecallSettings
-from thoughtkeep.core.settings.repos import RepoSettings
 from thoughtkeep.core.settings.sleep import SleepSettings
 from thoughtkeep.core.settings.transfer import TransferSettings
 from thoughtkeep.core.settings.web import WebSettings
@@ -38,7 +37,6 @@ class Settings(
     SleepSettings,
     WebSettings,
     OAuthSettings,
-    RepoSettings,
     HookSettings,
     TransferSettings,
     FileSettings,

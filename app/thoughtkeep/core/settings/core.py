@@ -73,7 +73,7 @@ class StorageSettings(BaseModel):
 
     data_dir: Folder = Field(
         default_factory=default_data_dir,
-        description="The cluster, the master key and logs. `/var/lib/thoughtkeep` for root, else "
+        description="The cluster, backups and logs. `/var/lib/thoughtkeep` for root, else "
         "`~/.local/share/thoughtkeep`.",
     )
     cache_dir: Folder = Field(
