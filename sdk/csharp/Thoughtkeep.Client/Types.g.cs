@@ -3222,6 +3222,9 @@ public sealed record Turns : JsonRecord
     /// <summary>The prompt with which it began.</summary>
     [JsonPropertyName("topic"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
     public string? Topic { get; init; }
+    /// <summary>The latest before these turns. The topic stands in for it.</summary>
+    [JsonPropertyName("last_prompt"), JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public string? LastPrompt { get; init; }
     [JsonPropertyName("turns")]
     public required IReadOnlyList<Types.Turn> TurnsValue { get; init; }
 }

@@ -2274,6 +2274,10 @@ class Turns(TypedDict):
     """
     The prompt with which it began.
     """
+    last_prompt: NotRequired[str]
+    """
+    The latest before these turns. The topic stands in for it.
+    """
     turns: list[Turn]
 
 

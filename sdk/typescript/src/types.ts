@@ -2606,6 +2606,11 @@ export interface components {
              * @default
              */
             topic?: string;
+            /**
+             * @description The latest before these turns. The topic stands in for it.
+             * @default
+             */
+            last_prompt?: string;
             turns: components["schemas"]["Turn"][];
         };
         /** Understanding */
