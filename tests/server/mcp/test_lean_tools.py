@@ -15,7 +15,7 @@ async def test_the_personal_tools_are_defined_in_ten_thousand_characters(user):
 async def test_a_result_carries_little_beside_its_text_and_no_field_crowds_out_another(new_user):
     user = await new_user(timezone="Asia/Singapore")
     for text in ("The boiler is a Vaillant", "I decided to keep the boiler", "I prefer the boiler on low"):
-        await user.capture(text, author="agent")
+        await user.capture(text)
     tags = ["heating", "house", "plumbing", "winter"]
     tagged = await user.capture("Bleed the boiler in autumn", tags=tags, author="agent", category="decision")
     await user.settled()
@@ -26,6 +26,7 @@ async def test_a_result_carries_little_beside_its_text_and_no_field_crowds_out_a
     full = results.pop(tagged["id"])
     beside = [len(json.dumps(each, separators=(",", ":"))) for each in results.values()]
     assert (len(beside), max(beside) <= 150) == (3, True), results
+    assert all("scoreNormalized" in each for each in (full, *results.values()))
     assert (sorted(full["tags"]), full["category"], full["createdAt"][-6:]) == (tags, "decision", "+08:00")
 
 

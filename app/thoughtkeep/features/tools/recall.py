@@ -36,7 +36,7 @@ class RetrieveArguments(Input):
     """The least score."""
     mode: AnyCase[Mode] = "full"
     detail: AnyCase[Literal["snippet", "full"]] = "snippet"
-    """`full` adds the whole text and the score."""
+    """`full` adds the whole text."""
     author: AnyCase[Literal["user", "agent", "all"]] = "all"
     space: Name | None = None
     """Only if the user names one."""
@@ -60,7 +60,6 @@ class Retrieved(CamelOutput):
     normalized_text: str | None = None
     """The whole text, with `detail` full."""
     score_normalized: float | None = None
-    """With `detail` full. Otherwise the order tells it."""
     temporal_status: TemporalStatus = "none"
     """Whether an event that it tells of is still to come (`active`), or all are over (`expired`).
 
@@ -156,7 +155,7 @@ def _retrieved(tenant: Tenant, thought: Thought, status: TemporalStatus, *, whol
             "created_at": thought.captured_at.replace(microsecond=0),
             "snippet": snippet if thought.text.endswith(snippet) else f"{snippet}…",
             "normalized_text": thought.text if whole else None,
-            "score_normalized": round(result.score, 2) if result and whole else None,
+            "score_normalized": result and round(result.score, 2),
             "temporal_status": status,
             "status": "completed" if thought.finished_by and thought.status == "open" else thought.status,
             "read_only": bool(result and result.layer),
