@@ -41,7 +41,7 @@ class Reranking:
             return ranking
         places = rerank.shortlist(ranking)
         prompts = rerank.prompts(case.evidence.pool, places)
-        texts = rerank.readings(places, dict(enumerate(case.passages)), prompts)
+        texts = rerank.readings(places, dict(enumerate(case.passages)), prompts, case.evidence.keywords)
         pairs = [(case.question.text, text) for text in texts.values()]
         if new := [pair for pair in pairs if pair not in self._logits]:
             model = self._models.reranker()

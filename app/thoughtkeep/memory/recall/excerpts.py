@@ -2,6 +2,7 @@
 
 import re
 
+from thoughtkeep.language.sentences import split_sentences
 from thoughtkeep.memory.index.sketches import Sketch
 from thoughtkeep.memory.recall.keywords import Keywords
 
@@ -30,3 +31,13 @@ def matched_passage(text: str, sketch: Sketch | None, keywords: Keywords) -> str
             end = start + EXCERPT_CHARACTERS
             break
     return text[start:end]
+
+
+def from_best_sentence(passage: str, keywords: Keywords) -> str:
+    """The passage from the sentence that has most of the query's terms, by their IDFs."""
+
+    def worth(sentence: str) -> float:
+        return sum(idf for idf, term in zip(keywords.idfs, keywords.written, strict=True) if term in sentence)
+
+    best = max(split_sentences(passage), key=lambda each: worth(each.text.lower()), default=None)
+    return passage[best.start :] if best else passage

@@ -13,6 +13,8 @@ from thoughtkeep.core.llm.gateway import LlmError, Purpose, ask
 from thoughtkeep.core.llm.providers import Provider, provider_for
 from thoughtkeep.core.llm.trust import Matter, is_trusted, where_ignored
 from thoughtkeep.core.tenant import Tenant
+from thoughtkeep.memory.recall.excerpts import from_best_sentence
+from thoughtkeep.memory.recall.keywords import Keywords
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.pool import Candidate
 from thoughtkeep.memory.recall.ranking import Ranking
@@ -23,6 +25,8 @@ FEWEST, MOST = 2, 16
 OUT_OF_REACH = 4.0
 PASSAGE_TOKENS = 96
 PASSAGE_CHARACTERS = 600
+# A longer passage is cut to those tokens, which must not be what drops its match.
+READ_WHOLE = 400
 PROMPT_CHARACTERS = 80
 # From an LLM's first place to its last, on the scale of the cross-encoder's logits.
 LLM_SPREAD = 40.0
@@ -50,14 +54,20 @@ def prompts(pool: Sequence[Candidate], places: Sequence[int]) -> dict[int, int]:
 
 
 def readings(
-    places: Sequence[int], passages: Mapping[int, str], prompts: Mapping[int, int]
+    places: Sequence[int], passages: Mapping[int, str], prompts: Mapping[int, int], keywords: Keywords
 ) -> dict[int, str]:
     """What the reranker reads: a reply often makes sense only after the end of the turn before it."""
     before = {place: passages.get(prompt) for place, prompt in prompts.items()}
-    return {place: _in_context(passages[place], before.get(place)) for place in places if place in passages}
+    return {
+        place: _in_context(passages[place], before.get(place), keywords)
+        for place in places
+        if place in passages
+    }
 
 
-def _in_context(passage: str, prompt: str | None) -> str:
+def _in_context(passage: str, prompt: str | None, keywords: Keywords) -> str:
+    if len(passage) > READ_WHOLE:
+        passage = from_best_sentence(passage, keywords)
     if prompt is None:
         return passage[:PASSAGE_CHARACTERS]
     tail = prompt if len(prompt) <= PROMPT_CHARACTERS else prompt[-PROMPT_CHARACTERS:].partition(" ")[2]
