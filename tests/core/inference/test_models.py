@@ -74,6 +74,8 @@ def test_a_text_is_read_alike_whatever_is_read_with_it(runtime):
     for text, gist in zip(texts, model.of_passages(texts), strict=True):
         assert np.array_equal(gist.traits.values, model.of_passages([text])[0].traits.values)
     assert np.array_equal(model.of_pairs(pairs), [model.of_pairs([pair])[0] for pair in pairs])
+    tagger, named = runtime.models.tagger(), ["Priya Raman booked it.", "Tomas Berg hired Acme."]
+    assert tagger.tag(named) == [tagger.tag([text])[0] for text in named]
 
 
 def test_the_reranker_prefers_an_answer_and_keeps_its_deadline(runtime):

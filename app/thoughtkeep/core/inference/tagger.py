@@ -28,6 +28,8 @@ class Tagger:
     """A local token classifier with B- and I- labels. `tag` blocks, so call it from a thread."""
 
     def __init__(self, encoder: Encoder) -> None:
+        # The texts of a batch share one int8 scale, which is enough to split a name in two.
+        encoder.batch_tokens = 0
         self._encoder = encoder
         self.vocabulary = encoder.vocabulary()
         self._labels = encoder.manifest.labels
