@@ -53,29 +53,35 @@ def _standard(message: Json) -> Json:
     return {name: value for name, value in message.items() if name in _ASSISTANTS_FIELDS}
 
 
-def _strict_format(request: Json) -> Json:
+def _each_schema(change: Callable[[Json], Json], request: Json, **more: Any) -> Json:
     if not (wanted := request.get("response_format", {}).get("json_schema")):
         return request
-    strict = wanted | {"strict": True, "schema": _closed(wanted["schema"])}
-    return request | {"response_format": {"type": "json_schema", "json_schema": strict}}
+    changed = wanted | more | {"schema": _throughout(change, wanted["schema"])}
+    return request | {"response_format": {"type": "json_schema", "json_schema": changed}}
 
 
-def _closed(schema: Any) -> Any:
-    """With every property required, no other allowed, and no bounds. The reply is still held to those."""
+def _throughout(change: Callable[[Json], Json], schema: Any) -> Any:
     if isinstance(schema, list):
-        return list(map(_closed, schema))
+        return [_throughout(change, each) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    closed = {
-        key: {name: _closed(each) for name, each in value.items()}
+    return {
+        key: {name: _throughout(change, each) for name, each in value.items()}
         if key in ("properties", "$defs")
-        else _closed(value)
-        for key, value in schema.items()
-        if not _BOUNDS.fullmatch(key)
+        else _throughout(change, value)
+        for key, value in change(schema).items()
     }
-    if "properties" in closed:
-        closed |= {"additionalProperties": False, "required": list(closed["properties"])}
-    return closed
+
+
+def _unbounded(schema: Json) -> Json:
+    return {key: value for key, value in schema.items() if not _BOUNDS.fullmatch(key)}
+
+
+def _closed(schema: Json) -> Json:
+    """With every property required, no other allowed, and no bounds."""
+    if "properties" not in schema:
+        return _unbounded(schema)
+    return _unbounded(schema) | {"additionalProperties": False, "required": list(schema["properties"])}
 
 
 def _json_mode(request: Json) -> Json:
@@ -110,7 +116,9 @@ DIFFERENCES = (
     # A model with no tools, at Ollama, OpenRouter, llama.cpp or vLLM. The chat says so.
     Difference(NO_TOOLS.pattern, partial(_without, "tools"), ours_only=True),
     # Anthropic takes a schema only if it is strict.
-    Difference(r"\bstrict\b", _strict_format, ours_only=True),
+    Difference(r"\bstrict\b", partial(_each_schema, _closed, strict=True), ours_only=True),
+    # Bounds make a large grammar, which Gemini and llama.cpp may refuse, each in its own words.
+    Difference("", partial(_each_schema, _unbounded), ours_only=True),
     # The schema is in the prompt too, so any other refusal is worth a try without it.
     Difference("", _json_mode, ours_only=True),
     Difference("", partial(_without, "response_format"), ours_only=True),

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from thoughtkeep.core.errors import Invalid
 from thoughtkeep.core.fields import Output
+from thoughtkeep.core.llm.bounds import bounded
 from thoughtkeep.core.llm.connection import LlmError, well_formed
 from thoughtkeep.core.llm.cut_prompts import refuse_cut_prompt
 from thoughtkeep.core.llm.dialects import make_room, post_chat
@@ -52,19 +54,20 @@ async def ask(
     instructions: str,
     data: Any,
     *,
+    most: Mapping[str, int] | None = None,
     max_tokens: int = 1_024,
     timeout: float | None = None,  # noqa: ASYNC109  (a time-out must reach the ledger and the status)
 ) -> Reply | None:
     """The LLM's validated reply, or None if there is no LLM for `purpose`. Users' text belongs in `data`.
 
-    Raises LlmError, which by then shows in the account's status.
+    `most` bounds its fields, as `bounded` says. Raises LlmError, which by then shows in the account's status.
     """
     provider = await provider_for(tenant, purpose)
     if provider is None:
         return None
     async with metered(tenant, provider, purpose) as meter:
         seconds = timeout or tenant.settings.llm_timeout
-        return await _ask(tenant, meter, schema, instructions, data, max_tokens, seconds)
+        return await _ask(tenant, meter, schema, instructions, data, most or {}, max_tokens, seconds)
 
 
 async def try_provider(tenant: Tenant) -> Trial:
@@ -75,7 +78,7 @@ async def try_provider(tenant: Tenant) -> Trial:
     began, question = time.monotonic(), ("Name the country's capital.", {"country": "France"})
     try:
         async with metered(tenant, provider, "test") as meter:
-            await _ask(tenant, meter, _Capital, *question, 64, tenant.settings.llm_timeout)
+            await _ask(tenant, meter, _Capital, *question, {"city": 40}, 64, tenant.settings.llm_timeout)
     except LlmError as error:
         return Trial(ok=False, detail=error.detail, seconds=time.monotonic() - began)
     return Trial(ok=True, detail="The model answered with valid JSON.", seconds=time.monotonic() - began)
@@ -92,10 +95,13 @@ async def _ask(
     schema: type[Reply],
     instructions: str,
     data: Any,
+    most: Mapping[str, int],
     max_tokens: int,
     seconds: float,
 ) -> Reply:
     shape = schema.model_json_schema()
+    # The bounds differ from call to call, and stay out of the prompt so that its start can be cached.
+    form = {"name": "reply", "schema": bounded(shape, most)}
     messages = [
         {"role": "system", "content": FRAME.format(instructions=instructions, schema=as_data(shape))},
         {"role": "user", "content": as_data(data)},
@@ -104,7 +110,7 @@ async def _ask(
         "messages": messages,
         "max_tokens": max_tokens,
         "temperature": 0,
-        "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}},
+        "response_format": {"type": "json_schema", "json_schema": form},
     }
     deadline = asyncio.get_running_loop().time() + seconds
     while True:

@@ -123,7 +123,10 @@ async def _ask_llm(
         "question": question,
         "passages": [{"number": n, "text": passages[place]} for n, place in enumerate(shown, 1)],
     }
-    ranking = await ask(tenant, Purpose.RERANK, Order, INSTRUCTIONS, data, max_tokens=200, timeout=seconds)
+    most = {"order": len(passages)}
+    ranking = await ask(
+        tenant, Purpose.RERANK, Order, INSTRUCTIONS, data, most=most, max_tokens=200, timeout=seconds
+    )
     if ranking is None:
         return None
     chosen = [shown[number - 1] for number in dict.fromkeys(ranking.order) if 1 <= number <= len(passages)]
