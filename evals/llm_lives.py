@@ -3,16 +3,30 @@
 import random
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from evals.datasets.lives import Life, read_life
 from evals.figures import print_figures
 from evals.lives import lives_figures
-from evals.load import load
-from evals.server import START_SECONDS, serve
+from evals.load import Loaded
+from evals.measure import wait_until
+from evals.server import START_SECONDS, OwnServer, serve
+from evals.user import DRAIN_SECONDS, Refused, User
 
 RUNS = {"no LLM": [], "enrich": ["enrich"], "rerank": ["rerank"]}
+
+
+class LlmUser(User):
+    """For it, an LLM that fails or is ignored is a result. Any other trouble still stops the run."""
+
+    def tool(self, name: str, **arguments: object) -> dict[str, Any]:
+        reply = super().tool(name, **arguments)
+        return reply | {"degraded": [each for each in reply.get("degraded", ()) if "LLM" not in each]}
+
+    def drain(self, backlog: str = "pending", *, every: float = 2, seconds: float = DRAIN_SECONDS) -> float:
+        return wait_until(lambda: not self.status()[backlog], f"{backlog} to reach zero", seconds, every)
 
 
 @click.command()
@@ -30,13 +44,26 @@ def main(file: Path, url: str, model: str, notes: int | None) -> None:
     # The LLM may be using the cores that the local reranker needs.
     with serve(env=env | {"THOUGHTKEEP_RERANK_DEADLINE": "60"}) as server:
         for number, (run, purposes) in enumerate(RUNS.items()):
-            name = f"{life.name}-{number}"
-            server.user(name).call("PUT", "/api/llm", {"purposes": purposes})
-            [store] = load(server, [replace(life, name=name)], consolidate=False)
+            store = _load(server, replace(life, name=f"{life.name}-{number}"), purposes)
             figures += [each._replace(system=run) for each in lives_figures([store]) if "all" in each.case]
             for used in store.user.call("GET", "/api/llm/usage")["items"]:
-                click.echo(f"{used['purpose']}: {used['calls']} calls, of which {used['failures']} failed")
+                click.echo(f"{run}: {used}")
+            click.echo(f"{run}: the status says {store.user.status()['degraded']}")
     print_figures(figures)
+
+
+def _load(server: OwnServer, life: Life, purposes: list[str]) -> Loaded:
+    server.wait_for_models()
+    account = server.user(life.name)
+    user = LlmUser(server.url, account.id, account.api_key)
+    user.call("PUT", "/api/llm", {"purposes": purposes})
+    user.call("PATCH", "/api/account", {"language": life.language, "timezone": life.timezone})
+    ids = user.capture_many([turn.draft() for turn in life.turns])
+    user.drain()
+    if failed := server.sql("SELECT kind, error FROM job WHERE dead_at IS NOT NULL AND kind <> 'improve'"):
+        raise Refused(f"Jobs failed that ask no LLM: {failed}")
+    pairs = zip(ids, life.turns, strict=True)
+    return Loaded(life, user, {thought_id: turn.id for thought_id, turn in pairs if thought_id})
 
 
 def part_of(life: Life, most: int) -> Life:

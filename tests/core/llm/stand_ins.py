@@ -25,6 +25,8 @@ def plain(request, say):
 def gemini(request, say):
     if any(call.get("extra_content") != SIGNATURE["extra_content"] for call in _calls(request)):
         return refusal("Function call is missing a thought_signature. This is required for tools to work.")
+    if '"maxItems"' in json.dumps(request.get("response_format")):
+        return refusal("Request contains an invalid argument.")
     return _thinking(request, replace(say, call_fields=SIGNATURE))
 
 
@@ -77,6 +79,31 @@ def ollama(request, say):
     tokens = len(json.dumps([request["messages"], request.get("tools")])) // 4
     usage = {"prompt_tokens": min(tokens, 4_096), "completion_tokens": 20}
     return replace(say, envelope={"system_fingerprint": "fp_ollama", "usage": usage})
+
+
+def repeating(request):
+    """A small model that is held to the schema, and stops only where that makes it."""
+    schema = request["response_format"]["json_schema"]["schema"]
+    endless = request["max_tokens"] * 4
+
+    def longest(field):
+        if "$ref" in field:
+            return longest(schema["$defs"][field["$ref"].rpartition("/")[2]])
+        match field.get("type"):
+            case None:
+                return longest(field["anyOf"][0])
+            case "object":
+                return {name: longest(each) for name, each in field["properties"].items()}
+            case "array":
+                return [longest(field["items"])] * field.get("maxItems", endless)
+            case "string":
+                return "o" * field.get("maxLength", endless)
+            case "integer":
+                return field.get("maximum", 10**16)
+        return False
+
+    text = json.dumps(longest(schema))
+    return Say(text[:endless], ending="stop" if len(text) <= endless else "length")
 
 
 def _calls(request):

@@ -54,6 +54,18 @@ async def test_json_is_had_and_the_second_time_at_the_first_try(user, llm, provi
     assert provider is stand_ins.deepseek or '"pattern"' in json.dumps(request["response_format"])
 
 
+@pytest.mark.parametrize("provider", [stand_ins.plain, stand_ins.gemini, stand_ins.anthropic])
+async def test_bounds_go_to_a_provider_that_takes_them_and_never_into_the_prompt(user, llm, provider):
+    await llm.serve(user)
+    llm.always(lambda request: provider(request, Say('{"parts": [{"pattern": "abc"}]}')))
+    for most in (1, 2):
+        reply = await ask(user.tenant, Purpose.ENRICH, Whole, "List.", "text", most={"pattern": most})
+        assert reply == Whole(parts=[Part(pattern="abc")])
+    field = llm.requests[-1]["response_format"]["json_schema"]["schema"]["$defs"]["Part"]["properties"]
+    assert field["pattern"].get("maxLength") == (2 if provider is stand_ins.plain else None)
+    assert llm.requests[0]["messages"] == llm.requests[-1]["messages"]
+
+
 async def test_every_answer_without_tools_says_so(user, llm):
     await llm.serve(user, "chat")
     llm.always(lambda request: stand_ins.openrouter_without_tools(request, storing(request)))

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.core.llm import stand_ins
 from thoughtkeep.core.llm.providers import provider_of
 from thoughtkeep.core.llm.trust import Matter, is_trusted
 
@@ -42,3 +43,14 @@ async def test_the_user_is_told_though_the_local_models_never_say_yes(user, llm)
     async with user.tenant.transaction() as db:
         await is_trusted(db, user.tenant, provider, Matter.FACTS, [(False, True), (False, False)] * 10)
     assert any("in the profile" in each for each in (await user.status())["degraded"])
+
+
+async def test_a_rerank_that_repeats_itself_ends_with_the_passages(user, llm):
+    for plant in ("tulips", "roses", "onions"):
+        await user.capture(f"We planted {plant} in the garden")
+    await user.settled()
+    await llm.serve(user, "rerank")
+    llm.always(stand_ins.repeating)
+    found = await user.call("POST", "/api/recall", {"query": "what did we plant in the garden?"})
+    (request,) = llm.requests
+    assert (stand_ins.repeating(request).text, found["degraded"]) == ('{"order": [3, 3, 3]}', [])

@@ -2,11 +2,16 @@
 
 import json
 
+import pytest
+
+from tests.core.llm import stand_ins
 from tests.memory.sleep.nights import sleep
 from tests.scripted_llm import Say, Status
 from tests.users import until
+from thoughtkeep.core.jobs.failed import retry_failed
 from thoughtkeep.memory.capture.write import capture
 from thoughtkeep.memory.enrich import pipeline
+from thoughtkeep.memory.sleep.perform import perform
 from thoughtkeep.memory.thoughts.rows import Arrival
 from thoughtkeep.memory.thoughts.schemas import Draft
 
@@ -61,7 +66,7 @@ async def test_the_llm_improves_each_step_and_what_it_invents_is_dropped(user, l
 
 async def test_a_bad_reply_leaves_the_local_result_shows_and_is_tried_again(user, llm):
     await llm.serve(user, "enrich")
-    llm.always(Say('{"category": "go', ending="length"))
+    llm.always(Say('{"category": "go'))
     thought = await user.capture(NOTE)
 
     async def failed():
@@ -80,6 +85,66 @@ async def test_a_bad_reply_leaves_the_local_result_shows_and_is_tried_again(user
     llm.always(FILING)
     await until(improved)
     assert not await failed()
+
+
+@pytest.mark.parametrize("ending", ["length", "content_filter"])
+async def test_a_reply_that_would_be_stopped_again_is_paid_for_once(user, llm, ending):
+    await llm.serve(user, "enrich")
+    llm.always(Say('{"category": "go', ending=ending))
+    thought = await user.capture(NOTE)
+
+    async def set_aside():
+        return (await user.status())["failed"]
+
+    await until(set_aside)
+    async with user.tenant.transaction() as db:
+        night = await db.value("INSERT INTO sleep_run (plan, dry_run) VALUES ('night', false) RETURNING id")
+    await perform(user.tenant, night)
+    assert (len(llm.requests), await set_aside()) == (1, 1)
+    local, status = await understanding(user, thought), await user.status()
+    assert (local["source"], local["llm_failed"], status["pending"]) == ("local", True, 0)
+    assert "Maria Keller" in [entity["label"] for entity in local["entities"]]
+    assert "The latest LLM call (enrich) failed" in status["degraded"][0]
+
+    llm.always(FILING)
+    await retry_failed(user.tenant.runtime, user.id)
+    await user.settled()
+    assert (await understanding(user, thought))["source"] == "llm"
+
+
+async def test_a_model_that_repeats_itself_still_ends_its_reply(user, llm):
+    await llm.serve(user, "enrich")
+    llm.always(stand_ins.repeating)
+    for text in ("There is a rollout coming.", NOTE):
+        await user.capture(text)
+        await user.settled()
+    (used,) = (await user.call("GET", "/api/llm/usage"))["items"]
+    assert (used["calls"], used["failures"]) == (2, 0)
+
+
+async def test_a_model_that_keeps_making_things_up_is_ignored_and_the_user_told(user, llm):
+    await llm.serve(user, "enrich")
+    llm.always(FILING)
+    for text in ("The tap drips.", "The gutter leaks.", NOTE):
+        thought = await user.capture(text)
+        await user.settled()
+    found = await understanding(user, thought)
+    assert (found["source"], found["hint"], found["llm_failed"]) == ("local", None, False)
+    assert "the local models decide how a thought is read" in (await user.status())["degraded"][0]
+
+
+async def test_the_words_of_an_earlier_note_and_parts_that_repeat_are_dropped(user, llm):
+    earlier = "The rollout was put off over the budget."
+    await user.capture(earlier)
+    await user.settled()
+    await llm.serve(user, "enrich")
+    parts = [{"text": text, "category": None} for text in (NOTE, "starts at Whitsun")]
+    llm.script(FILING | dict.fromkeys(("one_liner", "summary", "hint"), earlier) | {"parts": parts})
+    thought = await user.capture(NOTE)
+    await user.settled()
+    found = await understanding(user, thought)
+    assert (found["source"], found["one_liner"]) == ("llm", NOTE)
+    assert (found["summary"], found["hint"], found["parts"]) == (None, None, [])
 
 
 async def test_an_import_goes_to_no_llm_unless_it_was_asked_to(user, llm):

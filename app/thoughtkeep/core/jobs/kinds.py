@@ -71,3 +71,7 @@ class NotYet(Exception):
     def __init__(self, seconds: float) -> None:
         super().__init__(seconds)
         self.seconds = seconds
+
+
+class Futile(Exception):
+    """Raised, with a failure's code, if another attempt would not help. The batch is set aside at once."""

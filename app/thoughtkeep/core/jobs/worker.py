@@ -10,7 +10,7 @@ from functools import partial
 
 from thoughtkeep.core.errors import DatabaseUnavailable, Problem
 from thoughtkeep.core.jobs import queue
-from thoughtkeep.core.jobs.kinds import JobKind, NotYet, ServerJobKind
+from thoughtkeep.core.jobs.kinds import Futile, JobKind, NotYet, ServerJobKind
 from thoughtkeep.core.jobs.queue import Batch
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.store.database import Db, direct_connection
@@ -138,6 +138,9 @@ class Worker:
             return partial(queue.postpone, seconds=wait.seconds)
         except DatabaseUnavailable:
             return partial(queue.postpone, seconds=RETRY_SECONDS)
+        except Futile as futile:
+            log.error("A %s job was set aside: %s", batch.kind, futile)
+            return partial(queue.fail, error=str(futile), max_attempts=1)
         except Exception as error:
             cause = error.code if isinstance(error, Problem) else type(error).__name__
             if cause == "account_not_found":

@@ -45,6 +45,10 @@ class LlmError(Unavailable):
     code = "llm_failed"
 
 
+class Recurring(LlmError):
+    """The same request would be paid for again, and end the same way."""
+
+
 class Refused(LlmError):
     """The provider did not take the request as it was put. `complaint` is only for choosing another form."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from thoughtkeep.core.llm.connection import Json, LlmError
+from thoughtkeep.core.llm.connection import Json, Recurring
 from thoughtkeep.core.llm.replies import Envelope
 from thoughtkeep.core.tenant import Tenant
 
@@ -20,7 +20,7 @@ LEAST_TOKENS_A_PIECE = 0.85
 CHARACTERS_A_TOKEN = 4
 
 
-class PromptCut(LlmError):
+class PromptCut(Recurring):
     code = "llm_prompt_cut"
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from thoughtkeep.core.llm.connection import LlmError, reported_error, well_formed
+from thoughtkeep.core.llm.connection import LlmError, Recurring, reported_error, well_formed
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -111,10 +111,12 @@ def check_ending(ending: str | None, *, empty: bool) -> None:
     elif ending == "content_filter":
         cause = "The provider's content filter stopped the reply."
     elif empty:
-        cause = "The model's reply was empty. Ask again, or choose another model."
+        raise LlmError(
+            "The model's reply was empty. Ask again, or choose another model.", code="llm_bad_reply"
+        )
     else:
         return
-    raise LlmError(cause, code="llm_bad_reply")
+    raise Recurring(cause, code="llm_bad_reply")
 
 
 def parse_reply(text: str, schema: type[Reply]) -> Reply:

@@ -1,7 +1,7 @@
 """Whether an LLM may overrule the local models.
 
 A model that reads well says yes more often where they say yes than where they say no. One that guesses, or
-always gives the same answer, does not.
+always gives the same answer, does not. What it quotes is checked against the text instead.
 """
 
 from collections.abc import Iterable
@@ -25,6 +25,9 @@ class Bar(NamedTuple):
 FOR_READING = Bar(0.5, 2)
 # The local first result is right only about half of the time, so even a flawless model leads by little.
 FOR_ORDER = Bar(0.2, 6)
+# Quoting is easy, so a model starts with some credit, and loses it by making things up.
+QUOTES_BORNE_OUT = 2 / 3
+QUOTES_CREDITED = 10
 # Until either side has said yes this often, little has been at stake, and the user is not told.
 TOLD_FROM = 10
 
@@ -32,6 +35,7 @@ TOLD_FROM = 10
 class Matter(StrEnum):
     """What an LLM judges, in the status's words. It may be good at one and bad at another."""
 
+    QUOTES = "how a thought is read"
     TASKS = "what is a task"
     FACTS = "what belongs in the profile"
     SUCCESSIONS = "what is outdated or done"
@@ -85,6 +89,8 @@ async def where_ignored(db: Db, tenant: Tenant, provider: Provider, *matters: Ma
 
 
 def _agrees(record: Row) -> bool:
+    if record.matter == Matter.QUOTES.name:
+        return bool((record.confirmed + QUOTES_CREDITED) / (record.yes + QUOTES_CREDITED) >= QUOTES_BORNE_OUT)
     bar = FOR_ORDER if record.matter == Matter.ORDER.name else FOR_READING
     confirms = record.confirmed / (record.yes + bar.handicap)
     contests = (record.contested + bar.handicap / 2) / (record.no + bar.handicap)

@@ -19,7 +19,7 @@ from thoughtkeep.language.traits import TOPICS
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.enrich.analysis import Analysis, Source
 from thoughtkeep.memory.enrich.happenings import MOST_EVENTS, Happening
-from thoughtkeep.memory.enrich.one_liner import clipped
+from thoughtkeep.memory.enrich.one_liner import WIDTH, clipped
 from thoughtkeep.memory.enrich.readings import Part, Reading, load_readings
 from thoughtkeep.memory.enrich.subjects import Subject
 from thoughtkeep.memory.graph.events import EventKind
@@ -37,6 +37,8 @@ EARLIER_SHOWN = 3
 SUSPECTS_SHOWN = 3
 _LONGEST_SUMMARY = 600
 _MOST_PARTS = 20
+_LONGEST_NAME = 60
+_CLAUSE_END = re.compile(r"[.!?;,\n。]+\s*(?=\S)")
 _RELATION_NAME = re.compile(r"[a-z]{2,12}(?:_[a-z]{2,12}){0,2}")
 
 INSTRUCTIONS = f"""\
@@ -112,10 +114,31 @@ class Conclusions:
     """For each kind of succession, those of them that it named."""
 
 
+class _Wording:
+    """Tells words about a note from words about the earlier ones, which a small model mixes up with it."""
+
+    def __init__(self, note: str, earlier: Sequence[str], language: str) -> None:
+        self._language = language
+        self._note = self._terms(note)
+        self._earlier = [self._terms(each) for each in earlier]
+
+    def is_copied(self, written: str) -> bool:
+        """Whether it is mostly an earlier note's. In the index, it would make the two look alike."""
+        terms = self._terms(written)
+        own = max(len(terms & self._note), len(terms) / 2)
+        return any(len(terms & each) > own for each in self._earlier)
+
+    def is_borne_out(self, written: str) -> bool:
+        return not self._note.isdisjoint(self._terms(written)) and not self.is_copied(written)
+
+    def _terms(self, text: str) -> set[str]:
+        return set(analyse(text[:READ_LENGTH], self._language))
+
+
 async def ask_about(
     tenant: Tenant, subject: Subject, analysis: Analysis, nearest: Sequence[Neighbour], ontology: Ontology
 ) -> Conclusions | None:
-    """Add the LLM's reading to an analysis. None if the thought is in the trash, or the LLM is turned off."""
+    """Add the LLM's reading to an analysis. None if it is not asked, or is known to make things up."""
     if subject.trashed:
         return None
     source = subject.source
@@ -144,18 +167,24 @@ async def ask_about(
         "note": source.text[:READ_LENGTH],
     }
     provider = await provider_for(tenant, Purpose.ENRICH)
-    filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data)
+    filing = await ask(tenant, Purpose.ENRICH, Filing, INSTRUCTIONS, data, most=_bounds(source, len(earlier)))
     if filing is None or provider is None:
         return None
     allowed = {name for name in ontology.categories if source.may_be_task or name != "task"}
     category = fold(filing.category)
     vote = analysis.category == "task", category == "task"
+    wording = _Wording(
+        source.text[:READ_LENGTH], [readings[id_].one_liner for id_ in earlier], analysis.language
+    )
+    checks = [(True, holds) for holds in _checks(filing, source, analysis, ontology, wording)]
     async with tenant.transaction() as db:
+        if not await is_trusted(db, tenant, provider, Matter.QUOTES, checks):
+            return None
         if not await is_trusted(db, tenant, provider, Matter.TASKS, [vote] if "task" in allowed else []):
             allowed = set() if analysis.category == "task" else allowed - {"task"}
     if category in allowed:
         analysis.category = category
-    analysis.reading = _reading(filing, source, analysis, allowed)
+    analysis.reading = _reading(filing, source, analysis.reading, allowed, wording)
     _add_events(filing, analysis, tenant)
     _add_names(filing, analysis, ontology)
     analysis.links = {
@@ -183,29 +212,68 @@ def new_relation_types(analysis: Analysis, ontology: Ontology) -> set[str]:
     return set(analysis.relations.values()) - ontology.relation_types.keys()
 
 
+def _bounds(source: Source, earlier: int) -> dict[str, int]:
+    """As much as a note of this length can hold. What the local methods found is kept besides."""
+    note = source.text[:READ_LENGTH]
+    clauses = 1 + len(_CLAUSE_END.findall(note))
+    names = ("category", "name", "type", "source", "relation", "target", "phrase", "start", "kind")
+    return {
+        **dict.fromkeys((*names, "lasting", "topic"), _LONGEST_NAME),
+        **dict.fromkeys(("links", "number", "outdates", "finishes"), earlier),
+        "one_liner": WIDTH + 1,  # So that one which was stopped here is then clipped at a word.
+        "summary": min(WIDTH + len(note), _LONGEST_SUMMARY),
+        "hint": 2 * WIDTH,
+        "entities": min(3 + len(note) // 40, 16),
+        "relations": min(2 + len(note) // 100, 8),
+        "events": min(2 + len(note) // 100, 8),
+        "parts": min(clauses, _MOST_PARTS) if source.may_split and clauses > 1 else 0,
+        "text": min(len(note), _LONGEST_SUMMARY),
+    }
+
+
 def _described(kinds: dict[str, Kind]) -> dict[str, str]:
     return {name: kind.description for name, kind in kinds.items()}
 
 
-def _reading(filing: Filing, source: Source, analysis: Analysis, categories: set[str]) -> Reading:
-    local, terms = analysis.reading, set(analyse(source.text[:READ_LENGTH], analysis.language))
+def _checks(
+    filing: Filing, source: Source, analysis: Analysis, ontology: Ontology, wording: _Wording
+) -> list[bool]:
+    """For each thing in the reply that can be checked, whether it holds."""
+    return [
+        *(wording.is_borne_out(each) for each in (filing.one_liner, filing.summary) if each.strip()),
+        *(_found(each, analysis, ontology) is not None for each in filing.entities[:MOST_MENTIONS]),
+        *(_locate(each.phrase, analysis.prose) is not None for each in filing.events[:MOST_EVENTS]),
+        *(each.text in source.text for each in filing.parts[:_MOST_PARTS]),
+    ]
 
+
+def _reading(
+    filing: Filing, source: Source, local: Reading, categories: set[str], wording: _Wording
+) -> Reading:
     def borne_out(written: str) -> str:
-        return "" if terms.isdisjoint(analyse(written, analysis.language)) else written.strip()
+        return written.strip() if wording.is_borne_out(written) else ""
 
     parts = [
         Part(text=part.text, category=part.category if part.category in categories else None)
         for part in filing.parts
     ]
-    faithful = 1 < len(parts) <= _MOST_PARTS and all(
-        part.text.strip() and part.text in source.text for part in parts
-    )
+    faithful = 1 < len(parts) <= _MOST_PARTS and _divide(source.text, parts)
+    hint = "" if wording.is_copied(filing.hint) else filing.hint.strip()
     return Reading(
         one_liner=clipped(borne_out(filing.one_liner)) or local.one_liner,
         summary=borne_out(filing.summary)[:_LONGEST_SUMMARY] or None,
-        hint=filing.hint.strip()[:_LONGEST_SUMMARY] or None,
+        hint=hint[:_LONGEST_SUMMARY] or None,
         parts=parts if faithful and source.may_split and categories else local.parts,
     )
+
+
+def _divide(text: str, parts: Sequence[Part]) -> bool:
+    """Whether each part is a stretch of the text that no other part has."""
+    for part in sorted(parts, key=lambda part: -len(part.text)):
+        if not part.text.strip() or part.text not in text:
+            return False
+        text = text.replace(part.text, "\0", 1)
+    return True
 
 
 def _locate(words: str, prose: str) -> tuple[int, int] | None:
@@ -213,12 +281,14 @@ def _locate(words: str, prose: str) -> tuple[int, int] | None:
     return match.span() if match and words.strip() else None
 
 
+def _found(entity: _Entity, analysis: Analysis, ontology: Ontology) -> FoundName | None:
+    if fold(entity.type) in ontology.entity_types and (span := _locate(entity.name, analysis.prose)):
+        return FoundName(entity.name.strip(), fold(entity.type), *span)
+    return None
+
+
 def _add_names(filing: Filing, analysis: Analysis, ontology: Ontology) -> None:
-    names = [
-        FoundName(entity.name.strip(), fold(entity.type), *span)
-        for entity in filing.entities[:MOST_MENTIONS]
-        if fold(entity.type) in ontology.entity_types and (span := _locate(entity.name, analysis.prose))
-    ]
+    names = [name for each in filing.entities[:MOST_MENTIONS] if (name := _found(each, analysis, ontology))]
     analysis.names = without_overlaps([*names, *analysis.names])
     analysis.types = {name_key(name.label): name.type for name in names}
     keys = {name_key(name.label) for name in (*analysis.shaped, *analysis.names)}

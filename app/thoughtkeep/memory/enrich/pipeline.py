@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from uuid import UUID
 
-from thoughtkeep.core.jobs.kinds import Job, NotYet
+from thoughtkeep.core.jobs.kinds import Futile, Job, NotYet
 from thoughtkeep.core.jobs.queue import Priority, enqueue
+from thoughtkeep.core.llm.connection import Recurring
 from thoughtkeep.core.llm.gateway import LlmError, Purpose, available
 from thoughtkeep.core.llm.ledger import CapReached
 from thoughtkeep.core.store.database import Db
@@ -45,15 +46,17 @@ async def improve_thoughts(
     thought_ids: list[UUID],
     keep: Callable[[Db, Tenant, Subject, Conclusions], Awaitable[None]],
 ) -> None:
-    """Have the LLM improve the local result. If it fails, that result stays and the job is tried again."""
+    """Have the LLM improve the local result. If it fails, that result stays."""
     findings, ontology = await _find(tenant, thought_ids)
     for finding in findings:
         try:
             asked = await ask_about(tenant, finding.subject, finding.analysis, finding.nearest, ontology)
         except CapReached:
             asked = None
-        except LlmError:
+        except LlmError as error:
             await _note_failure(tenant, finding.subject)
+            if isinstance(error, Recurring):
+                raise Futile(error.code) from error
             raise
         anchors, closeness = await _anchors(tenant, [finding]), await closeness_for(tenant)
         async with tenant.transaction() as db:
