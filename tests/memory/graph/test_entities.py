@@ -9,6 +9,7 @@ from tests.memory.sleep.nights import sleep
 from tests.users import until
 from thoughtkeep.memory.graph.curate import create_entity, merge_entities
 from thoughtkeep.memory.graph.mentions import entities_named
+from thoughtkeep.memory.graph.vectors import embed_derived
 from thoughtkeep.memory.spaces.spaces import ensure_space
 
 
@@ -174,6 +175,24 @@ async def test_entities_are_paged_and_found_by_name_and_by_meaning(user):
     assert sorted(labels) == ["Maria Keller", "MySQL", "Postgres", "Tokyo", "parse_config"]
     assert list(await entities(user, query="maria", limit=1)) == ["Maria Keller"]
     assert list(await entities(user, query="the capital of Japan", limit=1)) == ["Tokyo"]
+
+
+async def test_a_label_that_is_locked_gets_its_vector_later(user):
+    await write(user, "Maria Keller loves Tokyo.")
+    ids = {label: UUID(each["id"]) for label, each in (await entities(user)).items()}
+
+    async def embedded():
+        async with user.tenant.transaction() as db:
+            return set(await db.column("SELECT entity_id FROM entity_vector"))
+
+    async with user.tenant.transaction() as db:
+        await db.run("DELETE FROM entity_vector")
+    async with user.tenant.transaction() as db:
+        await db.run("SELECT FROM entity WHERE id = :id FOR NO KEY UPDATE", id=ids["Tokyo"])
+        await embed_derived(user.tenant, list(ids.values()))
+        assert await embedded() == {ids["Maria Keller"]}
+    await user.settled()
+    assert await embedded() == set(ids.values())
 
 
 async def test_another_tenants_entity_is_not_found(user, other_user):

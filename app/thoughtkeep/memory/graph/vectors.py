@@ -1,5 +1,6 @@
 """The vectors of entities and events, by which they are found by meaning."""
 
+from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from thoughtkeep.memory.index.vectors import literal, model_key
 Table = Literal["entity", "event"]
 
 _TABLES: tuple[Table, ...] = ("entity", "event")
+WAIT_WHILE_LOCKED = timedelta(seconds=2)
 
 
 async def queue_unembedded(tenant: Tenant, _: list[UUID]) -> None:
@@ -63,16 +65,24 @@ async def _embed(tenant: Tenant, table: Table, ids: list[UUID]) -> None:
         raise NotYet(WAIT_WHILE_MISSING)
     model = model_key(tenant)
     async with tenant.transaction() as db:
-        # A row that was relabelled, or is being deleted, gets no vector of its old label.
+        # Waiting for a row while holding others could deadlock with a merge or a purge, so it is tried later.
+        wanted = [row.id for row in rows]
+        held = await db.column(
+            f"SELECT id FROM {table} WHERE id = ANY(:ids) FOR SHARE SKIP LOCKED", ids=wanted
+        )
+        busy = list(set(wanted).difference(held))
+        await enqueue(db, Job.EMBED_DERIVED, busy, priority=Priority.BULK, delay=WAIT_WHILE_LOCKED)
+        # A row that was relabelled gets no vector of its old label.
         await db.run_many(
             f"""
             INSERT INTO {table}_vector ({table}_id, model, embedding)
-            SELECT id, :model, :embedding FROM {table} WHERE id = :id AND label = :label FOR SHARE SKIP LOCKED
+            SELECT id, :model, :embedding FROM {table} WHERE id = :id AND label = :label
             ON CONFLICT (user_id, {table}_id) DO UPDATE
             SET model = excluded.model, embedding = excluded.embedding
             """,
             [
                 {"id": row.id, "label": row.label, "model": model, "embedding": literal(vector)}
                 for row, vector in zip(rows, vectors, strict=True)
+                if row.id not in busy
             ],
         )
