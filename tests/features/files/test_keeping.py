@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.features.files.samples import keep, pdf_of, send, silence
+from thoughtkeep.features.coding import context
 from thoughtkeep.features.files.chunks import CHUNK_BYTES
 from thoughtkeep.features.files.media_types import DOCX, UNKNOWN, sniff
 
@@ -127,3 +128,18 @@ async def test_what_a_crash_left_of_an_upload_goes_after_a_day(user, admin_db):
     tidy = await admin_db.fetchval("SELECT command FROM cron.job WHERE jobname = 'thoughtkeep-file-tidy'")
     await admin_db.execute(tidy)
     assert await stored(user) == (2, 1, 0)
+
+
+async def test_the_context_has_a_caption_and_no_bare_name(user, monkeypatch):
+    monkeypatch.setattr(context, "_LATELY", context._LATELY.replace(f"LIMIT {context.LATELY}", "LIMIT 2"))
+    await user.capture("idea: app for plant watering")
+    await keep(user, "pump.bin", b"\0one", text="Firmware for the heat pump")
+    await keep(user, "IMG_0042.bin", b"\0two")
+    await keep(user, "scan_0043.txt", b"Tenancy agreement for 14 Elm Road")
+    await user.settled()
+    async with user.mcp() as client:
+        text = (await client.call_tool("get_context", {})).content[0].text
+    assert {line for line in text.splitlines() if line.startswith("- ")} == {
+        "- Firmware for the heat pump",
+        "- idea: app for plant watering",
+    }

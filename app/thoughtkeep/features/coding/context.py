@@ -74,10 +74,12 @@ _CURRENT = """(
     WHERE id NOT IN (SELECT earlier_id FROM live_succession WHERE holds AND kind = 'outdates')
 ) t LEFT JOIN thought_use u ON u.thought_id = t.id"""
 # What is on somebody's mind is among their newest thoughts, and nothing since has cast doubt on it.
-# `IS TRUE` keeps the planner to the index by date.
+# `IS TRUE` keeps the planner to the index by date. A file has gist 0 only if it has a caption or is spoken:
+# the others are passed over here, so that a folder of photos crowds out nothing.
 _LATELY = f"""(
     SELECT * FROM (
-        SELECT * FROM live_thought WHERE (space_id = :own) IS TRUE AND captured_at <= :moment
+        SELECT * FROM live_thought t WHERE (space_id = :own) IS TRUE AND captured_at <= :moment
+            AND (form <> 'file' OR EXISTS (SELECT FROM gist WHERE thought_id = t.id AND number = 0 OFFSET 0))
         ORDER BY captured_at DESC LIMIT {LATELY}
     ) t WHERE NOT EXISTS (
         SELECT FROM live_succession
@@ -149,17 +151,20 @@ async def _best_memories(
     counts = dict.fromkeys(TYPES, 0)
     for place, _, total in {(row.type, row.from_file, row.total) for row in rows}:
         counts[TYPES[place]] += total
-    labelled = ((row, open_labels(tenant, row.id, row.labels)) for row in rows)
+    opened = (
+        (row, tenant.keys.unseal(row.text, "thought.text", row.id), open_labels(tenant, row.id, row.labels))
+        for row in rows
+    )
     return counts, (
         Candidate(
             row.id,
             TYPES[row.type],
-            tenant.keys.unseal(row.text, "thought.text", row.id),
+            text,
             names.get(row.space_id),
             Rank.FILE if row.from_file else _rank(labels, own=row.space_id == space.id),
         )
-        for row, labels in labelled
-        if not (row.from_file and is_rule_file(labels.source))
+        for row, text, labels in opened
+        if labels.leaves_own_words(text) and not (row.from_file and is_rule_file(labels.source))
     )
 
 
