@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from thoughtkeep.features.projects.read import active_projects
+
 
 async def new_project(user, label="Kitchen renovation", **fields):
     project = await user.call("POST", "/api/projects", {"label": label, **fields})
@@ -178,3 +180,16 @@ async def test_neither_a_project_nor_a_milestone_is_lost_by_the_way(user):
     assert [reply.status_code for reply in refused] == [409] * 3
     assert "milestones (2)" in refused[-1].json()["detail"]
     assert (await user.call("GET", project))["milestones"] == [first, other]
+
+
+async def test_the_inbox_offers_the_active_projects_whether_made_or_named(user):
+    await new_project(user, "Shed")
+    await user.call("PATCH", await new_project(user, "Attic"), {"status": "someday"})
+    task = await user.capture("Book a hotel in Lisbon", category="task")
+    await user.capture("Maria Keller loves Tokyo.")
+    await user.call("PATCH", f"/api/thoughts/{task['id']}", {"status": "completed"})
+    await user.settled()
+    for each in (await user.call("GET", "/api/entities"))["items"]:
+        if each["label"] in ("Lisbon", "Tokyo"):
+            await user.call("PATCH", f"/api/entities/{each['id']}", {"type": "project"})
+    assert [each.label for each in await active_projects(user.tenant)] == ["Lisbon", "Shed"]

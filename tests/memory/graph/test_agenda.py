@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from thoughtkeep.features.projects import tasks
 from thoughtkeep.memory.graph import agenda as agenda_module
-from thoughtkeep.memory.graph.agenda import LATEST_ROUTINES, load_agenda
+from thoughtkeep.memory.graph.agenda import MOST_ROUTINES, load_agenda
+from thoughtkeep.memory.recall import times as times_module
 from thoughtkeep.memory.recall.times import read_times
 
 
@@ -114,7 +115,9 @@ async def test_a_flipped_half_of_the_day_survives_export_and_import(user, new_us
 
 
 async def test_the_context_has_an_old_birthday_and_only_the_latest_routines_and_tasks(user, monkeypatch):
-    monkeypatch.setattr(agenda_module, "_SOON", agenda_module._SOON.replace("LIMIT 30", "LIMIT 1"))
+    monkeypatch.setattr(
+        agenda_module, "_SOON", agenda_module._SOON.replace(f"LIMIT {MOST_ROUTINES}", "LIMIT 1")
+    )
     monkeypatch.setattr(tasks, "_LATEST", tasks._LATEST.replace("LIMIT 50", "LIMIT 1"))
     written = {
         f"Mia was born on {day(3):%d %B} 2020": True,
@@ -133,19 +136,71 @@ async def test_the_context_has_an_old_birthday_and_only_the_latest_routines_and_
     assert {text: text in listed for text in written} == written
 
 
-async def test_a_question_about_a_day_finds_what_recurs_on_it(user):
+async def test_a_question_about_a_day_finds_what_recurs_on_it(user, monkeypatch):
+    bounded = times_module._MATCHING.replace(f"LIMIT {MOST_ROUTINES}", "LIMIT 1")
+    monkeypatch.setattr(times_module, "_MATCHING", bounded)
     birthday = await user.capture("Mia was born on 1 January 1921", captured_at="2019-05-01T10:00Z")
     choir = await user.capture("Choir practice is every Tuesday at 7pm", captured_at="2019-05-01T10:00Z")
-    trashed = [
-        await user.capture(f"Class {number} is every Tuesday at 9am", captured_at="2020-05-01T10:00Z")
-        for number in range(LATEST_ROUTINES)
-    ]
+    # Neither what is trashed nor what has ended counts towards the bound.
+    trashed = await user.capture("Class is every Tuesday at 9am", captured_at="2020-05-01T10:00Z")
+    await user.capture("Swimming every Tuesday at 8am until 30 June 2020", captured_at="2020-05-01T10:00Z")
     await user.settled()
-    for each in trashed:
-        await user.call("DELETE", f"/api/thoughts/{each['id']}")
+    await user.call("DELETE", f"/api/thoughts/{trashed['id']}")
     async with user.tenant.transaction() as db:
         for asked, found in (("1 January 2025", birthday), ("31 December 2024", choir)):
             times = await read_times(
                 db, user.tenant, f"What is on {asked}?", datetime(2025, 1, 9, tzinfo=UTC)
             )
             assert list(map(str, times.with_events)) == [found["id"]]
+
+
+async def test_an_old_routine_is_not_lost_behind_dozens_of_newer_ones(user):
+    choir = await user.capture("choir every tuesday 7pm", captured_at="2019-05-01T10:00Z")
+    classes = [
+        {"text": f"Class {number} is every Friday at 9am", "captured_at": "2020-05-01T10:00Z"}
+        for number in range(40)
+    ]
+    await user.call("POST", "/api/thoughts/batch", {"thoughts": classes})
+    await user.settled()
+    monday = "2024-12-30T10:00Z"
+    assert (await user.recall("what do I have tomorrow", as_of=monday))[0]["id"] == choir["id"]
+    async with user.mcp() as client:
+        context = (await client.call_tool("get_context", {"as_of": monday})).content[0].text
+    assert "Coming up:\n- Tue 2024-12-31 19:00: choir" in context
+
+
+async def test_finished_tasks_add_no_work_to_the_agenda_or_the_open_tasks(user):
+    async def work():
+        """The successions that the agenda reads, and the tasks that are looked at."""
+        await user.settled()
+        links = """
+            SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid)) FROM pg_index
+            WHERE indrelid = 'succession'::regclass
+        """
+        looks = "SELECT pg_stat_get_xact_numscans('thought_use_pkey'::regclass)"
+        async with user.tenant.transaction() as db:
+            before = await db.value(links), await db.value(looks)
+            assert len(await load_agenda(db, user.tenant, datetime.now(UTC), 50)) == 1
+            read = await db.value(links) - before[0]
+            assert len(await tasks.unfiled_tasks(db, user.tenant, task["space_id"])) == 1
+            return read, await db.value(looks) - before[1]
+
+    task = await user.capture("Order wood by 5 March 2099", category="task")
+    alone = await work()
+    report = await user.capture("All quiet")
+    done = [(await user.capture(f"Errand {number}", category="task"))["id"] for number in range(6)]
+    await user.settled()
+    for each in done[:3]:
+        await user.call("PATCH", f"/api/thoughts/{each}", {"status": "completed"})
+    async with user.tenant.transaction() as db:
+        await db.run("DELETE FROM succession")
+        await db.run(
+            """
+            INSERT INTO succession
+                (space_id, earlier_id, later_id, earlier_version, later_version, kind, chance, holds, source)
+            SELECT space_id, id, :report, 1, 1, 'finishes', 1, true, 'user' FROM thought WHERE id = ANY(:ids)
+            """,
+            report=report["id"],
+            ids=done[3:],
+        )
+    assert await work() == alone

@@ -11,7 +11,8 @@ from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.projects.schemas import Milestone, Project, ProjectStatus, Task, today
 from thoughtkeep.features.projects.tasks import project_tasks, project_type
-from thoughtkeep.memory.graph.entities import load_entities
+from thoughtkeep.memory.graph.agenda import task_key
+from thoughtkeep.memory.graph.entities import Entity, load_entities
 from thoughtkeep.memory.thoughts.schemas import Author
 
 STALLS_AFTER = timedelta(days=14)
@@ -22,6 +23,15 @@ SELECT e.id, e.space_id, (SELECT name FROM space WHERE id = e.space_id) AS space
        p.target_date, coalesce(p.status, 'active') AS status, coalesce(p.moved_at, e.created_at) AS moved_at
 FROM entity e LEFT JOIN project p USING (id)
 WHERE (e.id = ANY(:ids) OR :every AND p.id IS NOT NULL) AND (p.id IS NOT NULL OR e.type_key = :project_type)
+"""
+_ACTIVE = """
+SELECT id FROM project WHERE status = 'active'
+UNION SELECT id FROM entity e WHERE type_key = :project_type
+    AND NOT EXISTS (SELECT FROM project WHERE id = e.id OFFSET 0)
+    AND EXISTS (
+        SELECT FROM mention m, LATERAL (SELECT * FROM live_thought WHERE id = m.thought_id OFFSET 0) t
+        WHERE entity_id = e.id AND category_key = :task AND form <> 'note' AND status <> 'archived'
+            AND origin <> 'pack' OFFSET 0)
 """
 _MILESTONES = """
 SELECT id, project_id, label, target_date, linked_thought_id, completed OR EXISTS (
@@ -55,6 +65,14 @@ async def list_projects(tenant: Tenant, wanted: ProjectFilter | None = None) -> 
         for project in projects
         if wanted.status in (None, project.status) and wanted.author in (None, project.author)
     ]
+
+
+async def active_projects(tenant: Tenant) -> list[Entity]:
+    """Where a task can be put, by name. Unlike `list_projects`, this does not read all tasks."""
+    async with tenant.reading() as db:
+        ids = await db.column(_ACTIVE, project_type=project_type(tenant), task=task_key(tenant))
+        entities = await load_entities(db, tenant, ids)
+    return sorted(entities.values(), key=lambda each: fold(each.label))
 
 
 async def get_project(tenant: Tenant, project_id: UUID) -> Project:

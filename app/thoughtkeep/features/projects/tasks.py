@@ -19,10 +19,10 @@ from thoughtkeep.core.store.cursors import read_cursor, write_cursor
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.projects.schemas import Closing, Task, today
+from thoughtkeep.memory.graph.agenda import OPEN_TASKS, TASK_DATE, task_key
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.ontology.decay import salience
 from thoughtkeep.memory.thoughts.browse import page_size
-from thoughtkeep.memory.thoughts.labels import label_key
 from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 
 TASK = "task"
@@ -30,12 +30,14 @@ PROJECT = "project"
 # A context chooses among so many open tasks, and looks through eight times as many to find them.
 LATEST = 50
 
-_ALL = "SELECT id FROM thought WHERE category_key = :task AND form <> 'note'"
+_PUT = "SELECT thought_id FROM project_task"
+_ALL = f"SELECT id FROM thought WHERE category_key = :task AND form <> 'note' UNION {_PUT}"
 _LATEST = f"""
-    SELECT id FROM (
+    {_PUT} UNION (SELECT id FROM (
         SELECT id, status FROM live_thought WHERE category_key = :task AND form <> 'note'
         ORDER BY captured_at DESC LIMIT {8 * LATEST}) t
-    WHERE status = 'open' AND NOT EXISTS (SELECT FROM closing WHERE earlier_id = t.id OFFSET 0) LIMIT {LATEST}
+    WHERE status = 'open' AND NOT EXISTS (SELECT FROM closing WHERE earlier_id = t.id OFFSET 0)
+    LIMIT {LATEST})
 """
 _TASKS = f"""
 SELECT * FROM (
@@ -50,7 +52,7 @@ SELECT * FROM (
                WHERE m.thought_id = t.id AND coalesce(p.status <> 'completed', e.type_key = :project_type)
                ORDER BY p.id IS NULL, e.created_at LIMIT 1
            ) END AS project_id
-    FROM (({{among}}) UNION SELECT thought_id FROM project_task) chosen
+    FROM ({{among}}) chosen (id)
     CROSS JOIN LATERAL (SELECT * FROM live_thought WHERE id = chosen.id OFFSET 0) t
     LEFT JOIN LATERAL (SELECT * FROM project_task WHERE thought_id = t.id OFFSET 0) put ON true
     LEFT JOIN LATERAL (SELECT * FROM thought_use WHERE thought_id = t.id OFFSET 0) used ON true
@@ -63,15 +65,7 @@ SELECT * FROM (
     OFFSET 0
 ) task
 """
-# A task's deadline, or else the first date in it that lay ahead. A routine is due at its next time.
-_DATES = """
-SELECT task.id, event.* FROM unnest(:ids::uuid[]) task (id), LATERAL (
-    SELECT coalesce(next.starts_at, e.starts_at) AS starts_at, coalesce(next.ends_at, e.ends_at) AS ends_at,
-           all_day, timezone
-    FROM planned_event e LEFT JOIN next_time(e.starts_at, e.ends_at, timezone, repeat, now()) next ON true
-    WHERE thought_id = task.id ORDER BY kind <> 'deadline', 1 LIMIT 1
-) event
-"""
+_DATES = f"SELECT task.id, event.* FROM unnest(:ids::uuid[]) task (id), LATERAL ({TASK_DATE}) event"
 
 
 class Paging(Input):
@@ -82,7 +76,11 @@ class Paging(Input):
 async def project_tasks(db: Db, tenant: Tenant, project_id: UUID | None = None) -> dict[UUID, list[Task]]:
     """The tasks of one project, or of all, in their order. Those never ranked come last, oldest first."""
     rows = await _find(
-        db, tenant, "project_id = coalesce(:id, project_id) ORDER BY rank, captured_at, seq", id=project_id
+        db,
+        tenant,
+        "project_id = coalesce(:id, project_id) ORDER BY rank, captured_at, seq",
+        _ALL,
+        id=project_id,
     )
     by_project = defaultdict[UUID, list[Task]](list)
     for row, task in zip(rows, await _open(db, tenant, rows), strict=True):
@@ -109,7 +107,7 @@ async def inbox(tenant: Tenant, limit: int | None = None, cursor: str | None = N
 async def open_loops(tenant: Tenant, limit: int | None = None, cursor: str | None = None) -> Page[Task]:
     """Tasks that are not completed, the most salient first; among equals, by deadline and then the newest."""
     async with tenant.reading() as db:
-        return await _page(db, tenant, "loops", await _by_salience(db, tenant, _ALL), limit, cursor)
+        return await _page(db, tenant, "loops", await _by_salience(db, tenant, OPEN_TASKS), limit, cursor)
 
 
 async def latest_loops(tenant: Tenant, limit: int) -> list[Task]:
@@ -135,8 +133,8 @@ async def _by_salience(db: Db, tenant: Tenant, among: str) -> list[Row]:
     return sorted(rows, key=lambda row: (-_salience(row, now), dues[row.id] or date.max))
 
 
-async def _find(db: Db, tenant: Tenant, where: str, among: str = _ALL, **values: Any) -> Sequence[Row]:
-    keys = {"task": label_key(tenant, "category", TASK), "project_type": project_type(tenant)}
+async def _find(db: Db, tenant: Tenant, where: str, among: str = OPEN_TASKS, **values: Any) -> Sequence[Row]:
+    keys = {"task": task_key(tenant), "project_type": project_type(tenant)}
     return await db.all(f"{_TASKS.format(among=among)} WHERE {where}", **keys, **values)
 
 
@@ -155,7 +153,7 @@ async def _page(
 
 
 async def _deadlines(db: Db, rows: Sequence[Row]) -> dict[UUID, date | None]:
-    events = await db.all(_DATES, ids=[row.id for row in rows])
+    events = await db.all(_DATES, ids=[row.id for row in rows], as_of=datetime.now(UTC))
     return {row.id: row.due for row in rows} | {event.id: _last_day(event) for event in events}
 
 

@@ -10,10 +10,12 @@ from thoughtkeep.language.dates import find_dates, without_dates
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.graph.events import Occasion, times_of
+from thoughtkeep.memory.thoughts.labels import label_key
 
 LABEL_LENGTH = 200
 MOST_MOVES = 8
-LATEST_ROUTINES, LATEST_YEARLY = 30, 200
+# Far more than one person keeps up. Only an account that has more loses its oldest.
+MOST_ROUTINES, MOST_YEARLY = 300, 200
 
 _ON_ITS_DATE_EACH_YEAR = """
     repeat @> '{"unit": "year"}' AND repeat #> '{weekdays, 0}' IS NULL
@@ -32,16 +34,36 @@ ROUTINES = f"""
     ) earlier, LATERAL (
         SELECT id FROM event
         WHERE {_RECURS} AND starts_at > since AND starts_at < until AND {_ON_ITS_DATE_EACH_YEAR} OFFSET 0
-    ) yearly LIMIT {LATEST_YEARLY})
+    ) yearly LIMIT {MOST_YEARLY})
     UNION ALL
     (SELECT id FROM event WHERE {_RECURS} AND starts_at <= :until AND NOT ({_ON_ITS_DATE_EACH_YEAR})
+            AND coalesce((repeat ->> 'until')::date + 3 > :since::timestamptz, true)
             AND EXISTS (SELECT FROM live_thought WHERE id = event.thought_id OFFSET 0)
-        ORDER BY starts_at DESC LIMIT {LATEST_ROUTINES})
+        ORDER BY starts_at DESC LIMIT {MOST_ROUTINES})
 """
-"""SQL for the latest events that may recur from `:since` to `:until`, in `:space_id` unless that is null.
+"""SQL for the events that may recur from `:since` to `:until`, in `:space_id` unless that is null.
 
-Working out the times of all of them would grow with the store.
+Each one's next time has to be worked out, so their number is bounded. Those that have ended do not count.
 """
+
+OPEN_TASKS = """
+    SELECT t.id, captured_at, seq, (SELECT due FROM project_task WHERE thought_id = t.id) AS due FROM (
+        SELECT id, captured_at, seq FROM live_thought
+        WHERE category_key = :task AND status = 'open' AND form <> 'note' AND origin <> 'pack'
+        UNION SELECT own.* FROM project_task, LATERAL (
+            SELECT id, captured_at, seq FROM live_thought
+            WHERE id = thought_id AND status = 'open' OFFSET 0) own
+    ) t WHERE NOT EXISTS (SELECT FROM closing WHERE earlier_id = t.id OFFSET 0)
+"""
+"""SQL for the tasks that nothing has closed, each with the date that a plan gave it."""
+
+TASK_DATE = """
+    SELECT coalesce(next.starts_at, e.starts_at) AS starts_at, coalesce(next.ends_at, e.ends_at) AS ends_at,
+           all_day, timezone
+    FROM planned_event e LEFT JOIN next_time(e.starts_at, e.ends_at, timezone, repeat, :as_of) next ON true
+    WHERE thought_id = task.id ORDER BY kind <> 'deadline', 1 LIMIT 1
+"""
+"""SQL for `task`'s deadline, or else its first date that lay ahead. A routine is due next after `:as_of`."""
 
 _SOON = f"""
 SELECT *, false AS half_chosen FROM agenda(:since, :zone)
@@ -74,6 +96,11 @@ class Entry(Occasion):
     project_id: UUID | None
 
 
+def task_key(tenant: Tenant) -> int | None:
+    """What `thought.category_key` holds for a task."""
+    return label_key(tenant, "category", "task")
+
+
 async def load_agenda(
     db: Db,
     tenant: Tenant,
@@ -103,7 +130,7 @@ async def load_agenda(
 async def load_soon(
     db: Db, tenant: Tenant, space_id: UUID, since: datetime, until: datetime, limit: int
 ) -> list[Entry]:
-    """One space's first entries between two times. Of routines that are not yearly, only the latest count."""
+    """One space's first entries between two times."""
     rows = await db.all(
         _SOON, zone=tenant.timezone.key, limit=limit, since=since, until=until, space_id=space_id
     )

@@ -37,7 +37,7 @@ async def project_page(request: PageRequest, tenant: CurrentTenant, id: FromPath
 async def inbox_page(
     request: PageRequest, tenant: CurrentTenant, cursor: FromQuery[str | None] = None
 ) -> Page:
-    projects = await read.list_projects(tenant, read.ProjectFilter(status="active"))
+    projects = await read.active_projects(tenant)
     return page(request, "inbox.html", waiting=await tasks.inbox(tenant, cursor=cursor), projects=projects)
 
 

@@ -126,18 +126,18 @@ CREATE FUNCTION agenda(since timestamptz, zone text) RETURNS TABLE (
       WHERE (m.user_id, m.project_id) = (p.user_id, p.id) AND NOT m.completed AND NOT EXISTS (
         SELECT FROM thought WHERE (user_id, id) = (m.user_id, m.linked_thought_id) AND status = 'completed')
         AND NOT EXISTS (
-          SELECT FROM closing WHERE (user_id, earlier_id) = (m.user_id, m.linked_thought_id) AND kind = 'finishes')
+          SELECT FROM closing WHERE (user_id, earlier_id) = (m.user_id, m.linked_thought_id) AND kind = 'finishes' OFFSET 0)
       UNION ALL
       SELECT t.user_id, t.id, t.id, 'task', 'deadline', put.due, t.text
       FROM project_task put JOIN live_thought t ON (t.user_id, t.id) = (put.user_id, put.thought_id)
       WHERE (put.user_id, put.project_id) = (p.user_id, p.id) AND put.due IS NOT NULL AND t.status = 'open'
-        AND NOT EXISTS (SELECT FROM planned_event WHERE (user_id, thought_id) = (t.user_id, t.id))
+        AND NOT EXISTS (SELECT FROM planned_event WHERE (user_id, thought_id) = (t.user_id, t.id) OFFSET 0)
     ) d
     WHERE p.status = 'active' AND (d.day + 1)::timestamp AT TIME ZONE known_zone(zone) > since
   ) entry
   WHERE NOT EXISTS (SELECT FROM layer WHERE (user_id, mounted_id) = (entry.user_id, entry.space_id))
     -- A later thought has moved it, called it off or reported it done.
-    AND NOT EXISTS (SELECT FROM closing WHERE (user_id, earlier_id) = (entry.user_id, entry.thought_id));
+    AND NOT EXISTS (SELECT FROM closing WHERE (user_id, earlier_id) = (entry.user_id, entry.thought_id) OFFSET 0);
 END;
 
 -- A reminder is of a thought, a milestone or a project's own date.

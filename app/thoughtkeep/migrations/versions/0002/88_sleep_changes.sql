@@ -80,7 +80,8 @@ ALTER TABLE community
   ADD quotes uuid[] NOT NULL DEFAULT '{}',
   ADD amendments integer NOT NULL DEFAULT 0;  -- Of a root: the changes since its space was last grouped anew.
 
-CREATE INDEX ON thought (user_id, category_key, captured_at) WHERE category_key IS NOT NULL;
+-- With the status, open tasks are found without reading the completed ones.
+CREATE INDEX ON thought (user_id, category_key, captured_at, status) WHERE category_key IS NOT NULL;
 CREATE INDEX ON thought (user_id, category_key, captured_at) WHERE confidence > 0.7;  -- See sleep/fade.py.
 CREATE INDEX ON thought (user_id, forget_after) WHERE forget_after IS NOT NULL;
 CREATE INDEX ON thought (user_id, id) WHERE embedded_version < version OR enriched_version < version;
