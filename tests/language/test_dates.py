@@ -129,9 +129,65 @@ def test_a_question_looks_back_unless_it_says_otherwise(question, wanted):
     ],
 )
 def test_a_question_may_leave_its_period_open(language, question, wanted, alone):
-    periods, share = asked_periods(question, NOW, BERLIN, language)
+    periods, share, *_ = asked_periods(question, NOW, BERLIN, language)
     assert "".join(f"{start:%Y-%m-%d %H}..{end:%Y-%m-%d %H}" for start, end in periods) == wanted
     assert (share == 1) == alone
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("what's on this week", "ahead alone"),
+        ("wats on today", "ahead alone"),
+        ("what do i hav tmrw", "ahead alone"),
+        ("any appointments this week?", "ahead alone"),
+        ("what's on my calendar on Friday", "ahead alone"),
+        ("am I free on Friday", "ahead alone"),
+        ("what's coming up", "ahead alone"),
+        ("what do I have with Priya this week", "ahead"),
+        ("was steht nächste Woche an", "ahead alone"),
+        ("was steht am Freitag an?", "ahead alone"),
+        ("was hab ich heute", "ahead alone"),
+        ("was habe ich am Wochenende vor", "ahead alone"),
+        ("welche Termine habe ich diese Woche", "ahead alone"),
+        ("what do I need to do", "tasks alone"),
+        ("wat do i still have to do?", "tasks alone"),
+        ("what's left to do", "tasks alone"),
+        ("what needs to be done", "tasks alone"),
+        ("my todos", "tasks alone"),
+        ("what's on my to-do list", "tasks alone"),
+        ("show my open tasks", "tasks alone"),
+        ("was muss ich noch machen", "tasks alone"),
+        ("was ist noch zu erledigen?", "tasks alone"),
+        ("offene Aufgaben", "tasks alone"),
+        ("what do I need to do for the move", "tasks"),
+        ("was muss ich für den Umzug noch tun", "tasks"),
+        ("what do I need to do this week", "ahead tasks alone"),
+        ("was muss ich morgen machen", "ahead tasks alone"),
+        ("what did I do this week", "alone"),
+        ("what's on my mind this week", "alone"),
+        ("what do I have from last week", "alone"),
+        ("what was on my calendar this week", "alone"),
+        ("what did I have to do", ""),
+        ("my completed tasks", ""),
+        ("what should I do about the damp", ""),
+        ("fix the task runner", ""),
+        ("what's on the spare key ring", ""),
+        ("was habe ich über Priya notiert", ""),
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_question_may_look_ahead_or_ask_for_tasks(language, question, wanted):
+    asked = asked_periods(question, NOW, BERLIN, language)
+    found = {"ahead": asked.ahead, "tasks": asked.tasks, "alone": asked.share == 1}
+    assert " ".join(name for name, holds in found.items() if holds) == wanted
+
+
+@pytest.mark.parametrize("question", ["was habe ich diese Woche gemacht", "was hab ich heute eingekauft"])
+def test_the_german_perfect_does_not_look_ahead(question):
+    asked = asked_periods(question, NOW, BERLIN, "de")
+    assert asked.periods
+    assert not asked.ahead
 
 
 def test_untidy_notes_start_when_their_writers_meant():

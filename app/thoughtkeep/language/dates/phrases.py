@@ -14,6 +14,7 @@ from thoughtkeep.language.dates.clock import Clock, find_clocks
 from thoughtkeep.language.dates.ranges import Days, Lean, Precision, day
 from thoughtkeep.language.dates.repeats import Repeat, Routine
 from thoughtkeep.language.dates.rules import Context
+from thoughtkeep.language.outlook import outlook_of
 from thoughtkeep.language.sentences import language_of, split_sentences
 
 _USUAL_LENGTH = timedelta(hours=1)
@@ -80,9 +81,6 @@ _BEGINS_ON = re.compile(
 _ENDS_ON = re.compile(r"\b(?:until|till|through|ending|bis)(?: the| on| zum)* $", re.I)
 _FOR_WEEKS = re.compile(r"\b(?:for|für) (?:the next )?([1-9]\d?) (?:(weeks|wochen)|days|tage)\b", re.I)
 _AHEAD_AFTER = re.compile(r"\b(?:for|until|till|to|by|due|before|für|bis|zum|auf|ab)(?: the| den)? $", re.I)
-_ASKS_AHEAD = re.compile(
-    r"\bwhat(?:['’]s (?:on|happening)| do (?:i|we) have| have (?:i|we) got)\b(?! from)", re.I
-)
 _BEHIND_AFTER = re.compile(r"\b(?:since|seit(?: dem)?) $", re.I)
 _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|thru|bis(?: zum)?) ", re.I)
 _MOVED = re.compile(r"\b(?:mov|push|postpon|reschedul|chang|shift)\w+", re.I)
@@ -157,7 +155,7 @@ def question_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -
         replace(phrase, start=phrase.start - _VAGUENESS, end=phrase.end + _VAGUENESS)
         if phrase.precision == "fuzzy" and phrase.end - phrase.start < 2 * timedelta(1)
         else phrase
-        for phrase in _find(text, moment, zone, language, "future" if _ASKS_AHEAD.search(text) else "past")
+        for phrase in _find(text, moment, zone, language, "future" if outlook_of(text) else "past")
     ]
 
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from thoughtkeep.language import english, german
 from thoughtkeep.language.dates.phrases import DatePhrase, question_dates
+from thoughtkeep.language.outlook import Outlook, outlook_of
 from thoughtkeep.language.sentences import language_of
 from thoughtkeep.language.words import analyse
 
@@ -35,6 +36,10 @@ class Asked(NamedTuple):
     periods: list[Period]
     share: float
     """How much of the question its dates make up: 1 if it asks about nothing but a time."""
+    ahead: bool = False
+    """It asks what is still to come in its periods."""
+    tasks: bool = False
+    """It asks what there is to do. That counts as a time, so `share` is 1 if it names no subject."""
 
 
 def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) -> Asked:
@@ -43,19 +48,35 @@ def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) ->
     Beside a subject, as in "the trip before 3 May" or "the book I recently read", a vague or open time
     mostly tells which thing is meant. So but for "since", it counts only where the question has no subject.
     """
+    outlook = outlook_of(text)
+    periods, share = _periods(text, outlook, moment, zone, language)
+    if periods and all(end <= moment for _, end in periods):
+        return Asked(periods, share)
+    ahead = bool(periods) and (outlook is not None or all(start >= moment for start, _ in periods))
+    return Asked(periods, share, ahead, bool(outlook and outlook.tasks))
+
+
+def _periods(
+    text: str, outlook: Outlook | None, moment: datetime, zone: ZoneInfo, language: str
+) -> tuple[list[Period], float]:
     phrases = question_dates(text, moment, zone, language)[:MOST_PERIODS]
+    vague = None if phrases else _VAGUE.search(text)
+    if not (phrases or vague or outlook):
+        return [], 0
+    spans = [vague.span()] if vague else [phrase.span for phrase in phrases]
+    # A question need not be in the account's language, whose stop words are the only ones that are dropped.
+    rest, spoken = (outlook.rest, outlook.language) if outlook else (text, language_of(text, language))
+    alone = not _subject(rest, spans, spoken, language)
     if not phrases:
-        vague = _VAGUE.search(text)
-        if not vague or _subject(text, [vague.span()], language):
-            return Asked([], 0)
-        return Asked([(moment - RECENT, moment) if vague["recent"] else (moment, moment + UPCOMING)], 1)
-    alone = not _subject(text, [phrase.span for phrase in phrases], language)
+        if vague and alone:
+            return [(moment - RECENT, moment) if vague["recent"] else (moment, moment + UPCOMING)], 1
+        return [], float(alone and outlook is not None and outlook.tasks)
     if len(phrases) == 1:
         periods = [_opened(phrases[0], text, moment.astimezone(zone), alone=alone)]
     else:
         periods = [(phrase.start, phrase.end) for phrase in phrases]
     dated = sum(len(analyse(phrase.text, language)) for phrase in phrases)
-    return Asked(periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1))
+    return periods, 1 if alone else dated / max(len(analyse(text, language)), dated + 1)
 
 
 def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Period:
@@ -72,9 +93,7 @@ def _opened(phrase: DatePhrase, text: str, now: datetime, *, alone: bool) -> Per
     return datetime.combine(now.date(), time(), now.tzinfo) if end > now else _LONG_AGO, end
 
 
-def _subject(text: str, spans: list[tuple[int, int]], language: str) -> frozenset[str]:
-    # A question need not be in the account's language, whose stop words are the only ones that are dropped.
-    spoken = language_of(text, language)
+def _subject(text: str, spans: list[tuple[int, int]], spoken: str, language: str) -> frozenset[str]:
     for start, end in reversed(spans):
         text = f"{text[:start]} {text[end:]}"
     words = [word for word in text.split() if not _asking_terms(spoken).issuperset(analyse(word, spoken))]

@@ -20,6 +20,7 @@ from thoughtkeep.memory.recall.matching import (
     word_matches,
 )
 from thoughtkeep.memory.recall.threads import Threads
+from thoughtkeep.memory.recall.times import NOT_PENDING
 from thoughtkeep.memory.recall.weights import Style, notes_style
 
 Signals = dict[str, Values]
@@ -43,6 +44,8 @@ LONG = 40
 SAME_COSINE = 0.005  # One text, embedded in two batches, differs by less.
 AFTERMATH_DAYS = 5
 RECENCY_HALF_LIFE_DAYS = 30
+# Of what is pending, the one in this place has lost half of the first one's lead over what is not.
+PENDING_HALF_PLACE = 10
 # A thought with no gist yet is taken to match by gist about as well as it does in meaning.
 GIST_OF_MEANING = 1.0
 # A candidate whose meaning is this far behind the best has 1/e as much say in which weights are used.
@@ -197,13 +200,34 @@ def _time_signals(evidence: Evidence) -> Signals:
     with_events = set(evidence.times.with_events)
     event = _values(each.id in with_events for each in evidence.pool)
     age = np.abs(evidence.as_of.timestamp() - captured) / _DAY
+    time, pending = _looking_ahead(evidence, np.maximum(during, event))
     return {
-        "time": np.maximum(during, event),
+        "time": time,
+        "pending": pending,
         "soon_after": after * (1 - np.maximum(during, event)),
         "event": event,
-        "time_cover": np.maximum(during, event) * evidence.times.share,
+        "time_cover": time * evidence.times.share,
         "recency": 0.5 ** (age / RECENCY_HALF_LIFE_DAYS),
     }
+
+
+def _looking_ahead(evidence: Evidence, in_period: Values) -> tuple[Values, Values]:
+    """The signals `time` and `pending`. The latter is 1 for what is, and -1 for a task that is not."""
+    times, pool = evidence.times, evidence.pool
+    pending = np.zeros(len(pool))
+    if times.pending is None:
+        return in_period, pending
+    places = {each.id: place for place, each in enumerate(pool)}
+    soonest_first = [places[each] for each in times.pending if each in places]
+    if times.task_key is not None:
+        pending -= _values(each.category_key == times.task_key for each in pool)
+    pending[soonest_first] = 1
+    if times.share < 1:
+        return in_period, pending
+    time = in_period * NOT_PENDING * (pending == 0)
+    lead = (1 - NOT_PENDING) / (1 + np.arange(len(soonest_first)) / PENDING_HALF_PLACE)
+    time[soonest_first] = NOT_PENDING + lead
+    return time, pending
 
 
 def _gist_signals(evidence: Evidence, signals: Signals) -> Signals:

@@ -26,10 +26,12 @@ class Fit(BaseModel):
 FIT = Fit.model_validate_json(files(__package__).joinpath("fit.json").read_bytes())
 
 # The benchmarks hardly vary in these, so they are chosen. An exact identifier wins, and so does the time in a
-# question that asks about nothing else. The rest break ties.
+# question that asks about nothing else. Of two that match alike, a question that looks ahead wants the one
+# that is pending. The rest break ties.
 CHOSEN = {
     "identifier": 2.0,
     "time_cover": 6.0,
+    "pending": 4.0,
     "not_yet": 3.0,
     "held_then": 3.0,
     "salience": 0.1,
