@@ -47,19 +47,27 @@ def local_address(data_dir: Path) -> str:
 
 def current_login() -> Login:
     """From the environment, else from `thoughtkeep login`, else this machine's server if it has one user."""
+    url, key = chosen_server()
+    return Login(url, key or _terminal_key(config_file().parent))
+
+
+def chosen_server() -> tuple[str, str]:
+    """The address that commands use, and its key. That is empty if this machine's server is to give one."""
     saved = json.loads(login_file().read_text()) if login_file().exists() else {}
     url, key = (
         os.environ.get("THOUGHTKEEP_URL", "").rstrip("/"),
         os.environ.get("THOUGHTKEEP_API_KEY", "").strip(),
     )
     if key and url:
-        return Login(url, key)
+        return url, key
     if saved and url in ("", saved["url"]):  # A saved key goes only to the server that it was saved for.
-        return Login(saved["url"], key or saved["api_key"])
+        return saved["url"], key or saved["api_key"]
     if url:
         raise Unauthorized("Set THOUGHTKEEP_API_KEY too, or run `thoughtkeep login URL`.")
     data_dir = config_file().parent
-    return Login(local_address(data_dir), key or _terminal_key(data_dir))
+    if not (key or (data_dir / ADDRESS_FILE).exists()):
+        raise Unauthorized("No server is known yet. Run `thoughtkeep login URL`, or `thoughtkeep serve`.")
+    return local_address(data_dir), key
 
 
 @contextmanager
@@ -131,8 +139,6 @@ def terminal_key_file(data_dir: Path) -> Path:
 
 
 def _terminal_key(data_dir: Path) -> str:
-    if not (data_dir / ADDRESS_FILE).exists():
-        raise Unauthorized("No server is known yet. Run `thoughtkeep login URL`, or `thoughtkeep serve`.")
     path = terminal_key_file(data_dir)
     if not path.exists():
         from thoughtkeep.cli.key import key_of_only_user

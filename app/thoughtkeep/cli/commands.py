@@ -2,6 +2,7 @@
 
 import gc
 import pkgutil
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -22,9 +23,10 @@ class Commands(click.Group):
             # A trailing underscore keeps a module such as `import_` from being a keyword.
             if module.name.rstrip("_").replace("_", "-") == cmd_name:
                 try:
-                    return getattr(_imported(module.name), "command", None)
+                    command = getattr(_imported(module.name), "command", None)
                 except ModuleNotFoundError as error:
                     return _server_only(cmd_name, str(error.name))
+                return command and _summarised(command)
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -36,6 +38,15 @@ class Commands(click.Group):
             if error.filename is None:
                 raise
             raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None
+
+
+def _summarised(command: click.Command) -> click.Command:
+    """List it by its whole first sentence. Click wraps a summary that it is given, and cuts its own short."""
+    command.short_help = command.get_short_help_str(limit=sys.maxsize)
+    if isinstance(command, click.Group):
+        for each in command.commands.values():
+            _summarised(each)
+    return command
 
 
 def _server_only(name: str, missing: str) -> click.Command:

@@ -9,7 +9,8 @@ import click
 
 from thoughtkeep.cli.bridge import clients
 from thoughtkeep.cli.bridge.clients import Client
-from thoughtkeep.core.errors import Invalid
+from thoughtkeep.cli.client import chosen_server
+from thoughtkeep.core.errors import Invalid, Unauthorized
 
 Change = tuple[Path, Callable[[str], str]]
 
@@ -54,7 +55,15 @@ def command(
     if failed:
         sys.exit(1)
     if not only_print:
-        click.echo("Restart the client. The bridge uses the server that `thoughtkeep login` saved.")
+        click.echo(_what_follows())
+
+
+def _what_follows() -> str:
+    try:
+        url, _ = chosen_server()
+    except Unauthorized as unknown:
+        return f"{unknown.detail} Then restart the client."
+    return f"Restart the client. It will use the server at {url}."
 
 
 def _changes(

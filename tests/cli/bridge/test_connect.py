@@ -52,6 +52,17 @@ def test_installed_clients_are_found_and_keep_what_they_had(home):
     assert not (home / ".claude.json").exists()
 
 
+def test_it_names_the_server_that_will_be_used_and_login_only_if_there_is_none(home, monkeypatch):
+    monkeypatch.setenv("THOUGHTKEEP_DATA_DIR", str(home / "data"))
+    assert "No server is known yet. Run `thoughtkeep login URL`" in connect("cursor").output
+    write(home / "data/address", "http://127.0.0.1:9000")
+    assert connect("cursor").output.endswith(
+        "Restart the client. It will use the server at http://127.0.0.1:9000.\n"
+    )
+    write(home / ".config/thoughtkeep/login.json", '{"url": "https://memory.example.org", "api_key": "tk_a"}')
+    assert connect("cursor").output.endswith("the server at https://memory.example.org.\n")
+
+
 def test_the_hook_and_the_rules_are_added_once(home):
     rules = write(home / ".claude/CLAUDE.md", "Be brief.\n")
     settings = write(home / ".claude/settings.json", '{"hooks": {"SessionStart": [{"hooks": []}]}}')
