@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from tests.features.coding.agents import REPO
-from thoughtkeep.cli.hooks.turns import sendable
 from thoughtkeep.features.coding.lessons import found_lessons, told_lessons
 from thoughtkeep.language.prose import own_words
 
@@ -58,36 +57,16 @@ async def test_a_rule_that_two_conversations_told_is_not_heard_anew_when_they_ar
     assert (await send_both(), await conversations(user)) == ([0, 0], [])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The staging db password is {}.",
-        "The password for the test user is now {}, so use it.",
-        "Log in as admin with password {} first",
-        "Das Passwort lautet {}",
-        "password: `{}`",
-        "Set DB_PASSWORD={} and pass --password {} to it",
-        "Use mysql -u root -p{} on staging",
-        "Use curl -u admin:{} for the check",
-    ],
-)
-def test_a_password_that_a_person_made_up_is_masked(text):
-    for password in ("hunter22", "Tr0ub4dor&3", "p@ssword"):
-        assert sendable(text.replace("{}", password)) == text.replace("{}", "[redacted]")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Passwords use argon2, and a password is hashed before it is logged.",
-        "A password is 12 characters or more.",
-        "The password is in `.env`, and the admin password is `DB_PASSWORD` or password=$SECRET.",
-        "Never log the `password` field, or call password_reset2() from a view.",
-        "Run docker with -u 1000:1000 and mkdir -pv out.",
-    ],
-)
-def test_talk_of_passwords_stays(text):
-    assert sendable(text) == text
+async def test_a_password_that_reaches_the_server_is_kept_nowhere(user):
+    told = "Always test against staging, where the db password is sunflower."
+    found = "Lesson: The seed script failed because the login is admin / sunflower on staging."
+    await send(user, [{"role": "user", "text": told}, {"role": "agent", "text": found}])
+    kept = str(await user.call("GET", "/api/thoughts", space=f"repo:{REPO}"))
+    assert ("sunflower" in kept, "password is [redacted]" in kept, "admin / [redacted]" in kept) == (
+        False,
+        True,
+        True,
+    )
 
 
 async def test_a_prompt_gets_the_memory_that_bears_on_it_once_and_another_gets_none(user):

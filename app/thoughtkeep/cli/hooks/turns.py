@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from thoughtkeep.language.prose import own_words
-from thoughtkeep.memory.capture.secrets import mask_passwords, mask_secrets
+from thoughtkeep.memory.capture.passwords import mask_passwords
+from thoughtkeep.memory.capture.secrets import mask_secrets
 
 OPT_OUT_FILE = ".no-thoughtkeep"
 LONGEST_READ = 200_000
@@ -35,7 +36,7 @@ def has_opted_out(folder: Path) -> bool:
 def sendable(text: str) -> str:
     """The sender's own words, with secrets masked."""
     whole = text[:LONGEST_READ].replace("\0", "").encode(errors="replace").decode()
-    return own_words(mask_passwords(mask_secrets(whole)[0]))[:LONGEST_TURN]
+    return mask_passwords(own_words(mask_secrets(whole)[0])[:LONGEST_TURN])[:LONGEST_TURN]
 
 
 def without_echoes(answer: str, outputs: Iterable[str]) -> str:

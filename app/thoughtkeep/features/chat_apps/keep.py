@@ -13,8 +13,8 @@ from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.tenant import Scope, Tenant
 from thoughtkeep.language.telling import Told, told_in
 from thoughtkeep.memory.capture.judges import LEAST, chance
+from thoughtkeep.memory.capture.passwords import mask_passwords
 from thoughtkeep.memory.capture.repeats import find_same_text
-from thoughtkeep.memory.capture.secrets import mask_passwords
 from thoughtkeep.memory.capture.write import capture_many
 from thoughtkeep.memory.spaces.spaces import find_space
 from thoughtkeep.memory.thoughts.schemas import Draft

@@ -19,8 +19,9 @@ from thoughtkeep.features.coding.memories import Memory, memory_of
 from thoughtkeep.features.coding.repository import ensure_repository, find_repository, get_repository
 from thoughtkeep.language.prose import is_a_request, own_words, without_lessons
 from thoughtkeep.memory.capture.forget import forget_thought
+from thoughtkeep.memory.capture.passwords import mask_passwords
 from thoughtkeep.memory.capture.prepare import PreparedDraft
-from thoughtkeep.memory.capture.secrets import mask_passwords, mask_secrets
+from thoughtkeep.memory.capture.secrets import mask_secrets
 from thoughtkeep.memory.capture.store import Outcome, store
 from thoughtkeep.memory.capture.write import capture_many, prepare_many
 from thoughtkeep.memory.spaces.spaces import as_repository

@@ -158,18 +158,6 @@ _PATH = _lazily(r".*\.[a-z]{1,5}(?:[/:#?].*)?")
 _KEY_FILE = _lazily(r"[\w./-]+\.(?:pem|key|p12|json|txt|env|ya?ml|toml)")
 _RUN = _lazily(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 
-_PASSWORD = _lazily(
-    r"""(?i)(?:pass(?:word|wd|phrase|wort)|kennwort|\bpwd?|(?-i:_PASS))["']?"""
-    r"(?:(?P<assigned> ?=) ?|: ?"
-    r"| (?:(?:for|of|on|für) (?:\S{1,40}+ ){1,3}?)?(?:(?:is|was|to|ist|lautet|now):? )+| )"
-    r"""(?P<quote>["'`])?(?P<secret>[^\s"'`]{4,200}+)"""
-)
-_PASSWORD_OPTION = _lazily(
-    r"(?P<assigned>\s(?:-u|--user)[ =]?[^\s:]{1,100}+:(?!\d++\s)|\b(?:mysql|mariadb)[^\n]{0,200}? -p)"
-    r"""(?P<quote>["'])?(?P<secret>[^\s"'`]++)"""
-)
-_NO_WORD = _lazily(r"\d|[!@#$%^&*+]\w")
-
 
 def refuse_secrets(text: str) -> None:
     """Refuse text that holds a credential, naming its kind and never its value."""
@@ -195,20 +183,6 @@ def mask_secrets(text: str) -> tuple[str, list[str]]:
             position = max(position, end)
         text = "".join(pieces) + text[position:]
     return text, list(kinds)
-
-
-def mask_passwords(text: str) -> str:
-    """Mask made-up passwords. The gate allows one in a note, but nobody asks to keep a conversation's."""
-
-    def masked(match: re.Match[str]) -> str:
-        value = match["secret"].rstrip(".,;:)")
-        is_value = value and (match["assigned"] or match["quote"] or _NO_WORD().search(value))
-        is_place = _PATH().fullmatch(value) or (value.isupper() and _CODE_NAME().fullmatch(value))
-        if not is_value or is_place or _stands_in(value):
-            return match[0]
-        return f"{match[0].removesuffix(match['secret'])}[redacted]{match['secret'].removeprefix(value)}"
-
-    return _PASSWORD_OPTION().sub(masked, _PASSWORD().sub(masked, text))
 
 
 def _find(text: str) -> Iterator[Finding]:
