@@ -44,7 +44,7 @@ async def make_account(link):
     async with http_client(link) as browser:
         token = re.search(r'name="form_token" value="([^"]+)"', (await browser.get(link)).text)[1]
         form = {"form_token": token, "email": "me@example.org", "password": "plum tree in summer"}
-        assert "Your memory is ready" in (await browser.post(link, data=form)).text
+        assert "Your memory is ready" in (await browser.post(link, data=form, follow_redirects=True)).text
 
 
 async def test_the_readmes_commands_work_in_order(tmp_path):

@@ -41,6 +41,11 @@ async def test_the_first_start_prints_a_link_that_makes_the_admin(spawn, new_pag
     await page.get_by_label("Email").fill("Me@Example.org")
     await page.get_by_label("Password").fill(PASSWORD)
     await page.get_by_role("button", name="Continue").click()
+    await expect(page.get_by_role("heading", name="Your memory is ready")).to_be_visible()
+    await page.go_back()
+    await expect(page.get_by_text("You need no new one for me@example.org")).to_be_visible()
+    await page.get_by_role("link", name="Continue").click()
+    await page.get_by_role("button", name="Make a key").click()
 
     line = await page.locator("#claude-code").inner_text()
     await check_accessibility(page)
@@ -64,6 +69,50 @@ async def test_the_first_start_prints_a_link_that_makes_the_admin(spawn, new_pag
     done = page.locator("main ol li", has_text="completed")
     await expect(done).to_contain_text(["recovery copy", "AI tool"])
     await expect(done).to_have_count(2)
+
+
+async def test_the_tools_key_outlasts_a_reload_and_a_second_tab_until_it_is_used(
+    page, new_page, user, server
+):
+    async def made():
+        return [each for each in (await user.call("GET", "/api/keys"))["items"] if each["name"] == "AI tool"]
+
+    tabs, shown = [page, await page.context.new_page()], set()
+    for tab in tabs:
+        await tab.goto("/welcome")
+    assert await made() == []
+    for tab in tabs:
+        await tab.get_by_role("button", name="Make a key").click()
+        shown.add(await tab.text_content("#api-key"))
+        await tab.reload()
+        shown.add(await tab.text_content("#api-key"))
+    [key], [_] = shown, await made()
+
+    [kept] = [each for each in await page.context.cookies() if each["name"] == "tk_new_key"]
+    assert kept["httpOnly"]
+    assert key.encode().hex() not in kept["value"]
+    later_session = await new_page(user)
+    await later_session.context.add_cookies([kept])
+    await later_session.goto("/welcome")
+    assert key not in await later_session.content()
+
+    tool = Caller(key, server.url)
+    await tool.call("GET", "/api/status")
+    assert (await submit(tool.client, "/welcome/key", "/welcome")).status_code in (401, 403)
+    await tool.close()
+    await page.reload()
+    await expect(page.get_by_text("A tool has reached your memory.")).to_be_visible()
+    assert key not in await page.content()
+
+
+async def test_a_revoked_key_is_no_longer_offered(page, user):
+    await page.goto("/welcome")
+    await page.get_by_role("button", name="Make a key").click()
+    await expect(page.locator("#claude-code")).to_be_visible()
+    newest = (await user.call("GET", "/api/keys"))["items"][0]
+    await user.call("DELETE", f"/api/keys/{newest['id']}")
+    await page.reload()
+    await expect(page.get_by_role("button", name="Make a key")).to_be_visible()
 
 
 async def test_home_leads_back_to_the_first_steps_for_a_week_or_until_they_are_taken(page, user, admin_db):

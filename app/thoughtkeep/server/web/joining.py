@@ -10,21 +10,22 @@ from litestar.response import Redirect
 from pydantic import ValidationError
 
 from thoughtkeep.accounts import accounts, one_time_links, passwords
-from thoughtkeep.accounts.keys import KeyRequest, create_key
 from thoughtkeep.accounts.throttle import Limit, spend
-from thoughtkeep.core.errors import Conflict, Forbidden, Invalid, Problem
+from thoughtkeep.core.errors import Conflict, Forbidden, Gone, Invalid, Problem
 from thoughtkeep.core.fields import Input
 from thoughtkeep.core.runtime import Runtime
 from thoughtkeep.core.tenant import Tenant, load_tenant
-from thoughtkeep.server.admission.access import PUBLIC, CurrentRuntime, runtime_of
+from thoughtkeep.features.explore.first_steps import is_newcomer
+from thoughtkeep.server.admission.access import PUBLIC, CurrentRuntime, identify, runtime_of
 from thoughtkeep.server.admission.problems import as_problem
 from thoughtkeep.server.web.choices import locale_choices
 from thoughtkeep.server.web.forms import read_form
 from thoughtkeep.server.web.render import Page, PageRequest, page
 from thoughtkeep.server.web.sessions import client_address, start_session
-from thoughtkeep.server.web.welcome import welcome
+from thoughtkeep.server.web.welcome import WELCOME
 
 SIGN_UPS = Limit("sign-ups from one address", 10, timedelta(hours=1))
+LEADS_TO = {"setup": WELCOME, "phone": "/capture"}
 
 
 class Joining(Input):
@@ -38,7 +39,10 @@ class Joining(Input):
 
 @get("/link/{secret:str}", opt=PUBLIC)
 async def link_page(request: PageRequest, secret: FromPath[str]) -> Page:
-    return await _link_page(request, secret, Joining())
+    try:
+        return await _link_page(request, secret, Joining())
+    except Gone as gone:
+        return await _used_page(request, gone)
 
 
 @post("/link/{secret:str}", opt=PUBLIC)
@@ -49,14 +53,9 @@ async def use_link(request: PageRequest, runtime: CurrentRuntime, secret: FromPa
             tenant = await _admit(runtime, link, form)
     except (Invalid, Conflict) as problem:
         return await _link_page(request, secret, form, problem)
-    signed_in = await start_session(request, tenant, "/capture" if link.kind == "phone" else "/")
-    if link.kind != "setup":
-        return signed_in
-    request.state.tenant = tenant
-    key = await create_key(tenant, KeyRequest(name="First key"))
-    shown = await welcome(request, tenant, key.api_key)
-    shown.cookies = signed_in.cookies
-    return shown
+    except Gone as gone:
+        return await _used_page(request, gone)
+    return await start_session(request, tenant, LEADS_TO.get(link.kind))
 
 
 @get("/signup", opt=PUBLIC)
@@ -125,6 +124,15 @@ async def _link_page(
         if link.kind == "password" and await passwords.has_password(tenant):
             return _form(request, "reset", form, problem)
     return _form(request, link.kind, form, problem)
+
+
+async def _used_page(request: PageRequest, gone: Gone) -> Page:
+    """Back, or a second tab, brings the browser that used a link to it again."""
+    tenant = await identify(request)
+    if tenant is None or tenant.grant.kind != "session":
+        raise gone
+    onward = WELCOME if await is_newcomer(tenant) else "/"
+    return page(request, "link_used.html", status_code=gone.status, email=tenant.email, onward=onward)
 
 
 def _form(request: PageRequest, kind: str, form: Joining, problem: Problem | None = None) -> Page:
