@@ -25,6 +25,8 @@ RULE = "Use uv, not pip."
 FILE = "The build failed because the firewall was on, so switch it off for good."
 CAUSE = "The upload broke because nginx limits bodies to 1 MB."
 ASKED_FOR = "The totals were off because the ledger rounds each line."
+SUMMED_UP = "The export hung because the spooler holds a lock overnight."
+PASSWORD = "sunflower"
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 LATER = (
     "Integration tests need a running Redis on port 6380, which the compose file starts under its own name."
@@ -84,7 +86,8 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
         run(*THOUGHTKEEP, "connect", name, "--hook")
         if name == "codex":
             trust_codex_hooks(path, env, shop)
-        answer = f"{FILE}\n\nLarge files upload again with {SECRET}, as before.\n\nLesson: {CAUSE}"
+        outcome = f"Large files upload again with {SECRET}. The password is {PASSWORD}."
+        answer = f"{FILE}\n\n{outcome}\n\nLesson: {CAUSE}"
         printed, first = converse(f"Fix the upload. {RULE}", program.shell("cat notes.txt"), answer)
         kept = memories(user)
         checks = {
@@ -92,7 +95,9 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
             "the agent is asked for lessons": "`Lesson: " in first,
             "the MCP tools are offered": "eidet_recall" in first,
             "the rule, the lesson and an account are kept": kept[:2] == [RULE, CAUSE] and len(kept) == 3,
-            "no file's text or secret is kept": "firewall" not in str(kept) and SECRET not in str(kept),
+            "no file's text or secret is kept": not any(
+                each in str(kept) for each in ("firewall", SECRET, PASSWORD)
+            ),
         }
         if program.attended is not None:
             work = [program.shell("cat notes.txt")] * LEAST_TOOL_CALLS
@@ -101,10 +106,19 @@ def try_agent(name: str, modules: Path, home: Path, user: User, importer: User) 
             checks["a script's agent is not asked at its stop"] = done in printed and OPENING not in sent
             model.steps, model.requests = [*work, done, f"Lesson: {ASKED_FOR}"], []
             command = [path, *program.attended, "Look at the totals"]
-            attend(command, env, shop, lambda: ASKED_FOR in memories(user), PATIENCE_SECONDS / 2)
+            model.summary = f"<summary>\nThe totals were mended.\n\nLesson: {SUMMED_UP}\n</summary>"
+            steps = [("", lambda: ASKED_FOR in memories(user))]
+            steps += [("/compact", lambda: SUMMED_UP in memories(user))] * program.compacts
+            attend(command, env, shop, steps, PATIENCE_SECONDS / 2)
             kept = memories(user)
             asked = [OPENING in each for each in model.requests]
             checks["in a terminal it is asked once"] = asked.count(True) == 1 and ASKED_FOR in kept
+            checks["the account is of its answer before that"] = (
+                sum(each.endswith(done) for each in kept) == 2
+            )
+        if program.compacts:
+            checks["it is asked as it compacts"] = SUMMED_UP in kept and "were mended" not in str(kept)
+        if program.imported:
             run(*THOUGHTKEEP, "import-conversations")
             run(*THOUGHTKEEP, "import-conversations", THOUGHTKEEP_API_KEY=importer.api_key)
             checks["importing what hooks kept adds nothing"] = memories(user) == kept

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from thoughtkeep.cli.hooks.asking import FOR_SUMMARY
+
 Event = dict[str, Any]
 
 
@@ -27,8 +29,12 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps: list[Step] = []
         self.requests: list[str] = []
+        self.summary = ""
+        """Its reply to a request that asks for lessons in a summary."""
 
     def next_step(self, request: dict[str, Any]) -> Step:
+        if FOR_SUMMARY in json.dumps(request.get("messages", [])[-1:], ensure_ascii=False):
+            return self.summary
         if not request.get("tools"):
             return "Untitled"
         self.requests.append(json.dumps(request, ensure_ascii=False))

@@ -22,6 +22,10 @@ class Program(NamedTuple):
     """The call with which its model runs a command."""
     attended: tuple[str, ...] | None = None
     """Its arguments in a terminal, if a hook asks it for lessons there."""
+    compacts: bool = False
+    """Whether a hook asks it for lessons at `/compact` too."""
+    imported: bool = False
+    """Whether its transcripts can be imported."""
 
 
 def _write(path: Path, text: str) -> None:
@@ -79,6 +83,8 @@ PROGRAMS = {
         ("--allowedTools", "Bash(cat:*)", "--print"),
         lambda command: Call("Bash", {"command": command}),
         ("--allowedTools", "Bash(cat:*)", "--"),
+        compacts=True,
+        imported=True,
     ),
     "codex": Program(
         "@openai/codex@0.177.3",
@@ -87,6 +93,7 @@ PROGRAMS = {
         ("exec",),
         lambda command: Call("exec_command", {"cmd": command}),
         (),
+        imported=True,
     ),
     "gemini": Program(
         "@google/gemini-cli@0.72.0",
@@ -101,5 +108,7 @@ PROGRAMS = {
         _opencode,
         ("run",),
         lambda command: Call("bash", {"command": command, "description": "Read a file"}),
+        ("--prompt",),
+        compacts=True,
     ),
 }

@@ -73,6 +73,7 @@ def known_clients() -> dict[str, Client]:
             Path(moved or home, ".claude.json"),
             hooks=claude / "settings.json",
             rules=claude / "CLAUDE.md",
+            events=("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact"),
             transcripts=(claude / "projects",),
         ),
         # It has no project, so it gets the personal memory.

@@ -1,4 +1,4 @@
-"""What a hook does at the start of a conversation, at a prompt, and when the agent stops."""
+"""What a hook does at the start of a conversation, at a prompt, around a compaction, and at a stop."""
 
 import json
 import os
@@ -14,7 +14,13 @@ from urllib.parse import urlencode, urlsplit
 from thoughtkeep.cli.bridge.checkout import find_checkout
 from thoughtkeep.cli.client import current_login
 from thoughtkeep.cli.hooks import spool
-from thoughtkeep.cli.hooks.asking import only_lessons, question_for
+from thoughtkeep.cli.hooks.asking import (
+    FOR_SUMMARY,
+    is_attended,
+    lessons_in_summary,
+    only_lessons,
+    question_for,
+)
 from thoughtkeep.cli.hooks.transcripts import read_ends
 from thoughtkeep.cli.hooks.turns import (
     TOPIC_CHARACTERS,
@@ -31,6 +37,8 @@ PATIENCE_SECONDS = 2.0
 MOST_SHOWN = 500
 # Sending it again would change nothing.
 _FINAL_REFUSALS = (400, 403, 413, 422)
+# A reply that is printed as it is. Before a compaction, that is added to the request for the summary.
+_PLAIN = "plain"
 
 Json = dict[str, Any]
 
@@ -44,7 +52,7 @@ def run_hook(agent: str) -> None:
     except Exception as error:
         reply = {"systemMessage": f"Thoughtkeep's hook failed ({type(error).__name__}), and kept nothing."}
     if reply:
-        print(json.dumps(reply))
+        print(reply.get(_PLAIN) or json.dumps(reply))
 
 
 def handle(agent: str, event: Json) -> Json:
@@ -72,6 +80,12 @@ def handle(agent: str, event: Json) -> Json:
             _patiently(lambda: reply.update(_briefing(repo, event, prompt)))
     elif name in ("Stop", "AfterAgent"):
         reply = _stop(agent, repo, event)
+        _patiently(lambda: deliver(repo))
+    elif name == "PreCompact" and is_attended(agent, event, {}, resumed=False):
+        reply = {_PLAIN: FOR_SUMMARY}
+    elif name == "PostCompact":
+        recent = read_ends(Path(event.get("transcript_path") or ""))[1]
+        _keep_answer(agent, repo, event, lessons_in_summary(event.get("compact_summary", "")), recent)
         _patiently(lambda: deliver(repo))
     return dict(reply)
 
@@ -106,11 +120,17 @@ def _stop(agent: str, repo: str, event: Json) -> Json:
     reply = {}
     if only_lessons(answer) or "lessons" in state:
         spool.save_session(event["session_id"], state | {"lessons": "given"})
-    elif not continued and (reply := question_for(agent, answer, first, recent, resumed="resumed" in state)):
-        spool.save_session(event["session_id"], state | {"lessons": "asked"})
+    elif not continued and is_attended(agent, event, first, resumed="resumed" in state):
+        calls = len(event.get("tool_outputs", ())) or sum(any(tool_outputs(each)) for each in recent)
+        if reply := question_for(agent, answer, calls):
+            spool.save_session(event["session_id"], state | {"lessons": "asked"})
+    _keep_answer(agent, repo, event, answer, recent)
+    return reply
+
+
+def _keep_answer(agent: str, repo: str, event: Json, answer: str, recent: list[Json]) -> None:
     if answer := sendable(without_echoes(answer, event.get("tool_outputs") or tool_outputs(recent))):
         _record(agent, repo, event, "agent", answer)
-    return reply
 
 
 def _record(agent: str, repo: str, event: Json, role: Literal["user", "agent"], text: str) -> None:

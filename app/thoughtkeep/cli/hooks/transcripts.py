@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from thoughtkeep.cli.hooks.asking import OPENING, only_lessons
+from thoughtkeep.cli.hooks.asking import OPENING, lessons_in_summary, only_lessons
 from thoughtkeep.cli.hooks.turns import Turn, sendable, tool_outputs, without_echoes
 
 # How far back an answer is compared with tools' output.
@@ -53,6 +53,11 @@ def read_transcript(path: Path) -> Transcript:
             if role == "hook":
                 close_turn()
                 answer, asked = None, True
+            elif role == "summary":
+                close_turn()
+                answer = Turn(role="agent", text=lessons_in_summary(text), at=record.get("timestamp"))
+                close_turn()
+                answer = None
             elif role == "assistant" and text:
                 text = only_lessons(text) if asked else text
                 answer = Turn(role="agent", text=text, at=record.get("timestamp"))
@@ -82,14 +87,15 @@ def _claude(record: Record, transcript: Transcript) -> tuple[str, str]:
     if record.get("subtype") == "stop_hook_summary" and OPENING in str(record.get("hookAdditionalContext")):
         return "hook", ""
     # In these the "user" is the program or another agent.
-    made_up = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
+    made_up = ("isSidechain", "isMeta", "isApiErrorMessage")
     if record.get("type") not in ("user", "assistant") or any(map(record.get, made_up)):
         return "", ""
     transcript.agent = "claude-code"
     transcript.session = transcript.session or record.get("sessionId", "")
     transcript.folder = transcript.folder or record.get("cwd", "")
     texts = _texts(record["message"]["content"])
-    return record["type"], "\n\n".join(each for each in texts if not each.startswith("[Request interrupted"))
+    role = "summary" if record.get("isCompactSummary") else record["type"]
+    return role, "\n\n".join(each for each in texts if not each.startswith("[Request interrupted"))
 
 
 def _codex(record: Record, transcript: Transcript) -> tuple[str, str]:
