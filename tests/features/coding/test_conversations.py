@@ -1,8 +1,11 @@
 import asyncio
+from collections import Counter
+from uuid import uuid4
 
 import pytest
 
 from tests.features.coding.agents import REPO
+from thoughtkeep.features.coding.brief import Candidate, Rank, choose_lines
 from thoughtkeep.features.coding.lessons import found_lessons, told_lessons
 from thoughtkeep.language.prose import own_words
 
@@ -93,6 +96,37 @@ async def test_a_conversation_opens_with_more_rules_than_a_context_holds(user):
     assert len((await user.call("POST", "/api/repos/briefing", {}, repo=REPO))["ids"]) == 30
     await user.call("PATCH", "/api/repos/settings", {"context_tokens": 100}, repo=REPO)
     assert len((await user.call("POST", "/api/repos/briefing", {}, repo=REPO))["ids"]) < 10
+
+
+def test_in_a_full_opening_neither_rules_nor_lessons_keep_the_others_out():
+    rules = [Candidate(uuid4(), "heuristic", f"Never edit file {n}.", rank=Rank.TOLD) for n in range(60)]
+    lessons = [Candidate(uuid4(), "insight", f"Job {n} hung on a lock.") for n in range(60)]
+
+    def shown(best_first):
+        return Counter(each.rank for each in choose_lines(best_first, 600, 1_600).values())
+
+    assert shown(lessons[:8] + rules)[Rank.LEARNED] == 8
+    busy = shown(lessons + rules)
+    assert busy[Rank.TOLD] > busy[Rank.LEARNED] > 10
+    assert shown(rules + lessons)[Rank.LEARNED] == 0
+    assert shown(lessons + rules[:2])[Rank.LEARNED] > 40
+
+
+async def test_a_loose_likeness_is_enough_among_few_memories_and_not_among_many(user):
+    async def brief(prompt):
+        return (await user.call("POST", "/api/repos/briefing", {"prompt": prompt}, repo=REPO))["text"]
+
+    async def keep(texts):
+        thoughts = [{"text": each, "space": f"repo:{REPO}"} for each in texts]
+        await user.call("POST", "/api/thoughts/batch", {"thoughts": thoughts})
+        await user.settled()
+
+    rule = "Images should always be converted to WebP before they are committed."
+    loose, close = "Crop the avatars to a circle", "Commit the new images for the landing page"
+    await keep([rule])
+    assert rule in await brief(loose)
+    await keep(f"Job {number} holds a lock." for number in range(100))
+    assert (await brief(loose), rule in await brief(close)) == ("", True)
 
 
 @pytest.mark.parametrize(

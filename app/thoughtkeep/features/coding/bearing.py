@@ -14,9 +14,16 @@ from thoughtkeep.language.words import analyse
 # Fitted on the pairs of `evals.lessons --tuning`, as was the bar.
 GIST, SUBJECTS, WORDS = 9.0, 8.0, 2.0
 LEAST_BEARING = 7.8
+# Up to so many memories, that bar lets about one unrelated prompt in twenty through.
+FEW = 30
 MOST_WORDS = 3
 # A word's rarity is judged as if there were so many more memories, or a first one would make all words rare.
 UNSEEN = 20
+
+
+def bar_among(candidates: int) -> float:
+    """What a memory must reach. The best of many by chance grows with the logarithm of their number."""
+    return LEAST_BEARING + math.log(max(candidates, FEW) / FEW)
 
 
 def bearings(prompt: str, memories: Sequence[tuple[str, float]], language: str) -> list[float]:

@@ -12,6 +12,9 @@ from thoughtkeep.features.coding.repository import MemoryType
 
 MAX_LINES = 20
 SHARES: dict[MemoryType, float] = {"insight": 0.5, "procedure": 0.3, "heuristic": 0.2}
+# Of an opening's spare room, while what the user said still waits. With none, forty old rules would keep out
+# all that was learned since; with all, a busy week's notes would keep out the rules.
+SHARE_OF_LEARNED = 0.5
 LONGEST_LINE = 200
 LONGEST_WHOLE = 600
 LONGEST_LABEL = 80
@@ -90,7 +93,7 @@ def line_of(candidate: Candidate) -> str:
 def choose_lines(candidates: Sequence[Candidate], max_tokens: int, spare: int = 0) -> dict[str, Candidate]:
     """Up to 20 distinct lines with their memories, by rank. The candidates come best first.
 
-    The `spare` tokens are for more lines of what was told or learned, and never for files.
+    The `spare` tokens are for the best of what else was told or learned, and never for files.
     """
     told, learned, accounts, files = (
         _by_share([each for each in candidates if each.rank == rank]) for rank in Rank
@@ -102,7 +105,12 @@ def choose_lines(candidates: Sequence[Candidate], max_tokens: int, spare: int = 
         distinct.setdefault(one_liner(candidate.text, LONGEST_WHOLE).casefold(), candidate)
     lines = {line_of(each): each for each in distinct.values()}
     kept = fit(lines, max_tokens)[:MAX_LINES]
-    kept += fit((line for line in lines if line not in kept and lines[line].rank <= Rank.LEARNED), spare)
+    places = {each.id: place for place, each in enumerate(candidates)}
+    rest = sorted(lines.keys() - kept, key=lambda line: places[lines[line].id])
+    lessons = [line for line in rest if lines[line].rank == Rank.LEARNED]
+    favoured = fit(lessons, int(spare * SHARE_OF_LEARNED))
+    first = [line for line in rest if lines[line].rank == Rank.TOLD or line in favoured]
+    kept += fit(first + [line for line in lessons if line not in favoured], spare)
     return {line: lines[line] for line in sorted(kept, key=lambda line: lines[line].rank)}
 
 

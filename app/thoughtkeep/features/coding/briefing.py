@@ -9,7 +9,7 @@ from pydantic import Field
 from thoughtkeep.core.fields import Input, Output
 from thoughtkeep.core.store.database import Row
 from thoughtkeep.core.tenant import Scope, Tenant
-from thoughtkeep.features.coding.bearing import LEAST_BEARING, bearings
+from thoughtkeep.features.coding.bearing import bar_among, bearings
 from thoughtkeep.features.coding.brief import ASKED, Candidate, is_rule_file, line_of
 from thoughtkeep.features.coding.context import Budget, get_context
 from thoughtkeep.features.coding.conversations import ACCOUNT_SPEAKER, MAX_TURN
@@ -114,7 +114,7 @@ def _ranked(tenant: Tenant, prompt: str, rows: Sequence[Row]) -> list[UUID]:
             texts.append((f"{text}\n{request}", row.similarity))
     scores = dict(zip(ids, bearings(prompt, texts, tenant.language), strict=True))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_BEARING]
-    return [each for each in best if scores[each] >= LEAST_BEARING]
+    return [each for each in best if scores[each] >= bar_among(len(scores))]
 
 
 def _current(thoughts: Mapping[UUID, Thought], key: UUID) -> Thought | None:
