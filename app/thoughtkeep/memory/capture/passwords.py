@@ -89,7 +89,7 @@ _PASSIVE = r"(?i)[a-z-]{3,30}ed (?:by|via|through|into|using|every|before|whenev
 
 def mask_passwords(text: str) -> str:
     """Replace what may be the value of a password, a PIN or a token with a marker."""
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for start, end in sorted([*_named(text), *_of_logins(text), *_of_options(text)]):
         if start >= position:
             pieces += text[position:start], "[redacted]"
@@ -128,8 +128,8 @@ def _of_password(text: str, name: re.Match[str]) -> Iterator[Span]:
         return
     if not stated and text.startswith(" ", name.end()):
         yield from _value(text, name.end() + 1, most=1)
-    if link := _at(_LATER, text, name.end()):
-        yield from _value(text, link.end(), most=1)
+    if later := _at(_LATER, text, name.end()):
+        yield from _value(text, later.end(), most=1)
 
 
 def _set_to(text: str, name: re.Match[str]) -> re.Match[str] | None:
