@@ -68,3 +68,19 @@ def test_a_report_may_leave_its_task_pending(task, report, pending):
 )
 def test_a_new_time_may_be_for_something_else(old, new, other):
     assert contrasts.moves_another(old, new) == other
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "filled"),
+    [
+        ("Dr Okafor is my GP", "Dr Lind is my GP.", True),
+        ("Uwe ist mein Chef", "Jens ist jetzt mein Chef", True),
+        ("Tom is my manager", "Tom Lee is my manager", False),
+        ("Tom is my friend", "Sara is my friend", False),
+        ("Tom is my manager", "Who is my manager?", False),
+        ("Tom is my manager", "Sara is not my manager", False),
+        ("my manager", "", False),
+    ],
+)
+def test_only_another_name_fills_a_role_that_one_person_has(old, new, filled):
+    assert contrasts.fill_one_role(old, new) == filled

@@ -20,6 +20,14 @@ _DEFINITE = word_set("my our the mein meine unser unsere der die das")
 _OF_TIME = word_set(
     "old new current latest next now alte alter altes neue neuer neues aktuelle aktueller aktuelles jetzt"
 )
+# Who has one of these seldom has two, unlike a friend or a colleague.
+_SOLE_ROLES = word_set(
+    """
+    manager boss supervisor landlord landlady dentist gp accountant therapist hairdresser barber wife husband
+    chef chefin vorgesetzter vorgesetzte vermieter vermieterin zahnarzt zahnarztin hausarzt hausarztin
+    steuerberater steuerberaterin friseur friseurin frau mann
+    """
+)
 _LONGEST_SUBJECT = 6
 _LONGEST_VALUE = 2
 _NUMBERED = re.compile(
@@ -123,6 +131,22 @@ def with_another_value(old: str, new: str) -> Restated | None:
         return Restated(swap.before[0] in _DEFINITE and swap.before[-1] in _COPULAS)
     in_front = not swap.before and len(swap.after) > 2 and swap.after[0] in _COPULAS
     return Restated(is_definite=False) if in_front and swap.after[1] in _DEFINITE else None
+
+
+def fill_one_role(old: str, new: str) -> bool:
+    """Whether they name two people for a role that one fills: "Tom is my boss", "Sara is my boss"."""
+    (former, role), (latter, same) = _holder(old), _holder(new)
+    return bool(role) and role == same and former.isdisjoint(latter)
+
+
+def _holder(text: str) -> tuple[set[str], str]:
+    """The words of the name and the role, if a text only says who has one of the sole roles."""
+    words = [each for each in _tokens(text) if each not in ("new", "now", "jetzt", "neue", "neuer")]
+    *name, copula, whose, role = ["", "", "", *words][min(len(words), 3) :]
+    is_name = 0 < len(name) <= _LONGEST_VALUE and not any(map(_is_function_word, name))
+    if is_name and copula in _COPULAS and whose in ("my", "mein", "meine") and role in _SOLE_ROLES:
+        return set(name) - {"dr", "mr", "mrs", "ms", "herr", "frau"}, role
+    return set(), ""
 
 
 def _swap(old: list[str], new: list[str]) -> _Swap | None:

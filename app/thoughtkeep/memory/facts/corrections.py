@@ -46,7 +46,9 @@ def corrected(judges: Judges, row: dict[str, float], old: Statement, new: Statem
     # Who fills a new store writes the old and the new at once, so the dates say nothing against a change.
     if not (new.said_at - old.said_at).days and reports_change(new.traits):
         chance = judges.outdates.chance(row | {"days": math.log(DAYS_APART[1])})
-    if row["reads_as_outdating"] > LEAST_READING and _takes_its_place(row, old, new):
+    replaces = row["reads_as_outdating"] > LEAST_READING and _takes_its_place(row, old, new)
+    # With a name in front, the model reads a note as being about that person.
+    if replaces or contrasts.fill_one_role(old.text, new.text):
         chance = max(chance, sure)
     if contrasts.moves_another(old.text, new.text):
         chance = min(chance, sure * IN_QUESTION)
