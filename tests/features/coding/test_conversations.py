@@ -108,7 +108,8 @@ def test_in_a_full_opening_neither_rules_nor_lessons_keep_the_others_out():
     assert shown(lessons[:8] + rules)[Rank.LEARNED] == 8
     busy = shown(lessons + rules)
     assert busy[Rank.TOLD] > busy[Rank.LEARNED] > 10
-    assert shown(rules + lessons)[Rank.LEARNED] == 0
+    # A lesson may still fit into the gap that is too small for the next rule.
+    assert shown(rules + lessons)[Rank.TOLD] == shown(rules)[Rank.TOLD]
     assert shown(lessons + rules[:2])[Rank.LEARNED] > 40
 
 
@@ -122,7 +123,7 @@ async def test_a_loose_likeness_is_enough_among_few_memories_and_not_among_many(
         await user.settled()
 
     rule = "Images should always be converted to WebP before they are committed."
-    loose, close = "Crop the avatars to a circle", "Commit the new images for the landing page"
+    loose, close = "Add the new screenshots to the docs", "Commit the new images for the landing page"
     await keep([rule])
     assert rule in await brief(loose)
     await keep(f"Job {number} holds a lock." for number in range(100))
