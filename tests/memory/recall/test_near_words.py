@@ -82,3 +82,18 @@ def test_every_single_typo_leads_to_its_word(word):
             typed = spelling.as_typed(typo, "en", known=False, terse=False)
             assert filed & set(spelling.parts_to_try(typed)), typo
             assert 0 < spelling.nearness(typed, word, "en") < 1, typo
+
+
+async def test_a_broken_word_alone_is_searched_as_the_word_and_a_real_one_as_itself(user):
+    notes = "Planted garlic in the raised bed.", "Water the plant", "Our flight to Rome boards at gate 12"
+    for text in (*notes, "The dishwasher's filter is under the lower rack."):
+        await user.capture(text)
+    await user.settled()
+
+    async def scores(query):
+        return {each["text"]: each["score"] for each in await user.recall(query)}
+
+    whole = await scores("garlic")
+    assert [await scores("garl"), await scores("garlci")] == [pytest.approx(whole, abs=0.01)] * 2
+    assert whole[notes[0]] > 0.8
+    assert (await scores("plane"))[notes[2]] > 2 * (await scores("plant"))[notes[2]]

@@ -108,6 +108,10 @@ class GistModel:
             logits[index] = self._logits("pairs", np.concatenate([old, new, abs(old - new)]))
         return logits
 
+    def knows(self, word: str) -> bool:
+        """Whether the model has a token for the whole word, as it has for the common ones of its language."""
+        return len(self._encoder.tokenize([word])[0]) == 1
+
     def split(self, text: str) -> list[Range]:
         return self._embedder.split(text, PASSAGE_TOKENS, PASSAGE_OVERLAP)
 

@@ -8,16 +8,18 @@ from uuid import UUID
 
 from thoughtkeep.core.inference.encoder import Floats
 from thoughtkeep.core.inference.gist import Gist
+from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.jobs.kinds import Job
 from thoughtkeep.core.llm.connection import LlmError
 from thoughtkeep.core.llm.embedding import embedder_for
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.traits import ASKS
+from thoughtkeep.language.words import content_words
 from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import VectorSet, model_key, passages_of
 from thoughtkeep.memory.recall.bounds import Scope, find_scope
-from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
+from thoughtkeep.memory.recall.keywords import TERSE, Keywords, search_keywords
 from thoughtkeep.memory.recall.matching import gist_vectors
 from thoughtkeep.memory.recall.meaning import Meaning, embed_query, gist_of_query, search_vectors
 from thoughtkeep.memory.recall.pool import Candidate, load_pool
@@ -93,6 +95,29 @@ class Understood:
 
 async def understand(tenant: Tenant, query: Query) -> Understood:
     """Postgres searches by the query's words while the model embeds it."""
+    understood = await _understand_as_written(tenant, query)
+    meant = _respelt(tenant, query.query, understood.by_words.keywords)
+    if meant == query.query:
+        return understood
+    return await _understand_as_written(tenant, query.model_copy(update={"query": meant}))
+
+
+def _respelt(tenant: Tenant, text: str, keywords: Keywords) -> str:
+    """A terse query with its broken words mended: of "dishw" alone, the models make nothing but noise.
+
+    A real word stays, or "plane" would find the plant and not the flight. Only English ones can be told.
+    """
+    model = tenant.runtime.models.gist_model(ENGLISH)
+    if not (keywords.meant and len(keywords.terms) <= TERSE and tenant.language == ENGLISH and model):
+        return text
+    for word in reversed(content_words(text, ENGLISH)):
+        typed = text[word.start : word.end]
+        if word.term in keywords.meant and typed.isalpha() and not model.knows(typed):
+            text = text[: word.start] + keywords.meant[word.term] + text[word.end :]
+    return text
+
+
+async def _understand_as_written(tenant: Tenant, query: Query) -> Understood:
     as_of = tenant.localize(query.as_of) or datetime.now(UTC)
     (meaning, degraded), by_words = await asyncio.gather(
         _embed(tenant, query.query), _search_words(tenant, query, as_of)

@@ -1,7 +1,7 @@
 """The keyword channel: BM25 over blind postings."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from uuid import UUID
 
@@ -36,6 +36,8 @@ class Keywords:
     hits: list[UUID]
     written: list[str]
     """For each term what to look for in a text: itself, or the nearest word if the store lacks it."""
+    meant: dict[str, str] = field(default_factory=dict)
+    """For each term that the store lacks and that can stand for only one of its words, that word."""
 
 
 def _count(rows: str) -> str:
@@ -101,8 +103,10 @@ async def search_keywords(db: Db, tenant: Tenant, text: str, scope: Scope, limit
     # A word that is not in the store is as telling as the commonest one that it may stand for.
     lowest = [min(islice(each_idf, len(worths))) for worths in keys]
     idfs = [own if term in known else low for term, own, low in zip(terms, found.idfs, lowest, strict=True)]
-    written = [near[term][0].spelling if near.get(term) and term not in known else term for term in terms]
-    return Keywords(terms, keys, idfs, found.mean_length, widened.hits, written)
+    lacking = {term: words for term, words in near.items() if words and term not in known}
+    written = [lacking[term][0].spelling if term in lacking else term for term in terms]
+    meant = {term: words[0].spelling for term, words in lacking.items() if len({w.key for w in words}) == 1}
+    return Keywords(terms, keys, idfs, found.mean_length, widened.hits, written, meant)
 
 
 async def _near(
