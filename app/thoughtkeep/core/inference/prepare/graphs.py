@@ -68,7 +68,7 @@ class _Graph:
         ]
         if typed:
             inputs.append(declare("types", TensorProto.INT32, ["batch", "tokens"]))
-        outputs = [declare(output, TensorProto.FLOAT, ["batch", "tokens", width])]
+        outputs = [declare(output, TensorProto.FLOAT, ["batch", "read", width])]
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
@@ -85,6 +85,7 @@ def build(config: dict[str, Any], weights: dict[str, Floats]) -> Transformer:
 
 def _bert(config: dict[str, Any], graph: _Graph) -> Transformer:
     weights, epsilon = graph.weights, config["layer_norm_eps"]
+    is_cross_encoder = "pooler.dense.weight" in weights and len(weights.get("classifier.bias", ())) == 1
 
     def norm_weights(name: str) -> tuple[str, str]:
         return graph.weight(f"{name}.LayerNorm.weight"), graph.weight(f"{name}.LayerNorm.bias")
@@ -114,6 +115,10 @@ def _bert(config: dict[str, Any], graph: _Graph) -> Transformer:
             num_heads=config["num_attention_heads"],
             domain=FUSED,
         )
+        if is_cross_encoder and number == config["num_hidden_layers"] - 1:
+            # Its score is read from the first token, so the rest of the last layer is spared the others.
+            first = graph.integers(0), graph.integers(1), graph.integers(1)
+            attended, state = (graph.node("Slice", each, *first) for each in (attended, state))
         state = project_and_add(attended, state, f"{layer}.attention.output")
         wide = graph.linear(state, f"{layer}.intermediate.dense")
         wide = graph.node("BiasGelu", wide, graph.weight(f"{layer}.intermediate.dense.bias"), domain=FUSED)
