@@ -11,12 +11,13 @@ from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+REVISION = "a10cc1512eabd3dde888204e902eca88bddb4951"
 FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def convert(target: Path) -> None:
     """Download the model, and write it to `target` with eight-bit weights."""
-    folder = Path(snapshot_download(MODEL, allow_patterns=[*FILES, "model.safetensors"]))
+    folder = Path(snapshot_download(MODEL, revision=REVISION, allow_patterns=[*FILES, "model.safetensors"]))
     config, tokenizer, tokenizer_config = (json.loads((folder / name).read_bytes()) for name in FILES)
     writer = gguf.GGUFWriter(target, "llama")
     _describe(writer, config)
