@@ -33,7 +33,8 @@ class Model(ThreadingHTTPServer):
         """Its reply to a request that asks for lessons in a summary."""
 
     def next_step(self, request: dict[str, Any]) -> Step:
-        if FOR_SUMMARY in json.dumps(request.get("messages", [])[-1:], ensure_ascii=False):
+        prompts = [each for each in request.get("messages", []) if each["role"] == "user"]
+        if FOR_SUMMARY in json.dumps(prompts[-1:], ensure_ascii=False):
             return self.summary
         if not request.get("tools"):
             return "Untitled"
