@@ -1,11 +1,12 @@
 """Finding the date phrases of a text, and joining days, ranges and times of day into spans of time."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from thoughtkeep.language import english, german
@@ -502,8 +503,13 @@ def _lean(sentence: str, position: int, at: Context) -> Lean:
         return "past"
     if at.lean != "past" and _AHEAD_AFTER.search(before):
         return "future"
-    verbs = list(words.TENSES[at.grammar].finditer(sentence))
-    earlier = [verb for verb in verbs if verb.start() < position]
-    if not verbs:
+    if not (verbs := _verbs(sentence, at.grammar)):
         return at.lean
-    return "past" if (earlier[-1] if earlier else verbs[0])["past"] else "future"
+    earlier = bisect_left(verbs, position, key=re.Match.start)
+    return "past" if verbs[max(earlier - 1, 0)]["past"] else "future"
+
+
+@lru_cache(maxsize=8)
+def _verbs(sentence: str, grammar: str) -> list[re.Match[str]]:
+    """Kept, since each of a sentence's dates asks for them."""
+    return list(words.TENSES[grammar].finditer(sentence))

@@ -69,7 +69,10 @@ async def _answer(tenant: Tenant, query: Query) -> Recalled:
     passages = await tenant.runtime.in_background_if(is_long, _passages, evidence, thoughts)
     located = await locate(tenant, evidence, thoughts)
     passages |= {place: each.in_context for place, each in located.items()}
-    if texts := rerank.readings(shortlist, passages, prompts, evidence.keywords):
+    texts = await tenant.runtime.in_background_if(
+        is_long, rerank.readings, shortlist, passages, prompts, evidence.keywords
+    )
+    if texts:
         ranking = await _reranked(tenant, evidence, ranking, texts)
     least = query.threshold or 0
     shown = [place for place in ranking.order if place in thoughts and ranking.scores[place] >= least][:limit]
