@@ -56,6 +56,7 @@ PLACES = [
 TALK = [
     "the password is stored in Vault",
     "the token is rotated weekly",
+    "The first pass is slower, and the backward pass is fused.",
     "The password is provisioned by Terraform.",
     "The password is never logged, and the token is always sent in a header.",
     "Passwords use argon2, and a password is hashed before it is logged.",

@@ -17,9 +17,11 @@ Span = tuple[int, int]
 
 # These stay strings, which `re` compiles when they are first used: a hook has no time to compile them all.
 _CUES = ("pass", "pw", "kennwort", "pin", "token", "secret", "key")
+_PASSES = ("first", "second", "third", "last", "final", "each", "every", "one", "forward", "backward")
+_NO_RUN = "".join(f"(?<!{each} )" for each in _PASSES)
 _PASSWORD = (
     r"pass(?:word|wd|phrase|code|wort)|kennwort|(?<![a-z])pwd?|(?-i:\bPIN)"
-    r"|(?:_|\b(?:db|admin|root|ssh|wifi) )pass|\bpass(?= is | ?=)"
+    rf"|(?:_|\b(?:db|admin|root|ssh|wifi) )pass|\b{_NO_RUN}pass(?= is )|\bpass(?= ?=)"
 )
 # These are more often a part of a program, and their values are seldom words.
 _TOKEN = r"token|secret|(?:api|access|secret|master|signing|encryption|licen[sc]e|wi-?fi)[ _-]?key"
