@@ -97,3 +97,12 @@ async def test_a_broken_word_alone_is_searched_as_the_word_and_a_real_one_as_its
     assert [await scores("garl"), await scores("garlci")] == [pytest.approx(whole, abs=0.01)] * 2
     assert whole[notes[0]] > 0.8
     assert (await scores("plane"))[notes[2]] > 2 * (await scores("plant"))[notes[2]]
+
+
+async def test_a_word_finds_the_note_that_misspells_it_at_the_tools_threshold(user):
+    for text in ("need to renew pasport b4 june", "nice walk by the river", "flight to lisbon 20 march"):
+        await user.capture(text)
+    await user.settled()
+    found = await user.recall("passport", threshold=0.2)
+    assert found[0]["text"] == "need to renew pasport b4 june"
+    assert await user.recall("shoe size", threshold=0.2) == []

@@ -7,7 +7,16 @@ import numpy as np
 from thoughtkeep.memory.recall.evidence import Evidence
 from thoughtkeep.memory.recall.matching import Values
 from thoughtkeep.memory.recall.signals import styles_of
-from thoughtkeep.memory.recall.weights import CHOSEN, FIT, NUDGE_BOUNDS, SCORE_SLOPE, WIDE_SLOPE, Fit, Style
+from thoughtkeep.memory.recall.weights import (
+    CHOSEN,
+    FIT,
+    NUDGE_BOUNDS,
+    SCORE_SLOPE,
+    WIDE_SLOPE,
+    WORD_FOUND,
+    Fit,
+    Style,
+)
 
 # Whether the pool holds an answer is read from the highest value of each of these,
 _HIGHEST = ("gist", "meaning", "words", "cover", "identifier", "time_cover", "reranked", "best_logit")
@@ -44,6 +53,7 @@ def calibrate(evidence: Evidence, signals: Mapping[str, Values], relevance: Valu
     weights = _mixed(styles_of(evidence, signals), fit.answerable)
     signs = signs_of_an_answer(evidence, signals, relevance)
     chance = 1 / (1 + np.exp(-sum(weight * signs[name] for name, weight in weights.items())))
+    chance = max(chance, WORD_FOUND * signals["terse_cover"][relevance.argmax()])
     slope = SCORE_SLOPE + (WIDE_SLOPE - SCORE_SLOPE) * evidence.asks("all", "time", "about")
     return np.asarray(chance * np.exp(slope * (relevance - relevance.max())))
 

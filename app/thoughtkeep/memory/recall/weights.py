@@ -44,6 +44,9 @@ LAYER_FACTOR = 0.8
 SCORE_SLOPE, WIDE_SLOPE = 0.25, 0.12
 # The tools' default: it keeps nearly every answer, and drops most of what an unanswerable question finds.
 DEFAULT_THRESHOLD = 0.2
+# Who searches for one word wants the note that has it, however little the models make of its spelling there.
+# This least score lets a typo pass the threshold, and no single word of a longer question.
+WORD_FOUND = 0.39
 
 # How far feedback may move a weight either way: never enough to outweigh a clearly better match.
 NUDGE_BOUNDS = {
