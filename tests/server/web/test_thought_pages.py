@@ -191,3 +191,13 @@ async def test_another_accounts_thought_is_not_found(user, other_user):
 )
 def test_highlights(text, query, html):
     assert highlight(text, query, "en") == html
+
+
+async def test_a_vague_time_is_not_given_as_its_first_day(page, user):
+    move = await user.capture("David is moving to Singapore next year", captured_at="2024-11-01T10:00Z")
+    await user.settled()
+    async with user.mcp() as client:
+        context = (await client.call_tool("get_context", {"as_of": "2024-12-30T10:00Z"})).content[0].text
+    assert "- Some time from 2025-01-01 to 2025-12-31: David" in context
+    await page.goto(f"/thoughts/{move['id']}")
+    assert "Dec 31, 2025" in await page.content()

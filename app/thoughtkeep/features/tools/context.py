@@ -114,6 +114,8 @@ def _profile_line(line: ProfileLine, now: datetime) -> str:
 def _event_line(event: Entry) -> str:
     when = f"{event.start:%a %Y-%m-%d}" + ("" if event.all_day else f" {event.start:%H:%M}")
     when += f" (or {event.other_start:%H:%M})" if event.guessed else ""
+    if last := event.at_the_latest:
+        when = f"Some time from {event.start:%Y-%m-%d} to {last:%Y-%m-%d}"
     return f"- {when}: {one_liner(event.label, WIDTH)}"
 
 

@@ -37,6 +37,11 @@ class Occasion(Output):
     guessed: bool = False
     """Nobody has said yet which of the two is right."""
 
+    @property
+    def at_the_latest(self) -> datetime | None:
+        """For "in June" or "next year", the last day that may be meant: the first is no likelier."""
+        return None if self.precision in ("exact", "day") else self.end - timedelta(days=1)
+
 
 class Event(Occasion):
     """A time that a thought tells of. If it recurs, this is the first."""
