@@ -79,11 +79,13 @@ async def make_gists(tenant: Tenant, model: GistModel, gists: VectorSet, thought
         _read, tenant, model, gists, (_own(tenant, row) for row in unread)
     )
     async with tenant.transaction() as db:
-        # One that was purged meanwhile is left out. One that was edited has queued a job of its own.
-        kept = await db.column(
-            "SELECT id FROM thought WHERE id = ANY(:ids) ORDER BY id FOR KEY SHARE",
+        # The lock makes two jobs for one thought take turns. An edit meanwhile has queued a job of its own.
+        present = await db.all(
+            "SELECT id, version FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE",
             ids=[row.id for row in unread],
         )
+        versions = {row.id: row.version for row in unread}
+        kept = [row.id for row in present if row.version == versions[row.id]]
         await db.run("DELETE FROM gist WHERE thought_id = ANY(:ids) AND section = 0", ids=kept)
         await insert_vectors(db, "gist", [row for row in rows if row["thought_id"] in kept])
     await ensure_index(tenant, gists)
