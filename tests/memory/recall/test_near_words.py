@@ -106,3 +106,16 @@ async def test_a_word_finds_the_note_that_misspells_it_at_the_tools_threshold(us
     found = await user.recall("passport", threshold=0.2)
     assert found[0]["text"] == "need to renew pasport b4 june"
     assert await user.recall("shoe size", threshold=0.2) == []
+
+
+async def test_a_word_of_another_space_does_not_complete_a_search(user):
+    for text in ("Ask the solicitor about the custody clause", "The printer is on the third floor"):
+        await user.capture(text, space="work")
+
+    async def scores():
+        await user.settled()
+        return {each["text"]: each["score"] for each in await user.recall("divo", space="work")}
+
+    before = await scores()
+    await user.capture("thinking about divorce")
+    assert await scores() == pytest.approx(before, abs=0.002)

@@ -19,7 +19,7 @@ from thoughtkeep.language.words import content_words
 from thoughtkeep.memory.index.gists import gists_of
 from thoughtkeep.memory.index.vectors import VectorSet, model_key, passages_of
 from thoughtkeep.memory.recall.bounds import Scope, find_scope
-from thoughtkeep.memory.recall.keywords import TERSE, Keywords, search_keywords
+from thoughtkeep.memory.recall.keywords import Keywords, search_keywords
 from thoughtkeep.memory.recall.matching import gist_vectors
 from thoughtkeep.memory.recall.meaning import Meaning, embed_query, gist_of_query, search_vectors
 from thoughtkeep.memory.recall.pool import Candidate, load_pool
@@ -108,7 +108,7 @@ def _respelt(tenant: Tenant, text: str, keywords: Keywords) -> str:
     A real word stays, or "plane" would find the plant and not the flight. Only English ones can be told.
     """
     model = tenant.runtime.models.gist_model(ENGLISH)
-    if not (keywords.meant and len(keywords.terms) <= TERSE and tenant.language == ENGLISH and model):
+    if not (keywords.meant and tenant.language == ENGLISH and model):
         return text
     for word in reversed(content_words(text, ENGLISH)):
         typed = text[word.start : word.end]

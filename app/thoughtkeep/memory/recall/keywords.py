@@ -37,7 +37,7 @@ class Keywords:
     written: list[str]
     """For each term what to look for in a text: itself, or the nearest word if the store lacks it."""
     meant: dict[str, str] = field(default_factory=dict)
-    """For each term that the store lacks and that can stand for only one of its words, that word."""
+    """For each term of a terse query that the store lacks, the one word in scope that it can stand for."""
 
 
 def _count(rows: str) -> str:
@@ -105,8 +105,24 @@ async def search_keywords(db: Db, tenant: Tenant, text: str, scope: Scope, limit
     idfs = [own if term in known else low for term, own, low in zip(terms, found.idfs, lowest, strict=True)]
     lacking = {term: words for term, words in near.items() if words and term not in known}
     written = [lacking[term][0].spelling if term in lacking else term for term in terms]
-    meant = {term: words[0].spelling for term, words in lacking.items() if len({w.key for w in words}) == 1}
+    meant = await _meant(db, lacking, scope) if lacking and len(terms) <= TERSE else {}
     return Keywords(terms, keys, idfs, found.mean_length, widened.hits, written, meant)
+
+
+async def _meant(db: Db, lacking: dict[str, list[Near]], scope: Scope) -> dict[str, str]:
+    """The vocabulary is the whole account's, and must not show a limited key the words of other spaces."""
+    in_scope = await db.column(
+        f"""
+        SELECT key FROM unnest(:keys::bigint[]) key, LATERAL (
+            SELECT FROM posting,
+                LATERAL (SELECT FROM thought t WHERE t.id = thought_id AND {scope.sql} OFFSET 0) allowed
+            WHERE term = key LIMIT 1) used
+        """,
+        keys=[each.key for words in lacking.values() for each in words],
+        **scope.values,
+    )
+    found = {term: [each for each in words if each.key in in_scope] for term, words in lacking.items()}
+    return {term: words[0].spelling for term, words in found.items() if len({w.key for w in words}) == 1}
 
 
 async def _near(
