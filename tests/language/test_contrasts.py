@@ -79,6 +79,11 @@ def test_a_new_time_may_be_for_something_else(old, new, other):
         ("Tom is my friend", "Sara is my friend", False),
         ("Tom is my manager", "Who is my manager?", False),
         ("Tom is my manager", "Sara is not my manager", False),
+        ("Dr Lee is my dentist", "Tomorrow is my dentist", False),
+        ("Ali is my barber", "3pm is my barber", False),
+        ("Dr Lang ist mein Zahnarzt", "Morgen ist mein Zahnarzt", False),
+        ("Tom is my boss", "Maybe Sara is my boss", False),
+        ("Tom is my boss", "Sara is my boss?", False),
         ("my manager", "", False),
     ],
 )

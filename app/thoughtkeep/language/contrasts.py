@@ -28,6 +28,7 @@ _SOLE_ROLES = word_set(
     steuerberater steuerberaterin friseur friseurin frau mann
     """
 )
+_DOUBTS = word_set("maybe perhaps probably possibly hopefully soon if vielleicht hoffentlich bald")
 _LONGEST_SUBJECT = 6
 _LONGEST_VALUE = 2
 _NUMBERED = re.compile(
@@ -143,8 +144,15 @@ def _holder(text: str) -> tuple[set[str], str]:
     """The words of the name and the role, if a text only says who has one of the sole roles."""
     words = [each for each in _tokens(text) if each not in ("new", "now", "jetzt", "neue", "neuer")]
     *name, copula, whose, role = ["", "", "", *words][min(len(words), 3) :]
-    is_name = 0 < len(name) <= _LONGEST_VALUE and not any(map(_is_function_word, name))
-    if is_name and copula in _COPULAS and whose in ("my", "mein", "meine") and role in _SOLE_ROLES:
+    is_name = 0 < len(name) <= _LONGEST_VALUE and all(map(_is_naming, name)) and _DOUBTS.isdisjoint(name)
+    is_sure = "?" not in text
+    if (
+        is_name
+        and is_sure
+        and copula in _COPULAS
+        and whose in ("my", "mein", "meine")
+        and role in _SOLE_ROLES
+    ):
         return set(name) - {"dr", "mr", "mrs", "ms", "herr", "frau"}, role
     return set(), ""
 
