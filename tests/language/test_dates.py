@@ -190,6 +190,26 @@ def test_the_german_perfect_does_not_look_ahead(question):
     assert not asked.ahead
 
 
+@pytest.mark.parametrize(
+    ("question", "day"),
+    [
+        ("my todos from March", "2026-03-01"),
+        ("my diary on 3 May", "2026-05-03"),
+        ("what's on the receipt from 3 January", "2026-01-03"),
+        ("my tasks from Monday", "2026-06-08"),
+        ("Was habe ich am Montag unternommen", "2026-06-08"),
+        ("my appointments on Monday", "2026-06-15"),
+        ("what do I have in January", "2027-01-01"),
+        ("what's on 3 May 2028", "2028-05-03"),
+        ("was habe ich übermorgen", "2026-06-12"),
+    ],
+)
+def test_a_question_about_plans_may_still_look_back(question, day):
+    language = "de" if question.lower().startswith("was ") else "en"
+    asked = asked_periods(question, datetime(2026, 6, 10, 12, tzinfo=BERLIN), BERLIN, language)
+    assert f"{asked.periods[0][0]:%Y-%m-%d}" == day
+
+
 def test_untidy_notes_start_when_their_writers_meant():
     def start(phrase):
         pattern = "%Y-%m-%d %H:%M" if phrase.precision == "exact" else "%Y-%m-%d"

@@ -12,7 +12,8 @@ _AUFGABEN = r"(?:aufgaben(?:liste)?|to[ -]?do(?:['’]?s|[ -]?liste)?|erledigung
 _NOCH = r"(?: (?:noch|alles|denn|eigentlich|so))*"
 _ENDS = r"\W*$| (?:now|next|today|tonight|tomorrow|this)\b"
 _PARTICIPLE = (
-    r"(?-i:(?!gestern)[a-zäöü]{0,8}ge[a-zäöüß]{3,}[tn]|[a-zäöü]+iert|(?:be|er|ver)[a-zäöüß]{3,}[tn])"
+    r"(?-i:(?!gestern|übermorgen)(?:[a-zäöü]{0,8}ge|be|er|ver|ent|emp|unter|über)[a-zäöüß]{3,}[tn]"
+    r"|[a-zäöü]+iert)"
 )
 
 # A verb whose other half ends the question is matched alone, since a date or a subject may lie between.
@@ -55,10 +56,14 @@ _AGENDA = {
 _BACK = {
     "en": re.compile(
         r"\b(?:did|was|were|had|happened|(?<!get )(?<!be )done|finished|completed"
-        r"|note[sd]|saved|stored|written|wrote|mind)\b",
+        r"|note[sd]|saved|stored|written|wrote|mind"
+        r"|from(?! (?:now|today|tomorrow|next)\b|.{0,40}\b(?:to|till|until)\b))\b",
         re.I,
     ),
-    "de": re.compile(r"\b(?:war|waren|hatten?|stand|gab|mussten?|erledigte?n?|gemacht|notizen)\b", re.I),
+    "de": re.compile(
+        r"\b(?:war|waren|hatten?|stand|gab|mussten?|erledigte?n?|gemacht|notizen|vom(?!.{0,40}\bbis\b))\b",
+        re.I,
+    ),
 }
 # The other halves of those verbs, and words that such a question may have without naming a subject.
 _BESIDE = {

@@ -19,6 +19,8 @@ from thoughtkeep.language.outlook import outlook_of
 from thoughtkeep.language.sentences import language_of, split_sentences
 
 _USUAL_LENGTH = timedelta(hours=1)
+# In June, "my diary on 3 May" means the one just gone.
+_FURTHEST_AHEAD = timedelta(days=300)
 _VAGUENESS = timedelta(days=3)
 _LONGEST_SENTENCE = 600  # Longer ones are read in pieces, so that the work stays linear.
 _DAY_MINUTES = 24 * 60
@@ -152,11 +154,15 @@ def find_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> li
 
 def question_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> list[DatePhrase]:
     """Return the dates in a question asked at `moment`. It looks back, and "two weeks ago" has some slack."""
+    phrases = _find(text, moment, zone, language, "past")
+    if outlook_of(text):
+        ahead = _find(text, moment, zone, language, "future")
+        phrases = phrases if any(each.start > moment + _FURTHEST_AHEAD for each in ahead) else ahead
     return [
         replace(phrase, start=phrase.start - _VAGUENESS, end=phrase.end + _VAGUENESS)
         if phrase.precision == "fuzzy" and phrase.end - phrase.start < 2 * timedelta(1)
         else phrase
-        for phrase in _find(text, moment, zone, language, "future" if outlook_of(text) else "past")
+        for phrase in phrases
     ]
 
 
