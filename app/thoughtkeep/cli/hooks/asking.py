@@ -7,7 +7,7 @@ Gemini CLI does not tell a hook that, and shows a hook's question as a failed re
 import os
 from typing import Any
 
-from thoughtkeep.language.prose import offered_lessons
+from thoughtkeep.language.prose import offered_lessons, own_words
 
 _LESSONS = (
     "that a later conversation here needs and the code does not show (a cause with its fix, a decision with "
@@ -29,12 +29,14 @@ Json = dict[str, Any]
 
 
 def only_lessons(answer: str) -> str:
-    return "\n".join(f"Lesson: {each}" for each in offered_lessons(answer))
+    return "\n".join(f"Lesson: {each}" for each in offered_lessons(own_words(answer)))
 
 
 def lessons_in_summary(summary: str) -> str:
     """Claude Code's model drafts a summary before it writes it."""
-    return only_lessons(summary.rpartition("</analysis>")[2].partition("</summary>")[0])
+    return only_lessons(
+        summary.rpartition("</analysis>")[2].partition("</summary>")[0].replace("<summary>", "")
+    )
 
 
 def is_attended(agent: str, event: Json, first: Json, *, resumed: bool) -> bool:
