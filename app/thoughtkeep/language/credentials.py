@@ -55,8 +55,8 @@ TALK = word_set(f"{STOP_WORDS['en']} {STOP_WORDS['de']}") | word_set(
 STATES = word_set(
     """
     absent ascii available bad blank broken case-insensitive case-sensitive compromised correct different
-    done empty enough expired fine good identical incorrect insecure invalid long long-lived mandatory
-    missing new ok okay old opaque optional outdated plain plaintext present public random read-only
+    done empty enough expired fine good httponly identical incorrect insecure invalid long long-lived
+    mandatory missing new ok okay old opaque optional outdated plain plaintext present public random read-only
     readonly right safe secure sensitive short short-lived single-use stale strong text unchanged unique
     unknown unset unused valid visible weak wrong hourly daily nightly weekly monthly quarterly yearly today
     tomorrow yesterday

@@ -56,6 +56,8 @@ PLACES = [
 TALK = [
     "the password is stored in Vault",
     "the token is rotated weekly",
+    "The refresh token is httpOnly,  and PASSWORD_MIN_LENGTH=12.",
+    "The password hash moved to argon2id. The port is db5433.",
     "The first pass is slower, and the backward pass is fused.",
     "The password is provisioned by Terraform.",
     "The password is never logged, and the token is always sent in a header.",
@@ -101,10 +103,19 @@ def test_a_password_that_a_person_made_up_is_masked(text):
         ("Log in with admin/{}", "password"),
         ("Log in with test/{}", "test"),
         ("The PIN is {}.", "4711"),
+        ("the password for staging and prod is {}", "hunter22"),
+        ("the password for staging and prod is '{}'", "sunflower"),
+        ("Bump the password to {}", "Hunter22!"),
+        ("The password is {}).", "hunter(2024"),
+        ("Set DB_PASSWORD_PROD={} there", "Hunter22"),
     ],
 )
 def test_what_is_in_doubt_is_masked(text, value):
     assert sendable(text.format(value)) == text.format("[redacted]")
+
+
+def test_a_second_space_hides_no_password():
+    assert sendable("the password  is \t sunflower") == "the password is [redacted]"
 
 
 @pytest.mark.parametrize("text", TALK)

@@ -51,6 +51,11 @@ _LATER = (
     r"(?i)[^\n]{0,80}?(?:\b(?:it['’]s|it is|which is|the new one is|namely|es ist|es lautet|nämlich) "
     r"|(?:: | [-–—] |\? | \()(?=\S{1,200}+[ \t]{0,8}(?:\n|\Z)|\S{1,200}[.)](?!\S)))"
 )
+# Whatever leads up to it, what is quoted or mixes letters and digits is no talk.
+_TELLING = (
+    r"(?i)(?:(?![.!?] )[^\n]){0,100}?\b(?:is|was|to|now|ist|auf|lautet):? "
+    r"""(?=["'“„]|(?=\S{0,60}\d)(?=\S{0,60}[a-z])\S{6})"""
+)
 _BEFORE_NAME = (
     r"(?i)(?<!\S)(?!password )(?=\S{1,200}+ (?:is|as|ist|als) (?:(?:the|my|our|your|its|das|mein|unser) )?"
     rf"(?:[\w-]{{1,30}} ){{0,2}}?(?:{_PASSWORD})(?:[.,;!]|$| (?:for|of|on|to|and|für|und|ein)\b))"
@@ -77,12 +82,13 @@ _OPTION = (
     r"\s(?:-u|--user)[ =]?[^\s:]{1,100}+:(?!\d++\s)|\b(?:mysql|mariadb)[^\n]{0,200}? -p(?!\s)"
     r"|\b(?:sshpass|(?:docker|podman|az|oc) login|mongosh)[^\n]{0,200}? -p ?|\bredis-cli[^\n]{0,200}? -a "
     r"|--(?:pass|token|secret|api-key) (?!-)|(?i:\bidentified by (?=['\"]))"
+    r"|PASSWORD(?:_[A-Z]{1,30}){1,4}=(?!\d+\b|(?i:true|false)\b)"
 )
 _QUOTED = r"""(?:\*\*|["'`“„‘«»])(?P<value>[^\s"'`][^\n]{0,199}?)(?:\*\*|["'`”“’»«])(?!\w)"""
 _WORD = r"""["'`]?(?P<value>[^\s"`]{0,199}[^\s"'`.,;:)?])"""
 _PLACE = (
     r"\[redacted\].*|\$(?:[A-Z_]+\d?|[{(].*)|<.*>|\{.*|%\w+%|[*x.…]{3,}|…|[-–—/&|+#]|--[a-z-]+|[A-Z]+(?:_[A-Z]+\d?)+"
-    r"|(?:~|\.{1,2})?/[\w.-]+/.*|[~.]/.*|\.env\S*|\w+://.*|[a-z_.]+[(\[].*|(?:self|settings|config|process|env)\.\S+"
+    r"|(?:~|\.{1,2})?/[\w.-]+/.*|[~.]/.*|\.env\S*|\w+://.*|[a-z_.]+[(\[](?!\d{2}).*|(?:self|settings|config|process|env)\.\S+"
     r"|[\w./-]+\.(?:pem|key|json|txt|env|ya?ml|toml|md|py|[jt]sx?)"
 )
 # An unlisted participle is talk too, where what follows leaves no doubt: "… is provisioned by Terraform".
@@ -91,12 +97,13 @@ _PASSIVE = r"(?i)[a-z-]{3,30}ed (?:by|via|through|into|using|every|before|whenev
 
 def mask_passwords(text: str) -> str:
     """Replace what may be the value of a password, a PIN or a token with a marker."""
+    even = re.sub(r"(?<=\S)[ \t]++(?=\S)", " ", text)
     pieces, position = list[str](), 0
-    for start, end in sorted([*_named(text), *_of_logins(text), *_of_options(text)]):
+    for start, end in sorted([*_named(even), *_of_logins(even), *_of_options(even)]):
         if start >= position:
-            pieces += text[position:start], "[redacted]"
+            pieces += even[position:start], "[redacted]"
         position = max(position, end)
-    return "".join(pieces) + text[position:]
+    return "".join(pieces) + even[position:] if pieces else text
 
 
 def _named(text: str) -> Iterator[Span]:
@@ -130,7 +137,7 @@ def _of_password(text: str, name: re.Match[str]) -> Iterator[Span]:
         return
     if not stated and text.startswith(" ", name.end()):
         yield from _value(text, name.end() + 1, most=1)
-    if later := _at(_LATER, text, name.end()):
+    for later in filter(None, (_at(pattern, text, name.end()) for pattern in (_LATER, _TELLING))):
         yield from _value(text, later.end(), most=1)
 
 
@@ -156,7 +163,7 @@ def _is_a_way_in(user: str, value: str) -> bool:
 
 
 def _of_options(text: str) -> Iterator[Span]:
-    for option in re.finditer(_OPTION, text) if "-" in text or "identified" in text.lower() else ():
+    for option in re.finditer(_OPTION, text) if re.search("(?i)-|identified|password_", text) else ():
         yield from _literal(text, option.end())
 
 
