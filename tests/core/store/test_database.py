@@ -35,9 +35,12 @@ async def test_a_new_tenant_and_a_large_one_get_one_plan_which_reads_only_their_
     await capture_many(user.tenant, [Draft(text=f"Note {number}") for number in range(50)])
     await admin_db.execute("ANALYZE thought")
     plans = []
-    for each in (user, other_user):
-        async with getattr(database, kind)(each.tenant.id) as db:
-            plans.append(await db.column("EXPLAIN SELECT text FROM thought"))
+    async with admin_db.transaction():
+        # The costs follow the table's size, which the worker would change between the two.
+        await admin_db.execute("LOCK TABLE thought IN SHARE MODE")
+        for each in (user, other_user):
+            async with getattr(database, kind)(each.tenant.id) as db:
+                plans.append(await db.column("EXPLAIN SELECT text FROM thought"))
     assert plans[0] == plans[1]
     assert any("Index Cond: (user_id =" in line for line in plans[0])
 
