@@ -1,9 +1,10 @@
 import asyncio
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
 from tests.memory.capture.test_write import AWS_KEY
+from tests.users import until
 
 
 async def edit(user, thought, **change):
@@ -106,6 +107,29 @@ async def test_a_key_for_one_space_cannot_revive_a_thought_in_another_by_a_purge
     refused = await limited.client.delete(f"/api/thoughts/{fourth['id']}?purge=true")
     assert (refused.status_code, refused.json()["code"]) == (403, "space_not_allowed")
     assert await listed(user) == [fourth["id"]]
+
+
+@pytest.mark.parametrize("purge_newer", [True, False])
+async def test_a_purge_does_not_deadlock_with_a_job_that_locks_its_chain_in_order(
+    user, admin_db, purge_newer
+):
+    while True:  # Ids are random, and the one that stays has to come first.
+        older = await user.capture(f"Code {uuid4()}")
+        newer = await user.capture(f"Code {uuid4()}", supersedes=older["id"])
+        stays, purged = (older["id"], newer["id"]) if purge_newer else (newer["id"], older["id"])
+        if stays < purged:
+            break
+    await user.settled()
+    lock = "SELECT FROM thought WHERE id = :id FOR NO KEY UPDATE"
+    async with user.tenant.transaction() as job:
+        await job.run(lock, id=UUID(stays))
+        pid = await job.value("SELECT pg_backend_pid()")
+        purge = asyncio.create_task(user.call("DELETE", f"/api/thoughts/{purged}", purge=True))
+        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND $1 = ANY(pg_blocking_pids(pid))"
+        await until(lambda: admin_db.fetchval(waiting, pid))
+        await job.run(lock, id=UUID(purged))
+    await purge
+    assert {stays, purged} & set(await listed(user)) == {stays}
 
 
 async def test_past_its_time_a_thought_is_not_recalled_but_is_still_there(user):

@@ -9,7 +9,12 @@ from thoughtkeep.memory.capture.gates import check_writable
 from thoughtkeep.memory.capture.secrets import refuse_secrets
 from thoughtkeep.memory.thoughts.read import check_version, load_thought, lock_thought
 from thoughtkeep.memory.thoughts.schemas import Thought
-from thoughtkeep.memory.thoughts.states import purge_thoughts, restore_thoughts, trash_thoughts
+from thoughtkeep.memory.thoughts.states import (
+    lock_for_purge,
+    purge_thoughts,
+    restore_thoughts,
+    trash_thoughts,
+)
 
 
 async def forget_thought(
@@ -26,6 +31,8 @@ async def forget_thought(
     payload = {"user_id": tenant.id, "id": thought_id, "purge": purge, "reason": reason}
     await hooks.before(tenant.settings, "preForget", lambda: payload)
     async with tenant.transaction() as db:
+        if purge:
+            await lock_for_purge(db, [thought_id])
         row = await lock_thought(db, thought_id)
         check_version(row, version)
         if if_trashed and not row.trashed_at:

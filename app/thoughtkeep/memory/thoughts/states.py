@@ -21,13 +21,27 @@ async def restore_thoughts(db: Db, tenant: Tenant, ids: Sequence[UUID]) -> None:
     await _move(db, tenant, ids, to_trash=False, reason=None)
 
 
+async def lock_for_purge(db: Db, ids: Sequence[UUID]) -> None:
+    """Lock these thoughts and those that point at them, which a purge rewrites, in the order of all jobs."""
+    await db.run(
+        """
+        SELECT FROM thought WHERE id = ANY(
+            :ids::uuid[]
+            || ARRAY(SELECT id FROM thought WHERE supersedes = ANY(:ids))
+            || ARRAY(SELECT id FROM thought WHERE superseded_by = ANY(:ids))
+        ) ORDER BY id FOR NO KEY UPDATE
+        """,
+        ids=list(ids),
+    )
+
+
 async def purge_thoughts(db: Db, ids: Sequence[UUID], *, free_client_ids: bool = False) -> None:
     """Erase thoughts. Foreign keys take everything that was derived from them along.
 
     Their `client_id`s stay spent, so that a late retry cannot bring one back, unless they are freed.
     """
     # Thoughts, then the entity lock, and only then the deletion: the lock's holder may still refer to them.
-    await db.run("SELECT FROM thought WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE", ids=list(ids))
+    await lock_for_purge(db, ids)
     if await db.value("SELECT supersedes_out_of_reach(:ids)", ids=list(ids)):
         raise Forbidden(
             "Erasing this would bring back a thought that it supersedes, in a space that this key does not "
