@@ -5,10 +5,9 @@ from thoughtkeep.language.dates.phrases import (
     find_dates,
     has_time_phrase,
     is_diary_entry,
-    question_dates,
     without_dates,
 )
-from thoughtkeep.language.dates.questions import asked_periods
+from thoughtkeep.language.dates.questions import asked_periods, question_dates
 from thoughtkeep.language.dates.ranges import Precision
 from thoughtkeep.language.dates.repeats import Repeat
 

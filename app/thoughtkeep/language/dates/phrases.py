@@ -15,13 +15,9 @@ from thoughtkeep.language.dates.clock import Clock, find_clocks
 from thoughtkeep.language.dates.ranges import Days, Lean, Precision, day
 from thoughtkeep.language.dates.repeats import Repeat, Routine
 from thoughtkeep.language.dates.rules import Context
-from thoughtkeep.language.outlook import outlook_of
 from thoughtkeep.language.sentences import language_of, split_sentences
 
 _USUAL_LENGTH = timedelta(hours=1)
-# In June, "my diary on 3 May" means the one just gone.
-_FURTHEST_AHEAD = timedelta(days=300)
-_VAGUENESS = timedelta(days=3)
 _LONGEST_SENTENCE = 600  # Longer ones are read in pieces, so that the work stays linear.
 _DAY_MINUTES = 24 * 60
 _CLOCK_REACH = 80  # Characters between a time of day and its day.
@@ -147,23 +143,27 @@ class _When:
     """It is a birthday or the like, which recurs unless it has a time, as a party has."""
 
 
-def find_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> list[DatePhrase]:
-    """Return the dates in a note written at `moment`. Where the tense does not say, "Friday" lies ahead."""
-    return _find(text, moment, zone, language, "either")
-
-
-def question_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> list[DatePhrase]:
-    """Return the dates in a question asked at `moment`. It looks back, and "two weeks ago" has some slack."""
-    phrases = _find(text, moment, zone, language, "past")
-    if outlook_of(text):
-        ahead = _find(text, moment, zone, language, "future")
-        phrases = phrases if any(each.start > moment + _FURTHEST_AHEAD for each in ahead) else ahead
-    return [
-        replace(phrase, start=phrase.start - _VAGUENESS, end=phrase.end + _VAGUENESS)
-        if phrase.precision == "fuzzy" and phrase.end - phrase.start < 2 * timedelta(1)
-        else phrase
-        for phrase in phrases
-    ]
+def find_dates(
+    text: str, moment: datetime, zone: ZoneInfo, language: str, lean: Lean = "either"
+) -> list[DatePhrase]:
+    """Return the dates in a text written at `moment`. With no tense or `lean`, "Friday" lies ahead."""
+    language = _language(text, language)
+    if not _trigger(language).search(text):
+        return []
+    now = moment.astimezone(zone)
+    day_first = language != "en" or not zone.key.startswith(_MONTH_FIRST_ZONES)
+    at = Context(now.date(), lean, language, day_first, zone.key.startswith(_SOUTHERN_ZONES))
+    phrases: list[DatePhrase] = []
+    for sentence in split_sentences(_CODE.sub(lambda code: "_" * len(code[0]), text.translate(_ODD_SPACES))):
+        for offset in range(sentence.start, sentence.stop, _LONGEST_SENTENCE):
+            piece = sentence.text[offset - sentence.start :][:_LONGEST_SENTENCE]
+            if len(phrases) < _MOST_PHRASES and _trigger(language).search(piece):
+                with suppress(OverflowError):  # A date at the very edge of the calendar.
+                    phrases += [
+                        replace(phrase, span=(phrase.span[0] + offset, phrase.span[1] + offset))
+                        for phrase in _in_sentence(piece, now, at)
+                    ]
+    return sorted(phrases, key=lambda phrase: phrase.span)[:_MOST_PHRASES]
 
 
 def has_time_phrase(text: str, language: str) -> bool:
@@ -203,26 +203,6 @@ def _language(text: str, language: str) -> str:
     if _TELLTALES[other].search(text) and not _TELLTALES[language].search(text):
         return other
     return language_of(text, language)
-
-
-def _find(text: str, moment: datetime, zone: ZoneInfo, language: str, lean: Lean) -> list[DatePhrase]:
-    language = _language(text, language)
-    if not _trigger(language).search(text):
-        return []
-    now = moment.astimezone(zone)
-    day_first = language != "en" or not zone.key.startswith(_MONTH_FIRST_ZONES)
-    at = Context(now.date(), lean, language, day_first, zone.key.startswith(_SOUTHERN_ZONES))
-    phrases: list[DatePhrase] = []
-    for sentence in split_sentences(_CODE.sub(lambda code: "_" * len(code[0]), text.translate(_ODD_SPACES))):
-        for offset in range(sentence.start, sentence.stop, _LONGEST_SENTENCE):
-            piece = sentence.text[offset - sentence.start :][:_LONGEST_SENTENCE]
-            if len(phrases) < _MOST_PHRASES and _trigger(language).search(piece):
-                with suppress(OverflowError):  # A date at the very edge of the calendar.
-                    phrases += [
-                        replace(phrase, span=(phrase.span[0] + offset, phrase.span[1] + offset))
-                        for phrase in _in_sentence(piece, now, at)
-                    ]
-    return sorted(phrases, key=lambda phrase: phrase.span)[:_MOST_PHRASES]
 
 
 @cache

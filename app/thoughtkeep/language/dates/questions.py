@@ -1,13 +1,14 @@
 """The periods that a question asks about, open ones too: "since Monday", "before June", "recently"."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from thoughtkeep.language import english, german
-from thoughtkeep.language.dates.phrases import DatePhrase, question_dates
+from thoughtkeep.language.dates.phrases import DatePhrase, find_dates
 from thoughtkeep.language.outlook import Outlook, outlook_of
 from thoughtkeep.language.sentences import language_of
 from thoughtkeep.language.words import analyse
@@ -18,6 +19,9 @@ MOST_PERIODS = 3
 RECENT = timedelta(days=14)
 UPCOMING = timedelta(days=60)
 
+# In June, "my diary on 3 May" means the one just gone.
+_FURTHEST_AHEAD = timedelta(days=300)
+_VAGUENESS = timedelta(days=3)
 _LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 _PREPOSITION = re.compile(
     r"\b(?:(?P<since>since|seit)|(?P<after>after|nach)|(?P<before>before|vor)|(?P<by>by|until|till|bis))"
@@ -54,6 +58,19 @@ def asked_periods(text: str, moment: datetime, zone: ZoneInfo, language: str) ->
         return Asked(periods, share)
     ahead = bool(periods) and (outlook is not None or all(start >= moment for start, _ in periods))
     return Asked(periods, share, ahead, bool(outlook and outlook.tasks))
+
+
+def question_dates(text: str, moment: datetime, zone: ZoneInfo, language: str) -> list[DatePhrase]:
+    """Return the dates in a question asked at `moment`. It looks back, and "two weeks ago" has some slack."""
+    phrases = find_dates(text, moment, zone, language, "future") if outlook_of(text) else None
+    if phrases is None or any(each.start > moment + _FURTHEST_AHEAD for each in phrases):
+        phrases = find_dates(text, moment, zone, language, "past")
+    return [
+        replace(phrase, start=phrase.start - _VAGUENESS, end=phrase.end + _VAGUENESS)
+        if phrase.precision == "fuzzy" and phrase.end - phrase.start < 2 * timedelta(1)
+        else phrase
+        for phrase in phrases
+    ]
 
 
 def _periods(
