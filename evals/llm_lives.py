@@ -10,7 +10,7 @@ import click
 from evals.datasets.lives import Life, read_life
 from evals.figures import print_figures
 from evals.lives import lives_figures
-from evals.load import Loaded
+from evals.load import Loaded, capture_turns
 from evals.measure import wait_until
 from evals.server import START_SECONDS, OwnServer, serve
 from evals.user import DRAIN_SECONDS, Refused, User
@@ -57,13 +57,11 @@ def _load(server: OwnServer, life: Life, purposes: list[str]) -> Loaded:
     account = server.user(life.name)
     user = LlmUser(server.url, account.id, account.api_key)
     user.call("PUT", "/api/llm", {"purposes": purposes})
-    user.call("PATCH", "/api/account", {"language": life.language, "timezone": life.timezone})
-    ids = user.capture_many([turn.draft() for turn in life.turns])
+    loaded = capture_turns(user, life)
     user.drain()
     if failed := server.sql("SELECT kind, error FROM job WHERE dead_at IS NOT NULL AND kind <> 'improve'"):
         raise Refused(f"Jobs failed that ask no LLM: {failed}")
-    pairs = zip(ids, life.turns, strict=True)
-    return Loaded(life, user, {thought_id: turn.id for thought_id, turn in pairs if thought_id})
+    return loaded
 
 
 def part_of(life: Life, most: int) -> Life:

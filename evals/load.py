@@ -25,7 +25,7 @@ class Loaded:
 def load(server: Server, conversations: Sequence[Conversation], *, consolidate: bool = True) -> list[Loaded]:
     """Capture, let enrichment drain and consolidate. In a kept data folder nothing is embedded twice."""
     server.wait_for_models()
-    loaded = [_capture(server.user(conversation.name), conversation) for conversation in conversations]
+    loaded = [capture_turns(server.user(conversation.name), conversation) for conversation in conversations]
     for each in loaded:
         each.user.drain()
         if consolidate:
@@ -34,7 +34,8 @@ def load(server: Server, conversations: Sequence[Conversation], *, consolidate: 
     return loaded
 
 
-def _capture(user: User, conversation: Conversation) -> Loaded:
+def capture_turns(user: User, conversation: Conversation) -> Loaded:
+    """Give the account the conversation's language, zone and turns."""
     user.call("PATCH", "/api/account", {"language": conversation.language, "timezone": conversation.timezone})
     ids = user.capture_many([turn.draft() for turn in conversation.turns])
     pairs = zip(ids, conversation.turns, strict=True)
