@@ -19,8 +19,8 @@ from thoughtkeep.core.tenant import Tenant, load_tenant
 from thoughtkeep.features.projects.change import NewProject, create_project
 from thoughtkeep.features.projects.milestones import MilestoneChange, set_milestone
 from thoughtkeep.features.projects.order import Place, place_task
-from thoughtkeep.features.projects.tasks import TASK
 from thoughtkeep.memory.capture.write import capture_many
+from thoughtkeep.memory.graph.agenda import TASK
 from thoughtkeep.memory.thoughts.schemas import FullDraft, Thought
 
 SAMPLES = Path(__file__).with_name("demo.tsv")

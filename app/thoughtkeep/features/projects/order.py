@@ -11,8 +11,8 @@ from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.features.projects.change import changing, write_order
 from thoughtkeep.features.projects.read import get_project, load_project
 from thoughtkeep.features.projects.schemas import Project
-from thoughtkeep.features.projects.tasks import TASK
 from thoughtkeep.memory.capture.write import capture
+from thoughtkeep.memory.graph.agenda import TASK
 from thoughtkeep.memory.spaces.spaces import exact_name
 from thoughtkeep.memory.thoughts.read import no_such_thought
 from thoughtkeep.memory.thoughts.schemas import Draft

@@ -16,11 +16,12 @@ from thoughtkeep.features.projects.change import changing, write_order
 from thoughtkeep.features.projects.milestones import MilestoneChange, write_milestone
 from thoughtkeep.features.projects.read import get_project, load_project
 from thoughtkeep.features.projects.schemas import Project, today
-from thoughtkeep.features.projects.tasks import TASK, unfiled_tasks
+from thoughtkeep.features.projects.tasks import unfiled_tasks
 from thoughtkeep.language.words import analyse
 from thoughtkeep.memory.capture.prepare import PreparedDraft
 from thoughtkeep.memory.capture.store import store
 from thoughtkeep.memory.capture.write import prepare_many
+from thoughtkeep.memory.graph.agenda import TASK
 from thoughtkeep.memory.recall.schemas import Query
 from thoughtkeep.memory.recall.search import recall
 from thoughtkeep.memory.recall.weights import DEFAULT_THRESHOLD

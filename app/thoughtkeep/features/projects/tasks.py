@@ -25,7 +25,6 @@ from thoughtkeep.memory.ontology.decay import salience
 from thoughtkeep.memory.thoughts.browse import page_size
 from thoughtkeep.memory.thoughts.read import FIRST_SUCCESSOR
 
-TASK = "task"
 PROJECT = "project"
 # A context chooses among so many open tasks, and looks through eight times as many to find them.
 LATEST = 50

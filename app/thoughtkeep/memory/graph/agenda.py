@@ -12,6 +12,7 @@ from thoughtkeep.memory.graph.entities import load_entities
 from thoughtkeep.memory.graph.events import Occasion, times_of
 from thoughtkeep.memory.thoughts.labels import label_key
 
+TASK = "task"
 LABEL_LENGTH = 200
 MOST_MOVES = 8
 # Far more than one person keeps up. Only an account that has more loses its oldest.
@@ -98,7 +99,7 @@ class Entry(Occasion):
 
 def task_key(tenant: Tenant) -> int | None:
     """What `thought.category_key` holds for a task."""
-    return label_key(tenant, "category", "task")
+    return label_key(tenant, "category", TASK)
 
 
 async def load_agenda(
