@@ -143,16 +143,11 @@ def fill_one_role(old: str, new: str) -> bool:
 def _holder(text: str) -> tuple[set[str], str]:
     """The words of the name and the role, if a text only says who has one of the sole roles."""
     words = [each for each in _tokens(text) if each not in ("new", "now", "jetzt", "neue", "neuer")]
-    *name, copula, whose, role = ["", "", "", *words][min(len(words), 3) :]
-    is_name = 0 < len(name) <= _LONGEST_VALUE and all(map(_is_naming, name)) and _DOUBTS.isdisjoint(name)
-    is_sure = "?" not in text
-    if (
-        is_name
-        and is_sure
-        and copula in _COPULAS
-        and whose in ("my", "mein", "meine")
-        and role in _SOLE_ROLES
-    ):
+    if "?" in text or not 3 < len(words) <= 3 + _LONGEST_VALUE:
+        return set(), ""
+    *name, copula, whose, role = words
+    is_name = all(map(_is_naming, name)) and _DOUBTS.isdisjoint(name)
+    if is_name and copula in _COPULAS and whose in ("my", "mein", "meine") and role in _SOLE_ROLES:
         return set(name) - {"dr", "mr", "mrs", "ms", "herr", "frau"}, role
     return set(), ""
 

@@ -200,11 +200,12 @@ def _time_signals(evidence: Evidence) -> Signals:
     with_events = set(evidence.times.with_events)
     event = _values(each.id in with_events for each in evidence.pool)
     age = np.abs(evidence.as_of.timestamp() - captured) / _DAY
-    time, pending = _looking_ahead(evidence, np.maximum(during, event))
+    in_period = np.maximum(during, event)
+    time, pending = _looking_ahead(evidence, in_period)
     return {
         "time": time,
         "pending": pending,
-        "soon_after": after * (1 - np.maximum(during, event)),
+        "soon_after": after * (1 - in_period),
         "event": event,
         "time_cover": time * evidence.times.share,
         "recency": 0.5 ** (age / RECENCY_HALF_LIFE_DAYS),
