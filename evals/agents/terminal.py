@@ -40,6 +40,8 @@ def attend(
                     watch(lambda: False, time.monotonic() + PAUSE_SECONDS)
                     os.write(ours, keys.encode())
                 watch(until, deadline)
+            # Claude Code writes a summary to its transcript only after its hook has run.
+            watch(lambda: False, time.monotonic() + PAUSE_SECONDS)
         finally:
             os.killpg(program.pid, signal.SIGKILL)
     os.close(ours)
