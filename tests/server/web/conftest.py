@@ -9,7 +9,19 @@ from playwright.async_api import async_playwright, expect
 from thoughtkeep.accounts.sessions import open_session
 
 PATIENCE_MS = 30_000
+DISABLED_FEATURES = [
+    # Chromium renders these unseen pages for every context, at five times the cost of the context itself.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    # The flag replaces Playwright's own. These of its features keep the browser from calling out,
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    "PreconnectToSearch",
+    # and these keep navigation as Playwright expects it.
+    *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "PaintHolding"),
+    *("HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "ThirdPartyStoragePartitioning"),
+    *("DestroyProfileOnBrowserClose", "SuppressFullscreenFromUnfocusedView"),
+]
 FLAGS = [
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
     *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
     # A name for loopback that is no secure context, as on a home network.
     "--host-resolver-rules=MAP thoughtkeep.local 127.0.0.1",
