@@ -108,7 +108,7 @@ def _respelt(tenant: Tenant, text: str, keywords: Keywords) -> str:
     A real word stays, or "plane" would find the plant and not the flight. Only English ones can be told.
     """
     model = tenant.runtime.models.gist_model(ENGLISH)
-    if not (keywords.meant and tenant.language == ENGLISH and model):
+    if not (keywords.meant and model):
         return text
     for word in reversed(content_words(text, ENGLISH)):
         typed = text[word.start : word.end]

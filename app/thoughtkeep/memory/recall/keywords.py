@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from uuid import UUID
 
+from thoughtkeep.core.inference.models import ENGLISH
 from thoughtkeep.core.store.database import Db, Row
 from thoughtkeep.core.tenant import Tenant
 from thoughtkeep.language.spelling import COMPOUNDING, as_typed, spellings
@@ -37,7 +38,7 @@ class Keywords:
     written: list[str]
     """For each term what to look for in a text: itself, or the nearest word if the store lacks it."""
     meant: dict[str, str] = field(default_factory=dict)
-    """For each term of a terse query that the store lacks, the one word in scope that it can stand for."""
+    """For each unknown term of a terse English query, the one word in scope that it can stand for."""
 
 
 def _count(rows: str) -> str:
@@ -105,7 +106,8 @@ async def search_keywords(db: Db, tenant: Tenant, text: str, scope: Scope, limit
     idfs = [own if term in known else low for term, own, low in zip(terms, found.idfs, lowest, strict=True)]
     lacking = {term: words for term, words in near.items() if words and term not in known}
     written = [lacking[term][0].spelling if term in lacking else term for term in terms]
-    meant = await _meant(db, lacking, scope) if lacking and len(terms) <= TERSE else {}
+    mendable = lacking and len(terms) <= TERSE and tenant.language == ENGLISH
+    meant = await _meant(db, lacking, scope) if mendable else {}
     return Keywords(terms, keys, idfs, found.mean_length, widened.hits, written, meant)
 
 
