@@ -49,7 +49,8 @@ async def ask(settings, sql, *parameters):
 
 
 async def work_off(runtime):
-    """Run a worker until no job is due."""
+    """Run a worker until no job is due, or waits a moment for a model or a vacuum."""
+    idle = "SELECT NOT EXISTS (SELECT FROM job WHERE run_at < now() + '10 s')"
     async with create_worker(runtime).running():
-        await until(lambda: ask(runtime.settings, "SELECT NOT EXISTS (SELECT FROM job WHERE run_at < now())"))
+        await until(lambda: ask(runtime.settings, idle))
     assert await ask(runtime.settings, "SELECT array_agg(error) FROM job WHERE error IS NOT NULL") is None
