@@ -1,6 +1,6 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,8 +24,9 @@ def test_places_are_shared_by_type_and_unused_ones_go_to_the_others_and_then_to_
 
 
 def test_spare_tokens_go_to_lessons_and_never_to_files():
-    rules = [Candidate(uuid4(), "heuristic", f"Rule {n}", rank=Rank.TOLD) for n in range(25)]
-    files = [Candidate(uuid4(), "insight", f"Section {n}", rank=Rank.FILE) for n in range(5)]
+    # A random id costs more or fewer tokens, which changes what fits before the spare ones.
+    rules = [Candidate(UUID(int=n), "heuristic", f"Rule {n}", rank=Rank.TOLD) for n in range(25)]
+    files = [Candidate(UUID(int=100 + n), "insight", f"Section {n}", rank=Rank.FILE) for n in range(5)]
     assert list(choose_lines(files + rules, 600, 1_600).values()) == rules
 
 
